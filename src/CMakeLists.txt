@@ -19,7 +19,8 @@ foreach(text IN LISTS texts)
   list(APPEND embedded "${text}=${PROJECT_SOURCE_DIR}/${text}")
 endforeach()
 # What the layer shares with the executable.
-set(common base/text.cpp base/numbers.cpp base/escape.cpp base/codes.cpp evidence/symptom.cpp child/record.cpp)
+set(common base/clock.cpp base/codes.cpp base/escape.cpp base/numbers.cpp base/text.cpp os/files.cpp
+    os/${system_side}/files.cpp evidence/symptom.cpp child/record.cpp)
 list(TRANSFORM common PREPEND "${CMAKE_CURRENT_SOURCE_DIR}/")
 list(REMOVE_ITEM sources ${common})
 add_library(cldiag_common STATIC ${common})

@@ -1,8 +1,9 @@
 #include "cldiag/child/main.hpp"
+
 #include "cldiag/base/log.hpp"
 #include "cldiag/cli/commands.hpp"
-#include "cldiag/os/process.hpp"
 #include "cldiag/os/terminal.hpp"
+#include "cldiag/os/this_process.hpp"
 
 int main(int argc, char** argv) {
   using namespace cldiag;

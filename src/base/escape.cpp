@@ -48,7 +48,7 @@ std::string printable(std::string_view value, bool multiline) {
 
 std::string shell_word(std::string_view value) {
   const bool plain = std::all_of(value.begin(), value.end(), [](char c) {
-    return std::isalnum(static_cast<unsigned char>(c)) != 0 || contains("_-+=:,./@", {&c, 1});
+    return std::isalnum(static_cast<unsigned char>(c)) != 0 || contains("_-+=:,./@", c);
   });
   if (plain && !value.empty()) return std::string(value);
   return text("'{}'", replaced(std::string(value), "'", "'\\''"));

@@ -1,8 +1,8 @@
 #include "cldiag/base/numbers.hpp"
 
+#include <algorithm>
 #include <array>
 #include <charconv>
-#include <chrono>
 #include <cmath>
 #include <utility>
 
@@ -91,10 +91,6 @@ std::string duration_text(double seconds) {
 
 std::string number_text(double value) {
   return value == std::floor(value) && std::abs(value) < 1e18 ? text("{:.0f}", value) : text("{}", value);
-}
-
-double now_seconds() {
-  return std::chrono::duration<double>(std::chrono::steady_clock::now().time_since_epoch()).count();
 }
 
 }  // namespace cldiag

@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-#include <algorithm>
+#include "cldiag/base/lists.hpp"
 
 namespace cldiag {
 
@@ -75,7 +75,7 @@ std::string clipped(std::string_view value, std::size_t limit) {
 }
 
 void add_once(Lines& lines, const std::string& line) {
-  if (std::find(lines.begin(), lines.end(), line) == lines.end()) lines.push_back(line);
+  if (!is_among(line, lines)) lines.push_back(line);
 }
 
 }  // namespace cldiag

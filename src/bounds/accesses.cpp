@@ -2,6 +2,7 @@
 
 #include "builtins.hpp"
 #include "clang.hpp"
+#include "cldiag/base/lists.hpp"
 
 namespace cldiag::bounds {
 namespace {
@@ -11,7 +12,7 @@ bool is_pure(const Node& expression) {
   return !expression.any([](const Node& node) {
     const bool known_call =
         node.is("CallExpr") && (node[0].core().name.starts_with("get_") ||
-                                contains(" min max clamp mul24 mad24 ", text(" {} ", node[0].core().name)));
+                                is_among(node[0].core().name, {"min", "max", "clamp", "mul24", "mad24"}));
     return node.modifies() || node.is("StmtExpr") || (node.is("CallExpr") && !known_call);
   });
 }
@@ -183,7 +184,7 @@ std::string Accesses::own_call(const Node& call, Use use) {
     if (call[i].is_pointer()) hidden.push_back(runs ? origins_.bounds_of(call[i]) : "0");
     arguments.push_back(render(call[i], runs ? Use::none : use));
   }
-  arguments.insert(arguments.end(), hidden.begin(), hidden.end());
+  append(arguments, hidden);
   std::string whole =
       text("{}{}({})", unit_.kernels.contains(callee.name) ? helper_prefix : "", callee.name, join(arguments, ", "));
   const std::string result = runs ? origins_.result_of(call) : "";

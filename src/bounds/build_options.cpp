@@ -11,7 +11,7 @@ Lines split_options(std::string_view options) {
   bool quoted = false;
   for (const char c : options) {
     if (c == '"' && !result.back().ends_with('\\')) quoted = !quoted;
-    if (quoted || !contains(" \t\r\n", {&c, 1})) {
+    if (quoted || !contains(" \t\r\n", c)) {
       result.back() += c;
     } else if (!result.back().empty()) {
       result.emplace_back();

@@ -1,7 +1,7 @@
 #include "builtins.hpp"
 
+#include "cldiag/base/lists.hpp"
 #include "cldiag/base/numbers.hpp"
-#include "cldiag/base/text.hpp"
 
 namespace cldiag::bounds {
 
@@ -25,8 +25,8 @@ std::optional<VectorAccess> vector_access(std::string_view function) {
 
 std::optional<bool> writes_one_element(std::string_view function) {
   if (function.starts_with("atomic_") || function.starts_with("atom_")) return !function.starts_with("atomic_load");
-  return contains(" fract frexp lgamma_r modf remquo sincos ", text(" {} ", function)) ? std::optional(true)
-                                                                                       : std::nullopt;
+  return is_among(function, {"fract", "frexp", "lgamma_r", "modf", "remquo", "sincos"}) ? std::optional(true)
+                                                                                        : std::nullopt;
 }
 
 }  // namespace cldiag::bounds

@@ -3,7 +3,7 @@
 #include <map>
 
 #include "cldiag/os/files.hpp"
-#include "cldiag/os/host.hpp"
+#include "cldiag/os/folders.hpp"
 
 namespace cldiag::bounds {
 namespace {
@@ -12,9 +12,9 @@ constexpr std::size_t most_files = 256;
 
 /// A fixed number of files bounds the cache's size: a new key replaces whatever had its place.
 std::string path_for(const std::string& key) {
-  static const Lines folders = os::state_folders();
-  if (folders.empty() || !os::make_folders(folders.front() + "/cache")) return "";
-  return text("{}/cache/{:02x}", folders.front(), std::hash<std::string>()(key) % most_files);
+  static const std::string folder = os::state_folder();
+  if (folder.empty() || !os::make_folders(folder + "/cache")) return "";
+  return text("{}/cache/{:02x}", folder, std::hash<std::string>()(key) % most_files);
 }
 
 /// Small values are kept in memory too, so that no answer is lost where no folder is writable.
@@ -33,9 +33,7 @@ channel::Message load_cached(const std::string& key) {
 void store_cached(const std::string& key, const channel::Message& value) {
   if (key.size() < 1024) small_values[key] = value;
   // The key comes last, so a file that was cut short does not match.
-  const os::File file = os::open_file(path_for(key), "wb");
-  const std::string bytes = channel::encode(value) + channel::encode({{"key", key}});
-  if (file) std::fwrite(bytes.data(), 1, bytes.size(), file.get());
+  os::write_in_place(path_for(key), channel::encode(value) + channel::encode({{"key", key}}));
 }
 
 }  // namespace cldiag::bounds

@@ -1,9 +1,14 @@
 #include "clang.hpp"
 
+#include <algorithm>
+
+#include "cldiag/base/lists.hpp"
 #include "cldiag/base/numbers.hpp"
 #include "cldiag/base/status.hpp"
-#include "cldiag/os/files.hpp"
+#include "cldiag/os/folders.hpp"
 #include "cldiag/os/process.hpp"
+#include "cldiag/os/this_process.hpp"
+#include "cldiag/os/tools.hpp"
 
 namespace cldiag::bounds {
 
@@ -32,26 +37,22 @@ std::string find_clang() {
 std::string run_clang(const std::string& clang, const Lines& arguments, bool compact) {
   constexpr std::size_t most_bytes = std::size_t{1} << 30;
   Lines command{clang, "-x", "cl", "-target", "spir64", "-w", "-fno-color-diagnostics", "-fno-crash-diagnostics"};
-  command.insert(command.end(), arguments.begin(), arguments.end());
-  os::Process process(command, {});
+  append(command, arguments);
   std::string output;
-  for (const double deadline = now_seconds() + 300;;) {
-    const std::optional<os::Exit> exit = process.exit();
-    const std::string more = process.read(exit ? 0 : 0.05);
-    for (std::string_view rest = more; compact && !rest.empty();) {
-      if (output.ends_with('\n')) rest.remove_prefix(std::min(rest.find_first_not_of(' '), rest.size()));
-      const std::string_view line = rest.substr(0, std::min(rest.find('\n'), rest.size() - 1) + 1);
-      output += line;
-      rest.remove_prefix(line.size());
-    }
+  const std::optional<os::Exit> exit = os::run_tool(command, 300, [&](std::string_view more) {
     if (!compact) output += more;
-    if (now_seconds() > deadline || output.size() > most_bytes)
-      throw Unsupported("it is too large for Clang to read in time");
-    if (!exit || !more.empty()) continue;
-    if (exit->status == 0) return output;
-    throw Unsupported(text("Clang could not read it ({})",
-                           clipped(exit->crash.empty() ? between(output, "error: ", "\n") : exit->crash, 200)));
-  }
+    while (compact && !more.empty()) {
+      if (output.ends_with('\n')) more.remove_prefix(std::min(more.find_first_not_of(' '), more.size()));
+      const std::string_view line = more.substr(0, std::min(more.find('\n'), more.size() - 1) + 1);
+      output += line;
+      more.remove_prefix(line.size());
+    }
+    return output.size() <= most_bytes;
+  });
+  if (!exit) throw Unsupported("it is too large for Clang to read in time");
+  if (exit->status == 0) return output;
+  throw Unsupported(text("Clang could not read it ({})",
+                         clipped(exit->crash.empty() ? between(output, "error: ", "\n") : exit->crash, 200)));
 }
 
 }  // namespace cldiag::bounds

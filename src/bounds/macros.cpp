@@ -1,9 +1,9 @@
 #include "macros.hpp"
 
-#include <algorithm>
 #include <cctype>
 
 #include "cache.hpp"
+#include "cldiag/base/lists.hpp"
 
 namespace cldiag::bounds {
 namespace {
@@ -12,15 +12,11 @@ namespace {
 // kernel finds it out, and answers as if this one were defined.
 constexpr const char* generic_feature = "CLDIAG_GENERIC_SPACE";
 
-bool in_identifier(char c) { return std::isalnum(static_cast<unsigned char>(c)) != 0 || c == '_'; }
-
 /// The preprocessor's own, which cannot be redefined.
 bool is_built_in(std::string_view name) {
   return name.starts_with("__has_") || name.starts_with("__is_") || name.starts_with("__builtin") ||
-         contains(
-             " defined __FILE__ __LINE__ __DATE__ __TIME__ __COUNTER__ __VA_ARGS__ __VA_OPT__ __func__ _Pragma "
-             "__attribute__ ",
-             text(" {} ", name));
+         is_among(name, {"defined", "__FILE__", "__LINE__", "__DATE__", "__TIME__", "__COUNTER__", "__VA_ARGS__",
+                         "__VA_OPT__", "__func__", "_Pragma", "__attribute__"});
 }
 
 /// Anything else is left for the device's compiler to expand.

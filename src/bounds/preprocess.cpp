@@ -3,7 +3,9 @@
 #include <algorithm>
 
 #include "clang.hpp"
+#include "cldiag/base/lists.hpp"
 #include "cldiag/os/files.hpp"
+#include "cldiag/os/folders.hpp"
 #include "macros.hpp"
 
 namespace cldiag::bounds {
@@ -61,11 +63,7 @@ std::string expand(std::string line, const std::map<std::string, std::string>& m
 }  // namespace
 
 void write_work_file(const std::string& path, std::string_view content) {
-  const os::File file = os::open_file(path, "wb");
-  if (!file || std::fwrite(content.data(), 1, content.size(), file.get()) != content.size() ||
-      std::fflush(file.get()) != 0) {
-    throw Unsupported("cldiag could not write to its temporary folder");
-  }
+  if (!os::write_in_place(path, content).empty()) throw Unsupported("cldiag could not write to its temporary folder");
 }
 
 AccessSite Preprocessed::site_at(std::size_t offset, bool write) const {
@@ -90,7 +88,7 @@ Preprocessed preprocess(const std::string& clang, const SourceUnit& unit, const 
   }
   Lines arguments = reinterpret_macros();
   arguments.insert(arguments.end(), {"-E", "-dD", "-cl-no-stdinc", "-I" + folder, main_file});
-  arguments.insert(arguments.end(), options.begin(), options.end());
+  append(arguments, options);
 
   Preprocessed result{"", {{0, 0, 1}}, {{"", unit.source}}};
   std::map<std::string, std::size_t> file_numbers{{main_file, 0}};

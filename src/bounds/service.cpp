@@ -3,10 +3,13 @@
 #include "build_options.hpp"
 #include "cache.hpp"
 #include "clang.hpp"
+#include "cldiag/base/clock.hpp"
 #include "cldiag/base/embedded.hpp"
+#include "cldiag/base/lists.hpp"
 #include "cldiag/base/log.hpp"
 #include "cldiag/base/version.hpp"
 #include "cldiag/os/files.hpp"
+#include "cldiag/os/folders.hpp"
 #include "macros.hpp"
 #include "unit.hpp"
 
@@ -64,7 +67,7 @@ Message rewrite(const std::string& clang, const Preprocessed& source, const Line
   const std::string path = folder + "/cldiag-expanded.cl";
   write_work_file(path, source.text);
   Lines arguments{"-fsyntax-only", "-Xclang", "-ast-dump=json", path};
-  arguments.insert(arguments.end(), language.begin(), language.end());
+  append(arguments, language);
   Message made =
       to_message(rewrite_unit(source, read_syntax_tree(run_clang(clang, arguments, true), path, source.text), linked));
   store_cached(key, made);
@@ -101,8 +104,7 @@ Message BoundsService::rewrite_all(const Message& request) {
         return question(unknown, options.language);
       known = names.size();
       Lines arguments = macros.language();
-      for (const Lines& more : {macros.definitions(names), options.preprocessor})
-        arguments.insert(arguments.end(), more.begin(), more.end());
+      for (const Lines& more : {macros.definitions(names), options.preprocessor}) append(arguments, more);
       source = preprocess(clang_, unit, arguments, folder.path());
       for (const Preprocessed::File& file : source.files) add_deciding_names(file.content, names);
     }

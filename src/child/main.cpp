@@ -3,8 +3,8 @@
 #include <cstdio>
 
 #include "cldiag/os/library.hpp"
-#include "cldiag/os/process.hpp"
 #include "cldiag/os/shared_memory.hpp"
+#include "cldiag/os/this_process.hpp"
 #include "loader.hpp"
 #include "tasks.hpp"
 

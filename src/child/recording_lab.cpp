@@ -2,6 +2,7 @@
 
 #include <cstring>
 
+#include "cldiag/base/clock.hpp"
 #include "cldiag/base/numbers.hpp"
 #include "cldiag/os/host.hpp"
 

@@ -2,7 +2,7 @@
 #include <thread>
 
 #include "cldiag/base/numbers.hpp"
-#include "cldiag/os/process.hpp"
+#include "cldiag/os/this_process.hpp"
 #include "cldiag/reproducers/catalogue.hpp"
 #include "recording_lab.hpp"
 #include "recover.hpp"

@@ -1,12 +1,10 @@
 #include "cldiag/cli/commands.hpp"
 
-#include <array>
-#include <ctime>
-
+#include "cldiag/base/clock.hpp"
 #include "cldiag/base/escape.hpp"
 #include "cldiag/base/log.hpp"
 #include "cldiag/base/version.hpp"
-#include "cldiag/os/process.hpp"
+#include "cldiag/os/this_process.hpp"
 #include "cldiag/report/redact.hpp"
 #include "deliver.hpp"
 
@@ -23,12 +21,6 @@ constexpr Command commands[] = {
     {"run", experiment_command},  {"watch", watch_command},   {"explain", explain_command},
     {"doctor", doctor_command},   {"report", report_command}, {"export", export_command},
 };
-
-std::string today() {
-  const std::time_t now = std::time(nullptr);
-  std::array<char, 16> date{};
-  return {date.data(), std::strftime(date.data(), date.size(), "%Y-%m-%d", std::gmtime(&now))};
-}
 
 }  // namespace
 

@@ -6,9 +6,10 @@
 
 #include "cldiag/base/log.hpp"
 #include "cldiag/base/status.hpp"
-#include "cldiag/os/files.hpp"
-#include "cldiag/os/process.hpp"
+#include "cldiag/os/folders.hpp"
+#include "cldiag/os/saving.hpp"
 #include "cldiag/os/terminal.hpp"
+#include "cldiag/os/this_process.hpp"
 #include "cldiag/report/json.hpp"
 #include "cldiag/report/markdown.hpp"
 #include "cldiag/report/text.hpp"

@@ -1,6 +1,6 @@
 // `probe` and `run`: reproducers on each chosen device.
 #include <algorithm>
-#include <thread>
+#include <tuple>
 
 #include "cldiag/base/escape.hpp"
 #include "cldiag/base/log.hpp"
@@ -8,11 +8,13 @@
 #include "cldiag/cli/commands.hpp"
 #include "cldiag/os/host.hpp"
 #include "cldiag/os/terminal.hpp"
+#include "cldiag/os/this_process.hpp"
 #include "cldiag/reproducers/export.hpp"
 #include "cldiag/reproducers/parameters.hpp"
+#include "cldiag/supervise/freeze_note.hpp"
+#include "cldiag/supervise/resets.hpp"
 #include "cldiag/supervise/runner.hpp"
 #include "cldiag/supervise/safety.hpp"
-#include "cldiag/supervise/state.hpp"
 #include "machine.hpp"
 
 namespace cldiag {
@@ -22,12 +24,6 @@ bool ask_user(const std::string& warning) {
   std::fputs(text("{}\nGo on? [y/N] ", printable(warning)).c_str(), stderr);
   const std::string answer = lower(trim(os::read_answer()));
   return answer == "y" || answer == "yes";
-}
-
-void wait_for_reset_limit(const Device& device) {
-  const auto pause = [&] { return reset_pause(device.watchdog, recent_resets(), calendar_seconds()); };
-  if (pause() > 0) log::note(text("waiting {} to stay under Windows' limit of GPU resets", duration_text(pause())));
-  while (pause() > 0 && !os::interrupted()) std::this_thread::sleep_for(std::chrono::milliseconds(100));
 }
 
 /// The run to show of several: a failure that came only once is still the news.

@@ -2,14 +2,14 @@
 #include <cerrno>
 #include <cstring>
 
-#include "cldiag/base/codes.hpp"
 #include "cldiag/cli/commands.hpp"
 #include "cldiag/explain/log_reader.hpp"
 #include "cldiag/explain/practice.hpp"
 #include "cldiag/explain/spelling.hpp"
 #include "cldiag/os/files.hpp"
-#include "cldiag/os/process.hpp"
+#include "cldiag/os/folders.hpp"
 #include "cldiag/os/terminal.hpp"
+#include "cldiag/os/this_process.hpp"
 #include "saved_report.hpp"
 
 namespace cldiag {

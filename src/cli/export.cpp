@@ -3,7 +3,9 @@
 #include "cldiag/base/escape.hpp"
 #include "cldiag/cli/commands.hpp"
 #include "cldiag/os/files.hpp"
+#include "cldiag/os/folders.hpp"
 #include "cldiag/os/host.hpp"
+#include "cldiag/os/saving.hpp"
 #include "cldiag/reproducers/parameters.hpp"
 #include "machine.hpp"
 

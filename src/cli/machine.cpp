@@ -3,7 +3,7 @@
 #include "cldiag/base/log.hpp"
 #include "cldiag/diagnose/known_defects.hpp"
 #include "cldiag/os/host.hpp"
-#include "cldiag/supervise/state.hpp"
+#include "cldiag/supervise/freeze_note.hpp"
 #include "cldiag/system/ticket_facts.hpp"
 
 namespace cldiag {

@@ -2,6 +2,9 @@
 
 #include <CLI/CLI.hpp>
 
+#include <algorithm>
+
+#include "cldiag/base/lists.hpp"
 #include "cldiag/base/numbers.hpp"
 #include "cldiag/base/status.hpp"
 #include "cldiag/base/version.hpp"
@@ -109,8 +112,7 @@ class Parser {
     const std::string& first = arguments.front();
     Lines known;
     for (const CLI::App* one : app_.get_subcommands({})) known.push_back(one->get_name());
-    if (first == "-h" || first == "--help" || first == "--version" || std::count(known.begin(), known.end(), first) > 0)
-      return;
+    if (is_among(first, {"-h", "--help", "--version"}) || is_among(first, known)) return;
     throw Refusal(
         text("{}. The commands are {}.",
              first.starts_with('-') ? "options go after the command" : text("there is no command '{}'", first),

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "cldiag/base/codes.hpp"
+#include "cldiag/base/lists.hpp"
 #include "cldiag/base/numbers.hpp"
 #include "cldiag/evidence/symptom.hpp"
 
@@ -13,7 +14,7 @@ namespace {
 constexpr double shortest_watchdog = 0.6;
 
 bool has_code(const CallError& error, std::initializer_list<int> codes) {
-  return error.code && std::find(codes.begin(), codes.end(), *error.code) != codes.end();
+  return error.code && is_among(*error.code, codes);
 }
 
 }  // namespace
@@ -147,13 +148,13 @@ Lines Case::symptoms() const {
     lines.push_back(text("Nothing moved for {}{}.", duration_text(hang->seconds), during(hang->call, hang->site)));
   }
   if (!evidence.wrong_result.empty()) lines.push_back(evidence.wrong_result);
-  lines.insert(lines.end(), evidence.damage.begin(), evidence.damage.end());
+  append(lines, evidence.damage);
   if (!trouble()) lines.emplace_back("The driver reported no error.");
   if (!evidence.callbacks.empty()) lines.push_back("The context callback said: " + evidence.callbacks.front());
   std::vector<Sign> quoted;
   for (const LogSign& found : signs_) {
     const bool minor = found.sign == Sign::aftermath || found.sign == Sign::engine_fault;
-    if (std::count(quoted.begin(), quoted.end(), found.sign) > 0 || (minor && memory_fault_logged())) continue;
+    if (is_among(found.sign, quoted) || (minor && memory_fault_logged())) continue;
     quoted.push_back(found.sign);
     lines.push_back(quote(found));
   }

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "cldiag/doctor/doctor.hpp"
-#include "cldiag/os/host.hpp"
+#include "cldiag/os/registry.hpp"
 
 namespace cldiag::doctor {
 

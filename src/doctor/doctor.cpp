@@ -1,6 +1,7 @@
 #include "checks.hpp"
 #include "cldiag/diagnose/known_defects.hpp"
 #include "cldiag/os/host.hpp"
+#include "cldiag/os/this_process.hpp"
 
 namespace cldiag {
 

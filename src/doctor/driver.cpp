@@ -3,8 +3,11 @@
 
 #include "checks.hpp"
 #include "cldiag/base/escape.hpp"
+#include "cldiag/base/lists.hpp"
 #include "cldiag/os/files.hpp"
+#include "cldiag/os/folders.hpp"
 #include "cldiag/os/host.hpp"
+#include "cldiag/os/this_process.hpp"
 #include "cldiag/system/sysfs.hpp"
 
 namespace cldiag::doctor {
@@ -30,7 +33,7 @@ void check_file(const Icd& icd, Check& check) {
   if (icd.library.empty()) return check.fail({text("{} is empty.", icd.origin)}, {remove_or_reinstall(icd)});
   if (*content == icd.library || *content == icd.library + "\n") return;
   Lines faults;
-  if (contains(*content, {"\0", 1})) faults.emplace_back("is saved as UTF-16");
+  if (contains(*content, '\0')) faults.emplace_back("is saved as UTF-16");
   if (content->starts_with("\xEF\xBB\xBF")) faults.emplace_back("starts with a byte order mark (BOM)");
   if (contains(*content, "\r")) faults.emplace_back("has Windows line endings (CRLF)");
   if (faults.empty()) faults.emplace_back("has spaces or extra lines around the library's name");
@@ -91,9 +94,8 @@ void explain_no_device(const Driver& driver, const Inventory& inventory, Check& 
     return check.fail(evidence, {"Check that its hardware is present and its kernel driver loaded."},
                       Confidence::likely);
   const std::vector<PciGpu> gpus = pci_gpus();
-  const bool present = std::any_of(gpus.begin(), gpus.end(), [&](const PciGpu& gpu) {
-    return std::count(match->vendors.begin(), match->vendors.end(), gpu.vendor) > 0;
-  });
+  const bool present =
+      std::any_of(gpus.begin(), gpus.end(), [&](const PciGpu& gpu) { return is_among(gpu.vendor, match->vendors); });
   if (!present) evidence.emplace_back("No GPU that it could drive is on the PCI bus.");
   // Mesa's platforms come with a desktop, and stand idle beside the vendor's own driver.
   const bool mesa = match->platform == "rusticl" || match->platform == "clover";

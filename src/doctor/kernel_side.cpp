@@ -1,9 +1,11 @@
 // The kernel's side of a driver: device nodes and module versions.
 #include <algorithm>
 
-#include "checks.hpp"
 #include "cldiag/base/escape.hpp"
+#include "cldiag/diagnose/finding.hpp"
+#include "cldiag/doctor/doctor.hpp"
 #include "cldiag/os/files.hpp"
+#include "cldiag/os/folders.hpp"
 #include "cldiag/os/host.hpp"
 #include "cldiag/system/ticket_facts.hpp"
 

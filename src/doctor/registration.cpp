@@ -1,11 +1,12 @@
 // Is any driver registered, and is one installed that is not?
-#include <algorithm>
 
 #include "checks.hpp"
 #include "cldiag/base/escape.hpp"
+#include "cldiag/base/lists.hpp"
 #include "cldiag/base/numbers.hpp"
 #include "cldiag/os/files.hpp"
 #include "cldiag/os/host.hpp"
+#include "cldiag/os/this_process.hpp"
 #include "cldiag/system/icd_list.hpp"
 
 namespace cldiag::doctor {
@@ -44,9 +45,7 @@ Check check_registration(const Inventory& inventory, double timeout) {
   }
   Lines hidden;
   for (const KnownDriver& known : known_drivers) {
-    const auto among = [&](const Lines& stems) {
-      return std::count(stems.begin(), stems.end(), stem(known.library)) > 0;
-    };
+    const auto among = [&](const Lines& stems) { return is_among(stem(known.library), stems); };
     if (os::is_windows() || among(registered) || os::interrupted()) continue;
     if (among(in_usual_folder)) {
       add_once(hidden, stem(known.library));

@@ -4,6 +4,7 @@
 #include <array>
 
 #include "cldiag/base/codes.hpp"
+#include "cldiag/base/lists.hpp"
 #include "cldiag/base/numbers.hpp"
 #include "cldiag/explain/spelling.hpp"
 
@@ -11,7 +12,6 @@ namespace cldiag {
 namespace {
 
 bool is_digit(char c) { return c >= '0' && c <= '9'; }
-bool is_word(char c) { return (c >= 'a' && c <= 'z') || is_digit(c) || c == '_'; }
 
 struct Word {
   std::size_t at;
@@ -29,7 +29,7 @@ struct Mention {
 /// Names that other interfaces and plain English have too.
 bool is_common_name(int code) {
   constexpr std::array distinct{-4, -11, -13, -14, -36, -38, -45, -52, -54, -55, -57, -63, -1001};
-  return std::find(distinct.begin(), distinct.end(), code) == distinct.end();
+  return !is_among(code, distinct);
 }
 
 /// One line in lower case, cut into words.
@@ -39,7 +39,7 @@ class Line {
     words_.reserve(32);
     for (std::size_t at = 0; at < text_.size(); ++at) {
       const std::size_t start = at;
-      while (at < text_.size() && is_word(text_[at])) ++at;
+      while (at < text_.size() && in_identifier(text_[at])) ++at;
       if (at > start) words_.push_back({start, std::string_view(text_).substr(start, at - start)});
     }
     for (std::size_t i = 0; i < words_.size(); ++i) {
@@ -92,7 +92,7 @@ class Line {
   void find_number(const Word& word) {
     std::optional<int> code = wrapped_code(word.text);
     const bool minus = word.at > 0 && text_[word.at - 1] == '-' &&
-                       (word.at == 1 || (!is_word(text_[word.at - 2]) && text_[word.at - 2] != '-'));
+                       (word.at == 1 || (!in_identifier(text_[word.at - 2]) && text_[word.at - 2] != '-'));
     const bool fraction = text_[word.end()] == '.' && is_digit(text_[word.end() + 1]);
     if (minus && !fraction && word.text.size() <= 4 && word.text[0] != '0' &&
         std::all_of(word.text.begin(), word.text.end(), is_digit)) {
@@ -110,7 +110,7 @@ class Line {
     for (std::size_t next = first + 1; name.size() >= 3 && begins_code_name(name); ++next) {
       if (const std::optional<int> found = code_by_letters(name)) code = found;
       if (next == words_.size() || words_[next].at != words_[next - 1].end() + 1 ||
-          !contains(" -", {&text_[words_[next].at - 1], 1}))
+          !contains(" -", text_[words_[next].at - 1]))
         break;
       name += letters(words_[next].text);
     }

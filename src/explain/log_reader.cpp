@@ -19,9 +19,8 @@ constexpr std::size_t longest_message = 2048;
 void refuse_unless_text(std::string_view start) {
   start = start.substr(0, 4096);
   // NUL bytes alone do not count: a log has runs of them after a machine froze.
-  const auto controls = std::count_if(start.begin(), start.end(), [](char c) {
-    return c > 0 && c < 0x20 && !contains("\t\n\r\f\b\x1b", {&c, 1});
-  });
+  const auto controls = std::count_if(start.begin(), start.end(),
+                                      [](char c) { return c > 0 && c < 0x20 && !contains("\t\n\r\f\b\x1b", c); });
   if (start.starts_with("\x1f\x8b"))
     throw Refusal("it is compressed. Unpack it on the way: zcat FILE | cldiag explain -");
   if (start.starts_with("\x7f"

@@ -1,6 +1,6 @@
 #include "call.hpp"
 
-#include "cldiag/base/numbers.hpp"
+#include "cldiag/base/clock.hpp"
 #include "inspection.hpp"
 #include "monitor.hpp"
 

@@ -1,7 +1,7 @@
 // Tells a failure from a refusal that a correct program may well meet.
 #include "call.hpp"
+#include "cldiag/base/clock.hpp"
 #include "cldiag/base/codes.hpp"
-#include "cldiag/base/numbers.hpp"
 
 namespace cldiag::layer {
 namespace {

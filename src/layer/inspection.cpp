@@ -1,6 +1,6 @@
 #include "inspection.hpp"
 
-#include "cldiag/base/numbers.hpp"
+#include "cldiag/base/clock.hpp"
 
 namespace cldiag::layer {
 namespace {

@@ -1,7 +1,5 @@
-#include <cstring>
 
-#include "cldiag/base/numbers.hpp"
-#include "guards.hpp"
+#include "cldiag/base/clock.hpp"
 #include "launch_limits.hpp"
 #include "overrides.hpp"
 #include "shadow.hpp"

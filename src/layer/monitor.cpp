@@ -5,7 +5,8 @@
 #include <condition_variable>
 #include <csignal>
 
-#include "cldiag/base/numbers.hpp"
+#include "cldiag/base/clock.hpp"
+#include "cldiag/base/lists.hpp"
 #include "inspection.hpp"
 
 namespace cldiag::layer {
@@ -35,9 +36,8 @@ Monitor*& monitor() {
 
 const Event* unset_user_event(const Wait& wait) {
   std::vector<std::shared_ptr<Event>> candidates = wait.events;
-  for (const std::shared_ptr<Event>& event : wait.events)
-    candidates.insert(candidates.end(), event->user_events.begin(), event->user_events.end());
-  if (wait.queue) candidates.insert(candidates.end(), wait.queue->user_events.begin(), wait.queue->user_events.end());
+  for (const std::shared_ptr<Event>& event : wait.events) append(candidates, event->user_events);
+  if (wait.queue) append(candidates, wait.queue->user_events);
   const auto found = std::find_if(candidates.begin(), candidates.end(),
                                   [](const std::shared_ptr<Event>& event) { return event->unset; });
   return found == candidates.end() ? nullptr : found->get();

@@ -1,5 +1,6 @@
 // Which commands wait for what, and which launches are known to be complete.
 #include "call.hpp"
+#include "cldiag/base/lists.hpp"
 
 namespace cldiag::layer {
 namespace {
@@ -8,7 +9,7 @@ using Events = std::vector<std::shared_ptr<Event>>;
 
 void add_unset(Events& to, const Events& from) {
   for (const std::shared_ptr<Event>& event : from) {
-    if (event->unset && to.size() < 8 && std::find(to.begin(), to.end(), event) == to.end()) to.push_back(event);
+    if (event->unset && to.size() < 8 && !is_among(event, to)) to.push_back(event);
   }
 }
 

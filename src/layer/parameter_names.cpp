@@ -1,13 +1,9 @@
 #include "parameter_names.hpp"
 
-#include <cctype>
-
 namespace cldiag::layer {
 namespace {
 
 constexpr std::size_t npos = std::string_view::npos;
-
-bool in_identifier(char c) { return std::isalnum(static_cast<unsigned char>(c)) != 0 || c == '_'; }
 
 /// The text between the parentheses that `rest` begins inside, without comments and nested parentheses.
 std::string parameter_list(std::string_view rest) {

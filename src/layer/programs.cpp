@@ -1,4 +1,5 @@
 // Keeps each program's source and options. The program itself is built as it was asked for.
+#include "cldiag/base/lists.hpp"
 #include "overrides.hpp"
 
 namespace cldiag::layer::overrides {
@@ -69,7 +70,7 @@ cl_program clLinkProgram(Call& call, cl_context context, cl_uint count, const cl
   for (cl_uint i = 0; i < input_count; ++i) {
     const std::shared_ptr<Program> input = find(inputs[i]);
     all_source = all_source && input && !input->units.empty();
-    if (all_source) units.insert(units.end(), input->units.begin(), input->units.end());
+    if (all_source) append(units, input->units);
   }
   const std::shared_ptr<Program> program = track(handle, call.context());
   if (all_source) program->units = units;

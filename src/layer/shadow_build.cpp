@@ -20,19 +20,13 @@ Message exchange(const Message& request) {
   const channel::Channel& channel = *state().channel;
   channel::Slot& slot = *state().slot;
   const std::string path = text("{}/{}", channel.folder.get(), slot.process.load());
-  const std::string bytes = channel::encode(request);
-  os::File file(std::fopen(path.c_str(), "wbe"));
-  if (slot.process == 0 || !file || std::fwrite(bytes.data(), 1, bytes.size(), file.get()) != bytes.size())
+  if (slot.process == 0 || !os::write_in_place(path, channel::encode(request)).empty())
     return {{"problem", "its source could not be handed to cldiag"}};
-  file.reset();
+
   for (const std::uint32_t ticket = ++slot.mailbox.asked; slot.mailbox.answered != ticket; usleep(1000)) {
     if (kill(static_cast<pid_t>(channel.supervisor), 0) != 0) return {{"problem", "cldiag has ended"}};
   }
-  file.reset(std::fopen(path.c_str(), "rbe"));
-  std::string reply;
-  for (std::array<char, 16384> block{}; file && std::feof(file.get()) == 0 && std::ferror(file.get()) == 0;)
-    reply.append(block.data(), std::fread(block.data(), 1, block.size(), file.get()));
-  return channel::decode(reply);
+  return channel::decode(os::read_file(path, channel::largest_message).value_or(""));
 }
 
 std::string build_problem(cl_program program, cl_device_id device, cl_int code) {

@@ -9,6 +9,7 @@
 #include <memory>
 
 #include "cldiag/base/text.hpp"
+#include "cldiag/os/files.hpp"
 
 #ifdef CLDIAG_BACKTRACE
 #include <backtrace.h>
@@ -28,8 +29,6 @@ struct Frame {
   std::string file;
   int line = 0;
 };
-
-std::string base_name(std::string_view path) { return std::string(path.substr(path.rfind('/') + 1)); }
 
 std::string readable(const char* symbol) {
   if (symbol == nullptr) return "";
@@ -102,7 +101,7 @@ std::string describe(const Site& site) {
   for (const void* after : site.frames) {
     Dl_info module{};
     if (after == nullptr || dladdr(after, &module) == 0) continue;
-    const std::string library = base_name(module.dli_fname);
+    const std::string library = os::file_name(module.dli_fname);
     const bool on_the_way = library.starts_with("libOpenCL") || library.starts_with("libc.so") ||
                             std::string_view(module.dli_fname).starts_with("/proc/");
     if (on_the_way) continue;
@@ -111,7 +110,7 @@ std::string describe(const Site& site) {
     if (frames.empty()) frames.push_back({readable(module.dli_sname)});
     for (const Frame& frame : frames) {
       const std::string where =
-          frame.line > 0 ? text("{}:{}", base_name(frame.file), frame.line)
+          frame.line > 0 ? text("{}:{}", os::file_name(frame.file), frame.line)
                          : text("{}+0x{:x}", library, address - reinterpret_cast<std::uintptr_t>(module.dli_fbase));
       std::string described = frame.function.empty() ? where : text("{} ({})", frame.function, where);
       if (!is_binding(frame)) return described;

@@ -91,7 +91,7 @@ void refuse_deep_nesting(std::string_view source) {
 
 Json parse(std::string_view source) {
   if (trim(source).empty()) throw Refusal("it is empty");
-  if (contains(trim(source), {"\0", 1})) throw Refusal("it is a binary file, not a JSON report");
+  if (contains(trim(source), '\0')) throw Refusal("it is a binary file, not a JSON report");
   refuse_deep_nesting(source);
   try {
     return Json::parse(source);

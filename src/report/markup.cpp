@@ -1,5 +1,7 @@
 #include "markup.hpp"
 
+#include <cctype>
+
 #include "cldiag/base/escape.hpp"
 
 namespace cldiag::markup {
@@ -24,10 +26,9 @@ std::string plain(std::string_view words) {
       return at < safe.size() && std::isalnum(static_cast<unsigned char>(safe[at])) != 0;
     };
     const bool starts_list =
-        (i == 0 && contains("-+=", {&c, 1})) ||
-        (contains(".)", {&c, 1}) && i > 0 && safe.find_first_not_of("0123456789") == i && safe[i + 1] == ' ');
-    if (contains("\\`*[]<>|~&#$!", {&c, 1}) || starts_list || (c == '_' && !(letter(i - 1) && letter(i + 1))))
-      result += '\\';
+        (i == 0 && contains("-+=", c)) ||
+        (contains(".)", c) && i > 0 && safe.find_first_not_of("0123456789") == i && safe[i + 1] == ' ');
+    if (contains("\\`*[]<>|~&#$!", c) || starts_list || (c == '_' && !(letter(i - 1) && letter(i + 1)))) result += '\\';
     result += c;
     // GitHub would notify a user, link an issue or link an address, escaped or not. An empty comment parts the word.
     const bool address =

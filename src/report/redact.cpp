@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cctype>
 
+#include "cldiag/base/lists.hpp"
 #include "fields.hpp"
 
 namespace cldiag {
@@ -25,10 +26,11 @@ void replace_word(std::string& value, const std::string& word, std::string_view 
 
 /// Stock account and machine names identify nobody, and reports are full of these words.
 bool is_stock_name(const std::string& name) {
-  constexpr std::string_view stock =
-      " root user host home admin test build ubuntu debian fedora linux localhost nvidia intel amd mesa pocl opencl "
-      "cldiag gpu cpu kernel driver device main app vm ";
-  return name.size() < 2 || contains(stock, " " + lower(name) + " ");
+  return name.size() < 2 ||
+         is_among(lower(name),
+                  {"root",   "user",  "host",      "home",   "admin",  "test",   "build", "ubuntu", "debian",
+                   "fedora", "linux", "localhost", "nvidia", "intel",  "amd",    "mesa",  "pocl",   "opencl",
+                   "cldiag", "gpu",   "cpu",       "kernel", "driver", "device", "main",  "app",    "vm"});
 }
 
 void replace_home_folders(std::string& value) {
@@ -73,9 +75,7 @@ struct Redactor {
   template <class T>
   void always(const char* key, T& value) {
     // These hold nothing but cldiag's own words and code, in which a user called "will" is not meant.
-    const std::string_view name = key;
-    if (name != "reproducer_files" && name != "kernel_source" && name != "meaning" && name != "ruled_out" &&
-        name != "reproducers" && name != "remarks")
+    if (!is_among(key, {"reproducer_files", "kernel_source", "meaning", "ruled_out", "reproducers", "remarks"}))
       visit(value);
   }
 

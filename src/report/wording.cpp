@@ -1,6 +1,7 @@
 #include "wording.hpp"
 
 #include "cldiag/base/codes.hpp"
+#include "cldiag/base/lists.hpp"
 #include "cldiag/base/numbers.hpp"
 #include "cldiag/evidence/symptom.hpp"
 
@@ -168,8 +169,8 @@ Lines detail_lines(const Result& result) {
                                                      : text("From the symptoms alone, cldiag would say {} ({}).",
                                                             name_of(outside->cause), name_of(outside->confidence)));
   }
-  lines.insert(lines.end(), result.notes.begin(), result.notes.end());
-  lines.insert(lines.end(), result.remarks.begin(), result.remarks.end());
+  append(lines, result.notes);
+  append(lines, result.remarks);
   return lines;
 }
 

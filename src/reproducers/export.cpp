@@ -15,8 +15,8 @@ std::string source_file(std::string_view path) {
 std::string string_literal(std::string_view value) {
   std::string literal = "\"";
   for (const char c : value)
-    literal += c >= ' ' && c <= '~' && !contains("\"\\?", {&c, 1}) ? std::string(1, c)
-                                                                   : text("\\{:03o}", static_cast<unsigned char>(c));
+    literal += c >= ' ' && c <= '~' && !contains("\"\\?", c) ? std::string(1, c)
+                                                             : text("\\{:03o}", static_cast<unsigned char>(c));
   return literal + "\"";
 }
 

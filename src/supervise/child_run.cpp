@@ -1,11 +1,13 @@
 #include "cldiag/supervise/child_run.hpp"
 
 #include <algorithm>
+#include <stdexcept>
 #include <utility>
 
+#include "cldiag/base/clock.hpp"
 #include "cldiag/base/log.hpp"
-#include "cldiag/base/numbers.hpp"
 #include "cldiag/os/shared_memory.hpp"
+#include "cldiag/os/this_process.hpp"
 #include "cldiag/supervise/output_tail.hpp"
 #include "cldiag/system/icd_list.hpp"
 
@@ -42,16 +44,13 @@ ChildRun run_child(const ChildTask& task, Progress& progress) {
   OutputTail output(12);
   std::uint64_t beats = 0;
   double silence = 0;
-  for (double before = now_seconds(); !process.exit();) {
+  for (AwakeTimer timer; !process.exit();) {
     output.add(process.read(0.05));
     progress.update(record.done, record.total);
     run.interrupted = os::interrupted();
     if (run.interrupted) break;
-    // A long gap between two looks means that the machine or this process was suspended, and is no hang.
-    const double now = now_seconds();
-    silence =
-        std::exchange(beats, record.beats) != beats || process.suspended() ? 0 : silence + std::min(now - before, 0.25);
-    before = now;
+    const double lap = timer.lap();
+    silence = std::exchange(beats, record.beats) != beats || process.suspended() ? 0 : silence + lap;
     if (silence < task.timeout + std::min(record.allowance_ms / 1000.0, 3600.0)) continue;
     if (run.hung_for || reached(record.entries(), "recover")) break;
     run.hung_for = silence;

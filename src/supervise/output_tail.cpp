@@ -1,5 +1,8 @@
 #include "cldiag/supervise/output_tail.hpp"
 
+#include <algorithm>
+
+#include "cldiag/base/lists.hpp"
 #include "cldiag/evidence/log_signs.hpp"
 
 namespace cldiag {
@@ -31,7 +34,7 @@ void OutputTail::end_line() {
 Lines OutputTail::lines() {
   end_line();
   Lines all = signs_;
-  all.insert(all.end(), last_.begin(), last_.end());
+  append(all, last_);
   return all;
 }
 

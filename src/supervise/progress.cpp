@@ -2,6 +2,7 @@
 
 #include <cstdio>
 
+#include "cldiag/base/clock.hpp"
 #include "cldiag/base/escape.hpp"
 #include "cldiag/base/log.hpp"
 #include "cldiag/base/numbers.hpp"

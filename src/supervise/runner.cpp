@@ -1,8 +1,10 @@
 #include "cldiag/supervise/runner.hpp"
 
+#include "cldiag/base/clock.hpp"
 #include "cldiag/base/numbers.hpp"
 #include "cldiag/evidence/symptom.hpp"
 #include "cldiag/os/host.hpp"
+#include "cldiag/os/this_process.hpp"
 #include "observe.hpp"
 
 namespace cldiag {

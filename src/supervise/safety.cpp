@@ -1,7 +1,5 @@
 #include "cldiag/supervise/safety.hpp"
 
-#include <algorithm>
-
 namespace cldiag {
 
 std::string exposure(const Device& device) {
@@ -37,13 +35,6 @@ std::string Consent::objection(Risk risk, const Device& device) {
                                          device.id, device.name, exposure(device)));
   }
   return answer->second ? "" : text("{}, and you declined", danger);
-}
-
-double reset_pause(const Watchdog& watchdog, const std::vector<double>& resets, double now) {
-  if (!watchdog.reset_limit || !watchdog.reset_window) return 0;
-  const auto allowed = static_cast<std::size_t>(std::max(*watchdog.reset_limit - 1, 1));
-  if (resets.size() < allowed) return 0;
-  return std::max(0.0, resets[resets.size() - allowed] + *watchdog.reset_window + 1 - now);
 }
 
 }  // namespace cldiag

@@ -3,7 +3,10 @@
 #include <algorithm>
 #include <stdexcept>
 
+#include "cldiag/base/decoder.hpp"
+#include "cldiag/os/files.hpp"
 #include "cldiag/os/host.hpp"
+#include "cldiag/os/this_process.hpp"
 
 namespace cldiag {
 
@@ -15,10 +18,8 @@ std::string icd_location() {
 }
 
 std::string icd_library(std::string_view content) {
-  std::string plain = replaced(std::string(content), {"\0", 1}, "");  // UTF-16, for a name in ASCII
-  for (const std::string_view mark : {"\xEF\xBB\xBF", "\xFF\xFE", "\xFE\xFF"}) {
-    if (plain.starts_with(mark)) plain.erase(0, mark.size());
-  }
+  std::string plain;
+  Decoder().decode(content, plain);
   const Lines lines = words(replaced(plain, "\r", "\n"), '\n');
   return lines.empty() ? "" : lines.front();
 }
@@ -48,10 +49,9 @@ PrivateIcdList::PrivateIcdList(const Lines& libraries) {
   if (std::any_of(libraries.begin(), libraries.end(), [](const std::string& name) { return name.empty(); })) return;
   const std::string& folder = folder_.emplace().path();
   for (std::size_t i = 0; i < libraries.size(); ++i) {
-    const os::File file = os::open_file(text("{}/{:03}.icd", folder, i), "wb");
-    if (!file || std::fputs((libraries[i] + "\n").c_str(), file.get()) < 0 || std::fflush(file.get()) != 0) {
-      throw std::runtime_error(text("cannot write to the temporary folder {}", folder));
-    }
+    const std::string problem = os::write_in_place(text("{}/{:03}.icd", folder, i), libraries[i] + "\n");
+    if (!problem.empty())
+      throw std::runtime_error(text("cannot write to the temporary folder {}: {}", folder, problem));
   }
   // Older Khronos loaders join the folder and the file name with nothing between them.
   environment_ = {{"OCL_ICD_VENDORS", folder + "/"},

@@ -3,9 +3,11 @@
 #include <algorithm>
 #include <array>
 #include <cerrno>
+#include <chrono>
 #include <cstring>
 #include <thread>
 
+#include "cldiag/base/lists.hpp"
 #include "cldiag/base/numbers.hpp"
 #include "cldiag/base/status.hpp"
 #include "cldiag/evidence/log_signs.hpp"
@@ -35,7 +37,7 @@ Answer is_ours(std::string_view line, const LogOwner& owner) {
     if (!id || *id == 0) return Answer::unknown;
     // The kernel keeps 15 characters of a name.
     const auto same_name = [&](const std::string& own) { return own.substr(0, 15) == name; };
-    if (std::count(owner.processes.begin(), owner.processes.end(), *id) > 0) return Answer::yes;
+    if (is_among(*id, owner.processes)) return Answer::yes;
     if (name.empty()) return Answer::unknown;
     return std::any_of(owner.names.begin(), owner.names.end(), same_name) ? Answer::yes : Answer::no;
   }

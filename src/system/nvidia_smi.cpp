@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "cldiag/base/numbers.hpp"
-#include "cldiag/os/process.hpp"
+#include "cldiag/os/tools.hpp"
 
 namespace cldiag {
 

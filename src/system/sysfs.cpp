@@ -2,6 +2,7 @@
 
 #include "cldiag/base/numbers.hpp"
 #include "cldiag/os/files.hpp"
+#include "cldiag/os/folders.hpp"
 
 namespace cldiag {
 namespace {

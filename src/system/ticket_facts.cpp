@@ -3,8 +3,11 @@
 #include <algorithm>
 
 #include "cldiag/os/files.hpp"
+#include "cldiag/os/folders.hpp"
 #include "cldiag/os/host.hpp"
-#include "cldiag/os/process.hpp"
+#include "cldiag/os/registry.hpp"
+#include "cldiag/os/this_process.hpp"
+#include "cldiag/os/tools.hpp"
 #include "cldiag/system/sysfs.hpp"
 
 namespace cldiag {

@@ -4,8 +4,10 @@
 
 #include "cldiag/base/numbers.hpp"
 #include "cldiag/os/files.hpp"
+#include "cldiag/os/folders.hpp"
 #include "cldiag/os/host.hpp"
-#include "cldiag/os/process.hpp"
+#include "cldiag/os/registry.hpp"
+#include "cldiag/os/tools.hpp"
 #include "cldiag/system/sysfs.hpp"
 
 namespace cldiag {

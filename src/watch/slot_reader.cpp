@@ -1,8 +1,11 @@
 #include "slot_reader.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <numeric>
+#include <tuple>
 
+#include "cldiag/base/clock.hpp"
 #include "cldiag/os/user_program.hpp"
 
 namespace cldiag {

@@ -2,13 +2,15 @@
 
 #include <cstring>
 #include <set>
+#include <tuple>
 #include <utility>
 
+#include "cldiag/base/clock.hpp"
 #include "cldiag/base/embedded.hpp"
 #include "cldiag/base/log.hpp"
-
-#include "cldiag/os/host.hpp"
+#include "cldiag/os/folders.hpp"
 #include "cldiag/os/shared_memory.hpp"
+#include "cldiag/os/this_process.hpp"
 #include "cldiag/os/user_program.hpp"
 #include "cldiag/supervise/output_tail.hpp"
 #include "slot_reader.hpp"
@@ -67,15 +69,13 @@ class Supervisor {
                                                 {"ASAN_OPTIONS", after("ASAN_OPTIONS", "verify_asan_link_order=0")}});
     OutputTail output(6);
     const double began = now_seconds();
-    double before = began;
+    AwakeTimer timer;
     for (bool running = true; running;) {
       output.add(program.relay(settings_.bounds ? 0.002 : 0.05));
       const double now = now_seconds();
       if (program.take_interrupt()) interrupted_at_ = now;
       const std::optional<os::Exit> exit = program.exit();
-      // A long gap means that the machine or the job was suspended, and is no hang.
-      const bool any_alive = look_at_processes(program, exit, std::min(now - before, 0.25));
-      before = now;
+      const bool any_alive = look_at_processes(program, exit, timer.lap());
       const bool given_up = ended_at_ && now - *ended_at_ > 5;
       running = (!exit || any_alive) && !given_up;
       if (exit && any_alive && interrupted_at_ && !ended_at_) end(program);
@@ -142,8 +142,8 @@ class Supervisor {
   void serve(channel::Slot& slot) {
     const std::string path = text("{}/{}", folder_->path(), slot.process.load());
     const std::string reply =
-        channel::encode(bounds_->answer(channel::decode(os::read_file(path, 256 << 20).value_or(""))));
-    if (const os::File file = os::open_file(path, "wb")) std::fwrite(reply.data(), 1, reply.size(), file.get());
+        channel::encode(bounds_->answer(channel::decode(os::read_file(path, channel::largest_message).value_or(""))));
+    os::write_in_place(path, reply);
     slot.mailbox.answered = slot.mailbox.asked.load();
   }
 

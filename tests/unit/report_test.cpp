@@ -1,3 +1,4 @@
+#include "cldiag/os/folders.hpp"
 #include "cldiag/report/json.hpp"
 #include "cldiag/report/text.hpp"
 #include "testing.hpp"

@@ -1,8 +1,11 @@
+#include <algorithm>
 #include <cstring>
 
+#include "cldiag/child/record.hpp"
 #include "cldiag/reproducers/parameters.hpp"
-#include "cldiag/supervise/child_run.hpp"
 #include "cldiag/supervise/output_tail.hpp"
+#include "cldiag/supervise/progress.hpp"
+#include "cldiag/supervise/resets.hpp"
 #include "cldiag/supervise/safety.hpp"
 #include "testing.hpp"
 

@@ -1,6 +1,6 @@
 #include <filesystem>
 
-#include "cldiag/os/host.hpp"
+#include "cldiag/os/saving.hpp"
 #include "cldiag/system/icd_list.hpp"
 #include "cldiag/system/kernel_log.hpp"
 #include "cldiag/system/nvidia_smi.hpp"

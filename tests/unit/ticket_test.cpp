@@ -1,5 +1,10 @@
+#include <algorithm>
+
+#include "cldiag/base/lists.hpp"
 #include "cldiag/diagnose/known_defects.hpp"
 #include "cldiag/doctor/doctor.hpp"
+#include "cldiag/os/folders.hpp"
+#include "cldiag/os/saving.hpp"
 #include "cldiag/report/compare.hpp"
 #include "cldiag/report/json.hpp"
 #include "cldiag/report/markdown.hpp"
@@ -36,7 +41,7 @@ TEST_CASE("what identifies a person or a machine is removed") {
 TEST_CASE("a ticket of any size fits GitHub, keeps its verdict and closes its folds") {
   Report report = report_from_json(h100_json());
   const std::vector<Result> results = report.results;
-  for (int copy = 0; copy < 20; ++copy) report.results.insert(report.results.end(), results.begin(), results.end());
+  for (int copy = 0; copy < 20; ++copy) append(report.results, results);
   report.results[1].findings[0].evidence.push_back(std::string(100000, '*'));
   const std::string ticket = to_markdown(report);
   CHECK(ticket.size() <= markdown_limit);

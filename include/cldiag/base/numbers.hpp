@@ -24,7 +24,4 @@ std::string duration_text(double seconds);
 /// The shortest plain spelling that parse_quantity reads back.
 std::string number_text(double value);
 
-/// Seconds on a clock that never jumps.
-double now_seconds();
-
 }  // namespace cldiag

@@ -21,6 +21,11 @@ std::string text(fmt::format_string<Args...> pattern, Args&&... arguments) {
 std::string_view trim(std::string_view value);
 std::string lower(std::string_view value);
 bool contains(std::string_view value, std::string_view part);
+inline bool contains(std::string_view value, char c) { return value.find(c) != std::string_view::npos; }
+/// Whether a name in C may hold this character.
+inline bool in_identifier(char c) {
+  return (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z') || (c >= '0' && c <= '9') || c == '_';
+}
 /// Keeps empty parts.
 Lines split(std::string_view value, char separator);
 /// The trimmed parts that are not empty.

@@ -12,6 +12,8 @@ namespace cldiag::channel {
 
 using Message = std::vector<std::pair<std::string, std::string>>;
 
+constexpr std::size_t largest_message = 256 << 20;
+
 inline std::string encode(const Message& message) {
   std::string bytes;
   for (const auto& [name, value] : message) bytes.append(text("{} {}\n", value.size(), name)).append(value);

@@ -1,7 +1,5 @@
 #pragma once
 
-#include <cstdint>
-#include <optional>
 #include <string>
 
 #include "cldiag/base/text.hpp"
@@ -37,9 +35,6 @@ struct NodeAccess {
 
 NodeAccess node_access(const std::string& path);
 
-/// Windows' graphics adapters with their drivers' versions. Other systems tell this through sysfs.
-Lines display_adapters();
-
 /// What this process could still allocate without swapping or meeting its container's limit.
 double available_memory();
 /// This process's own resident memory.
@@ -47,23 +42,5 @@ double resident_memory();
 
 /// Differs after every restart of the machine.
 std::string boot_id();
-bool process_exists(std::int64_t id);
-
-/// Candidates, best first.
-Lines temporary_folders();
-/// Candidates for files that must survive a restart, best first.
-Lines state_folders();
-
-struct Registration {
-  std::string key;
-  std::string library;
-  bool enabled = true;
-};
-
-/// The OpenCL drivers in the Windows registry. Other systems have none.
-std::vector<Registration> registry_drivers();
-
-/// A number under HKEY_LOCAL_MACHINE. Other systems have none.
-std::optional<std::uint32_t> registry_number(const std::string& key, const std::string& value);
 
 }  // namespace cldiag::os

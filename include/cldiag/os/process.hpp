@@ -41,22 +41,6 @@ class Process {
   std::unique_ptr<State> state_;
 };
 
-/// The output of a helper program, if it exists and succeeds in time.
-std::optional<std::string> tool_output(const Lines& command, double seconds = 5);
-
-/// main()'s arguments without the program's name, in UTF-8.
-Lines program_arguments(int count, char** words);
-std::string executable_path();
-std::int64_t process_id();
-std::optional<std::string> environment(const std::string& name);
-
-/// Called first by cldiag's own children, and again by their forks.
-void become_child();
-/// Leaves without exit handlers, in which a damaged driver could crash or hang.
-[[noreturn]] void exit_now(int status);
-
-/// From here on Ctrl-C, a closed terminal and a request to terminate only set interrupted().
-void catch_interrupts();
-bool interrupted();
+bool process_exists(std::int64_t id);
 
 }  // namespace cldiag::os

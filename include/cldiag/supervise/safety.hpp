@@ -26,8 +26,4 @@ class Consent {
   std::map<std::pair<std::string, Risk>, bool> answers_;
 };
 
-/// How long to wait before one more reset, so that Windows' limit is never reached, with one to spare.
-/// `resets` are the times of earlier ones, oldest first.
-double reset_pause(const Watchdog& watchdog, const std::vector<double>& resets, double now);
-
 }  // namespace cldiag

@@ -3,7 +3,7 @@
 #include <vector>
 
 #include "cldiag/evidence/device.hpp"
-#include "cldiag/os/files.hpp"
+#include "cldiag/os/folders.hpp"
 #include "cldiag/os/process.hpp"
 
 namespace cldiag {

@@ -1,6 +1,9 @@
 // What a kernel does wrong while it runs.
+#include <algorithm>
+
 #include "../rule.hpp"
 #include "cldiag/base/codes.hpp"
+#include "cldiag/base/lists.hpp"
 
 namespace cldiag::diagnose {
 namespace {
@@ -58,7 +61,7 @@ Claims out_of_bounds(const Case& c) {
     return claims;
   }
   for (const Fact* small : c.facts(Act::small_buffer)) {
-    claim.evidence.insert(claim.evidence.end(), small->details.begin(), small->details.end());
+    append(claim.evidence, small->details);
     if (claim.fact == nullptr) claim.fact = small;
   }
   // With a NULL argument in the same launch, that is the better suspect.

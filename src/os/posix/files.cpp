@@ -10,4 +10,6 @@ File open_file(const std::string& path, const char* mode) {
 
 bool sync_file(std::FILE* file) { return fsync(fileno(file)) == 0; }
 
+std::string file_name(std::string_view path) { return std::string(path.substr(path.rfind('/') + 1)); }
+
 }  // namespace cldiag::os

@@ -7,12 +7,10 @@
 #include <unistd.h>
 
 #include <algorithm>
-#include <cerrno>
-#include <csignal>
 
 #include "cldiag/base/numbers.hpp"
 #include "cldiag/os/files.hpp"
-#include "cldiag/os/process.hpp"
+#include "cldiag/os/this_process.hpp"
 
 namespace cldiag::os {
 namespace {
@@ -67,10 +65,6 @@ NodeAccess node_access(const std::string& path) {
           access(path.c_str(), R_OK | W_OK) == 0};
 }
 
-Lines display_adapters() { return {}; }
-
-std::vector<Registration> registry_drivers() { return {}; }
-
 double available_memory() { return room_in_control_group(number_after("/proc/meminfo", "MemAvailable:") * 1024); }
 
 double resident_memory() {
@@ -79,34 +73,5 @@ double resident_memory() {
 }
 
 std::string boot_id() { return read_setting("/proc/sys/kernel/random/boot_id"); }
-
-bool process_exists(std::int64_t id) {
-  const bool zombie = contains(read_setting(text("/proc/{}/status", id)), "State:\tZ");
-  return id > 0 && !zombie && (kill(static_cast<pid_t>(id), 0) == 0 || errno == EPERM);
-}
-
-Lines temporary_folders() {
-  Lines folders{"/tmp", "/var/tmp", "/dev/shm"};
-  if (const std::string chosen = environment("TMPDIR").value_or(""); !chosen.empty())
-    folders.insert(folders.begin(), chosen);
-  return folders;
-}
-
-Lines state_folders() {
-  const std::string state = environment("XDG_STATE_HOME").value_or("");
-  const std::string home = environment("HOME").value_or("");
-  const std::string usual = (state.empty() ? home + "/.local/state" : state) + "/cldiag";
-  if ((!state.empty() || !home.empty()) && make_folders(usual) && access(usual.c_str(), W_OK) == 0) return {usual};
-  // Anyone can write to /var/tmp, so the folder there counts only if it is this user's own.
-  const std::string shared = text("/var/tmp/cldiag-{}", getuid());
-  mkdir(shared.c_str(), 0700);
-  struct stat info {};
-  if (lstat(shared.c_str(), &info) == 0 && S_ISDIR(info.st_mode) && info.st_uid == getuid()) return {shared};
-  return {};
-}
-
-std::optional<std::uint32_t> registry_number(const std::string& /*key*/, const std::string& /*value*/) {
-  return std::nullopt;
-}
 
 }  // namespace cldiag::os

@@ -2,7 +2,7 @@
 
 #include <dlfcn.h>
 
-#include "cldiag/os/files.hpp"
+#include "cldiag/os/folders.hpp"
 
 namespace cldiag::os {
 

@@ -2,32 +2,19 @@
 
 #include <fcntl.h>
 #include <poll.h>
-#include <sys/prctl.h>
-#include <sys/resource.h>
 #include <sys/wait.h>
 
 #include <array>
 #include <csignal>
 #include <cstdlib>
-#include <cstring>
 
-#include "cldiag/base/numbers.hpp"
+#include "cldiag/base/clock.hpp"
+#include "cldiag/os/files.hpp"
+#include "cldiag/os/this_process.hpp"
 #include "cldiag/os/user_program.hpp"
 #include "posix.hpp"
 
 namespace cldiag::os {
-namespace {
-
-volatile std::sig_atomic_t interrupt_seen = 0;
-
-void forbid_core_dumps() {
-  // A limit of 0 does not stop a dump that is piped to a collector; the kernel treats 1 as "never" for both.
-  const rlimit one{1, 1};
-  const rlimit none{0, 0};
-  if (setrlimit(RLIMIT_CORE, &one) != 0) setrlimit(RLIMIT_CORE, &none);
-}
-
-}  // namespace
 
 Exit exit_from(int status) {
   if (!WIFSIGNALED(status)) return {WEXITSTATUS(status), ""};
@@ -118,45 +105,9 @@ bool Process::kill() {
 
 std::int64_t Process::id() const { return state_->pid; }
 
-Lines program_arguments(int count, char** words) { return {words + 1, words + count}; }
-
-std::string executable_path() {
-  // The link, unlike its target, still works after an update has replaced the file. The kernel names a process
-  // after the path that started it, though, and that name is how log lines are told from other programs'.
-  std::array<char, 4096> path{};
-  const bool usable = readlink("/proc/self/exe", path.data(), path.size() - 1) > 0 && access(path.data(), X_OK) == 0;
-  return usable ? path.data() : "/proc/self/exe";
+bool process_exists(std::int64_t id) {
+  const bool zombie = contains(read_setting(text("/proc/{}/status", id)), "State:\tZ");
+  return id > 0 && !zombie && (kill(static_cast<pid_t>(id), 0) == 0 || errno == EPERM);
 }
-
-std::int64_t process_id() { return getpid(); }
-
-std::optional<std::string> environment(const std::string& name) {
-  const char* value = std::getenv(name.c_str());
-  return value != nullptr ? std::optional<std::string>(value) : std::nullopt;
-}
-
-void become_child() {
-  prctl(PR_SET_PDEATHSIG, SIGKILL);
-  forbid_core_dumps();
-}
-
-void exit_now(int status) { _exit(status); }
-
-void catch_interrupts() {
-  struct sigaction action {};
-  action.sa_handler = [](int) { interrupt_seen = 1; };
-  for (const int number : {SIGINT, SIGTERM, SIGHUP}) {
-    struct sigaction before {};
-    sigaction(number, nullptr, &before);
-    const bool under_nohup = number == SIGHUP && before.sa_handler == SIG_IGN;
-    if (!under_nohup) sigaction(number, &action, nullptr);
-  }
-  // A reader that goes away must not cost the reports. A handler, unlike SIG_IGN, is not inherited by children.
-  action.sa_handler = [](int) {};
-  sigaction(SIGPIPE, &action, nullptr);
-  std::signal(SIGCHLD, SIG_DFL);
-}
-
-bool interrupted() { return interrupt_seen != 0; }
 
 }  // namespace cldiag::os

@@ -5,6 +5,7 @@
 #include <array>
 #include <cstring>
 
+#include "cldiag/os/tools.hpp"
 #include "posix.hpp"
 
 namespace cldiag::os {

@@ -3,7 +3,7 @@
 #include <sys/ioctl.h>
 #include <unistd.h>
 
-#include "cldiag/os/process.hpp"
+#include "cldiag/os/this_process.hpp"
 
 namespace cldiag::os {
 

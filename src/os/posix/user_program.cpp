@@ -8,6 +8,7 @@
 #include <sys/wait.h>
 #include <termios.h>
 
+#include <algorithm>
 #include <array>
 #include <csignal>
 #include <cstring>
@@ -15,6 +16,7 @@
 #include "cldiag/base/numbers.hpp"
 #include "cldiag/base/status.hpp"
 #include "cldiag/os/files.hpp"
+#include "cldiag/os/folders.hpp"
 #include "posix.hpp"
 
 namespace cldiag::os {

@@ -1,7 +1,8 @@
 #include "cldiag/os/host.hpp"
 
-#include "cldiag/os/files.hpp"
-#include "cldiag/os/process.hpp"
+#include "cldiag/os/folders.hpp"
+#include "cldiag/os/registry.hpp"
+#include "cldiag/os/this_process.hpp"
 #include "win32.hpp"
 // clang-format off
 #include <psapi.h>
@@ -53,21 +54,6 @@ std::string boot_id() {
               registry_number(
                   R"(System\CurrentControlSet\Control\Session Manager\Memory Management\PrefetchParameters)", "BootId")
                   .value_or(0));
-}
-
-bool process_exists(std::int64_t id) {
-  const Handle process(OpenProcess(SYNCHRONIZE, FALSE, static_cast<DWORD>(id)));
-  return process && WaitForSingleObject(process.get(), 0) == WAIT_TIMEOUT;
-}
-
-Lines temporary_folders() { return {environment("TEMP").value_or("."), environment("LOCALAPPDATA").value_or(".")}; }
-
-Lines state_folders() {
-  for (const char* variable : {"LOCALAPPDATA", "TEMP"}) {
-    const std::string parent = environment(variable).value_or("");
-    if (!parent.empty() && make_folders(parent + "\\cldiag")) return {parent + "\\cldiag"};
-  }
-  return {};
 }
 
 }  // namespace cldiag::os

@@ -1,19 +1,10 @@
 #include "cldiag/os/process.hpp"
 
-#include <atomic>
-#include <csignal>
-
-#include "cldiag/base/numbers.hpp"
+#include "cldiag/base/clock.hpp"
 #include "win32.hpp"
-// clang-format off
-#include <shellapi.h>
-// clang-format on
 
 namespace cldiag::os {
 namespace {
-
-std::atomic<bool> interrupt_seen{false};
-constexpr DWORD aborted = 0x40000015;  // STATUS_FATAL_APP_EXIT
 
 Exit exit_from(DWORD code) {
   constexpr std::pair<DWORD, const char*> known[] = {{0xC0000005, "ACCESS_VIOLATION"},
@@ -140,45 +131,9 @@ bool Process::kill() {
 
 std::int64_t Process::id() const { return state_->id; }
 
-Lines program_arguments(int /*count*/, char** /*words*/) {
-  // main() gets them in the local code page, which loses characters.
-  int count = 0;
-  wchar_t** words = CommandLineToArgvW(GetCommandLineW(), &count);
-  Lines arguments;
-  for (int i = 1; i < count; ++i) arguments.push_back(narrow(words[i]));
-  LocalFree(words);
-  return arguments;
+bool process_exists(std::int64_t id) {
+  const Handle process(OpenProcess(SYNCHRONIZE, FALSE, static_cast<DWORD>(id)));
+  return process && WaitForSingleObject(process.get(), 0) == WAIT_TIMEOUT;
 }
-
-std::string executable_path() { return module_path(nullptr); }
-
-std::int64_t process_id() { return GetCurrentProcessId(); }
-
-std::optional<std::string> environment(const std::string& name) {
-  std::wstring value(32768, L'\0');
-  SetLastError(0);
-  value.resize(GetEnvironmentVariableW(wide(name).c_str(), value.data(), 32768));
-  return GetLastError() == ERROR_ENVVAR_NOT_FOUND ? std::nullopt : std::optional(narrow(value));
-}
-
-void become_child() {
-  // A crash must give its code at once, with no dialog box and no dump.
-  SetErrorMode(SEM_FAILCRITICALERRORS | SEM_NOGPFAULTERRORBOX | SEM_NOOPENFILEERRORBOX);
-  SetUnhandledExceptionFilter([](EXCEPTION_POINTERS* exception) -> LONG {
-    exit_now(static_cast<int>(exception->ExceptionRecord->ExceptionCode));
-  });
-  std::signal(SIGABRT, [](int) { exit_now(static_cast<int>(aborted)); });
-}
-
-void exit_now(int status) {
-  TerminateProcess(GetCurrentProcess(), static_cast<UINT>(status));
-  for (;;) Sleep(INFINITE);
-}
-
-void catch_interrupts() {
-  SetConsoleCtrlHandler([](DWORD) -> BOOL { return interrupt_seen = true; }, TRUE);
-}
-
-bool interrupted() { return interrupt_seen; }
 
 }  // namespace cldiag::os

@@ -1,6 +1,7 @@
+#include "cldiag/os/registry.hpp"
+
 #include <array>
 
-#include "cldiag/os/host.hpp"
 #include "win32.hpp"
 
 namespace cldiag::os {

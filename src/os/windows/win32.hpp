@@ -5,10 +5,14 @@
 #include <windows.h>
 
 #include <memory>
+#include <stdexcept>
 #include <string>
 #include <system_error>
 
 namespace cldiag::os {
+
+/// STATUS_FATAL_APP_EXIT, the code with which a child ends on abort().
+constexpr DWORD aborted = 0x40000015;
 
 struct CloseHandles {
   void operator()(HANDLE handle) const { CloseHandle(handle); }

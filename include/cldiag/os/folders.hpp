@@ -1,0 +1,40 @@
+#pragma once
+
+#include "cldiag/base/text.hpp"
+
+namespace cldiag::os {
+
+bool exists(const std::string& path);
+
+bool is_folder(const std::string& path);
+
+bool make_folders(const std::string& path);
+
+void remove_tree(const std::string& path);
+
+/// Full paths of the entries whose names start with `prefix`, sorted.
+Lines list_folder(const std::string& path, std::string_view prefix = {});
+
+/// With links resolved, as far as the path exists.
+std::string real_path(const std::string& path);
+
+/// Candidates, best first.
+Lines temporary_folders();
+
+/// Where this user's files that must survive a restart go. Empty if no folder is writable.
+std::string state_folder();
+
+/// A new folder that only this user can enter, removed with this object.
+class TemporaryFolder {
+ public:
+  TemporaryFolder();
+  ~TemporaryFolder() { remove_tree(path_); }
+  TemporaryFolder(const TemporaryFolder&) = delete;
+  TemporaryFolder& operator=(const TemporaryFolder&) = delete;
+  const std::string& path() const { return path_; }
+
+ private:
+  std::string path_;
+};
+
+}  // namespace cldiag::os

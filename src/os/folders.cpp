@@ -1,0 +1,56 @@
+#include "cldiag/os/folders.hpp"
+
+#include <algorithm>
+#include <random>
+#include <stdexcept>
+
+#include "native_path.hpp"
+
+namespace cldiag::os {
+
+bool exists(const std::string& path) { return fs::exists(status_of(path)); }
+
+bool is_folder(const std::string& path) { return fs::is_directory(status_of(path)); }
+
+bool make_folders(const std::string& path) {
+  std::error_code ignored;
+  fs::create_directories(native(path), ignored);
+  return is_folder(path);
+}
+
+void remove_tree(const std::string& path) {
+  std::error_code ignored;
+  fs::remove_all(native(path), ignored);
+}
+
+Lines list_folder(const std::string& path, std::string_view prefix) {
+  Lines entries;
+  std::error_code error;
+  for (fs::directory_iterator at(native(path), error), end; !error && at != end; at.increment(error)) {
+    if (utf8(at->path().filename()).starts_with(prefix)) entries.push_back(utf8(at->path()));
+  }
+  std::sort(entries.begin(), entries.end());
+  return entries;
+}
+
+std::string real_path(const std::string& path) {
+  std::error_code error;
+  const fs::path resolved = fs::weakly_canonical(native(path), error);
+  return error ? path : utf8(resolved);
+}
+
+TemporaryFolder::TemporaryFolder() {
+  const Lines candidates = temporary_folders();
+  std::random_device random;
+  for (const std::string& parent : candidates) {
+    const std::string path = text("{}/cldiag-{:08x}{:08x}", real_path(parent), random(), random());
+    std::error_code error;
+    if (!fs::create_directory(native(path), error)) continue;
+    fs::permissions(native(path), fs::perms::owner_all, error);
+    path_ = path;
+    return;
+  }
+  throw std::runtime_error(text("cannot create a temporary folder in {}", listed(candidates, "or")));
+}
+
+}  // namespace cldiag::os
