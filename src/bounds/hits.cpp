@@ -1,10 +1,14 @@
 // Words a checked kernel's record of a bad access.
 #include "cldiag/bounds/service.hpp"
+#include "cldiag/evidence/symptom.hpp"
 
 namespace cldiag {
+namespace {
 
+using Word = channel::Hit::Word;
+
+/// Nothing if the hit's numbers are not the legend's.
 std::optional<Fact> fact_of(const channel::Hit& hit, const Legend& legend) {
-  using Word = channel::Hit::Word;
   const auto& words = hit.words;
   if (hit.site >= legend.sites.size() || words[Word::kernel] >= legend.things.size()) return std::nullopt;
   const AccessSite& site = legend.sites[hit.site];
@@ -29,7 +33,7 @@ std::optional<Fact> fact_of(const channel::Hit& hit, const Legend& legend) {
   if (thing != nullptr) {
     place.name = thing->name;
     place.argument = thing->argument;
-    target = thing->argument ? text("argument {} '{}'", *thing->argument, thing->name)
+    target = thing->argument ? argument_text(*thing->argument, thing->name)
                              : text("the {} array '{}'", thing->space, thing->name);
   }
   std::string element;
@@ -55,6 +59,31 @@ std::optional<Fact> fact_of(const channel::Hit& hit, const Legend& legend) {
                        place.work_item[1], place.work_item[2], element,
                        words[Word::count] == 1 ? "once" : counted(words[Word::count], "time"))};
   return fact;
+}
+
+}  // namespace
+
+std::vector<Fact> faulty_accesses(const channel::Slot& slot, const BoundsService& bounds) {
+  std::vector<channel::Hit> hits(slot.hits.begin(),
+                                 slot.hits.begin() + std::min<std::size_t>(slot.hit_count, slot.hits.size()));
+  const auto time = [](const channel::Hit& hit) { return std::pair(hit.words[Word::launch], hit.words[Word::order]); };
+  std::stable_sort(hits.begin(), hits.end(),
+                   [&](const channel::Hit& a, const channel::Hit& b) { return time(a) < time(b); });
+  std::vector<Fact> facts;
+  // A program that is built again and again has the same sites each time.
+  Lines seen;
+  for (const channel::Hit& hit : hits) {
+    const Legend* legend = bounds.legend(hit.program);
+    const std::optional<Fact> fact = legend != nullptr ? fact_of(hit, *legend) : std::nullopt;
+    if (!fact) continue;
+    const Place& at = fact->place;
+    const std::string key = text("{} {} {} {} {} {} {}\n{}", hit.site, name_of(fact->act), *at.line, at.access, at.name,
+                                 at.kernel, at.file, at.source);
+    if (is_among(key, seen)) continue;
+    seen.push_back(key);
+    facts.push_back(*fact);
+  }
+  return facts;
 }
 
 }  // namespace cldiag

@@ -3,6 +3,7 @@
 #include <cctype>
 
 #include "cache.hpp"
+#include "cldiag/base/embedded.hpp"
 #include "cldiag/base/lists.hpp"
 
 namespace cldiag::bounds {
@@ -105,17 +106,11 @@ Lines DeviceMacros::language() const {
 std::size_t answer_bytes(const Names& names) { return 512 * names.size(); }
 
 std::string question_for(const Names& names) {
-  std::string source = text(
-      "#define CLDIAG_QUOTE(x) #x\n#define CLDIAG_VALUE(x) CLDIAG_QUOTE(x)\n__constant char cldiag_answer[] = "
-      "\"{}=1\\n\"\n",
-      generic_feature);
-  for (const std::string& name : names)
-    source += text("#ifdef {0}\n\"{0}=\" CLDIAG_VALUE({0}) \"\\n\"\n#endif\n", name);
-  return source + text(
-                      ";\n__kernel void macros(__global char* out) {{\n  for (uint i = 0; i < sizeof cldiag_answer && "
-                      "i < {}; ++i) out[i] = cldiag_answer[i];\n"
-                      "  if (__builtin_types_compatible_p(int*, __private int*)) out[0] = '#';\n}}\n",
-                      answer_bytes(names));
+  std::string lines = text("\"{}=1\\n\"\n", generic_feature);
+  for (const std::string& name : names) lines += text("#ifdef {0}\n\"{0}=\" CLDIAG_VALUE({0}) \"\\n\"\n#endif\n", name);
+  const std::string kernel =
+      replaced(std::string(embedded_file("kernels/macros.cl")), "CLDIAG_ROOM", text("{}", answer_bytes(names)));
+  return replaced(kernel, "CLDIAG_LINES", lines);
 }
 
 }  // namespace cldiag::bounds

@@ -75,7 +75,7 @@ AccessSite Preprocessed::site_at(std::size_t offset, bool write) const {
   return {file.name, origin.line, clipped(trim(rest.substr(0, rest.find('\n'))), 200), write};
 }
 
-Preprocessed preprocess(const std::string& clang, const SourceUnit& unit, const Lines& options,
+Preprocessed preprocess(const std::string& clang, const channel::SourceUnit& unit, const Lines& options,
                         const std::string& folder) {
   const std::string main_file = folder + "/cldiag-program.cl";
   write_work_file(main_file, without_line_directives(unit.source));

@@ -1,17 +1,9 @@
 #pragma once
 
-#include <map>
-
 #include "cldiag/base/text.hpp"
 #include "cldiag/bounds/service.hpp"
 
 namespace cldiag::bounds {
-
-struct SourceUnit {
-  std::string source;
-  std::string options;
-  std::map<std::string, std::string> headers;
-};
 
 /// The source with the program's macros and includes expanded. OpenCL's own macros stay, since their values are
 /// each driver's affair.
@@ -34,7 +26,7 @@ struct Preprocessed {
 };
 
 /// `folder` is an empty one to work in.
-Preprocessed preprocess(const std::string& clang, const SourceUnit& unit, const Lines& options,
+Preprocessed preprocess(const std::string& clang, const channel::SourceUnit& unit, const Lines& options,
                         const std::string& folder);
 
 void write_work_file(const std::string& path, std::string_view content);

@@ -11,6 +11,7 @@
 #include "cldiag/os/files.hpp"
 #include "cldiag/os/folders.hpp"
 #include "macros.hpp"
+#include "tree_reader.hpp"
 #include "unit.hpp"
 
 namespace cldiag {
@@ -19,19 +20,6 @@ namespace {
 using namespace bounds;
 using channel::Message;
 using channel::value_of;
-
-std::vector<SourceUnit> units_of(const Message& request) {
-  std::vector<SourceUnit> units;
-  std::string header_name;
-  for (const auto& [name, value] : request) {
-    if (name == "source") units.push_back({value});
-    if (units.empty()) continue;
-    if (name == "options") units.back().options = value;
-    if (name == "header-name") header_name = value;
-    if (name == "header") units.back().headers[header_name] = value;
-  }
-  return units;
-}
 
 Message to_message(const RewrittenUnit& unit) {
   Message message{{"source", unit.source}};
@@ -91,7 +79,7 @@ Message BoundsService::rewrite_all(const Message& request) {
     DeviceMacros(device + value_of(request, "asked-with")).learn(asked, value_of(request, "answer"));
   Message reply;
   Legend legend;
-  for (const SourceUnit& unit : units_of(request)) {
+  for (const channel::SourceUnit& unit : channel::units_of(request)) {
     const os::TemporaryFolder folder;
     const BuildOptions options = parse_build_options(unit.options, value_of(request, "folder"));
     const DeviceMacros macros(device + options.language);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <string>
+#include <string_view>
 #include <vector>
 
 namespace cldiag::bounds {
@@ -48,7 +49,7 @@ struct Node {
   }
 };
 
-/// The declarations of `file`, whose text is `source`, from the output of -ast-dump=json.
-std::vector<Node> read_syntax_tree(std::string_view json, const std::string& file, std::string_view source);
+/// Whether the expression may be evaluated twice.
+bool is_pure(const Node& expression);
 
 }  // namespace cldiag::bounds

@@ -4,6 +4,7 @@
 #include <mutex>
 
 #include "cldiag/child/record.hpp"
+#include "cldiag/reproducers/catalogue.hpp"
 #include "cldiag/reproducers/repro.hpp"
 
 namespace cldiag::child {

@@ -4,6 +4,7 @@
 #include <thread>
 
 #include "cldiag/base/embedded.hpp"
+#include "cldiag/base/names.hpp"
 
 namespace cldiag::child {
 namespace {

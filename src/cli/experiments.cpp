@@ -1,6 +1,5 @@
 // `probe` and `run`: reproducers on each chosen device.
 #include <algorithm>
-#include <tuple>
 
 #include "cldiag/base/escape.hpp"
 #include "cldiag/base/log.hpp"
@@ -9,6 +8,7 @@
 #include "cldiag/os/host.hpp"
 #include "cldiag/os/terminal.hpp"
 #include "cldiag/os/this_process.hpp"
+#include "cldiag/report/repeats.hpp"
 #include "cldiag/reproducers/export.hpp"
 #include "cldiag/reproducers/parameters.hpp"
 #include "cldiag/supervise/freeze_note.hpp"
@@ -24,22 +24,6 @@ bool ask_user(const std::string& warning) {
   std::fputs(text("{}\nGo on? [y/N] ", printable(warning)).c_str(), stderr);
   const std::string answer = lower(trim(os::read_answer()));
   return answer == "y" || answer == "yes";
-}
-
-/// The run to show of several: a failure that came only once is still the news.
-Result worst_of(std::vector<Result> runs) {
-  if (runs.size() > 1 && runs.back().outcome == Outcome::skipped) runs.pop_back();  // interrupted
-  const auto gravity = [](const Result& run) {
-    return std::tuple(run.recovery == Recovery::none, run.correct_code_failed, run.outcome > Outcome::silent,
-                      run.outcome == Outcome::silent);
-  };
-  Result worst = *std::max_element(runs.begin(), runs.end(),
-                                   [&](const Result& a, const Result& b) { return gravity(a) < gravity(b); });
-  const auto same = std::count_if(runs.begin(), runs.end(), [&](const Result& run) {
-    return run.outcome == worst.outcome && gravity(run) == gravity(worst);
-  });
-  if (runs.size() > 1) worst.repeats = {static_cast<int>(runs.size()), static_cast<int>(same)};
-  return worst;
 }
 
 class Battery {
@@ -127,12 +111,7 @@ Status experiment_command(const Options& options, Report& report) {
   Battery battery(options, report);
   const Inventory inventory = survey_machine(options, report);
   if (os::interrupted()) return Status::interrupted;
-  if (inventory.devices.empty()) {
-    log::note(explain_no_device(inventory));
-    return Status::unexamined;
-  }
-  report.devices = select_devices(inventory, options.device);
-  note_known_defects(report);
+  if (!choose_devices(options, inventory, report)) return Status::unexamined;
   report.system.kernel_log_problem = battery.kernel_log_problem();
   for (const Driver& driver : inventory.drivers) {
     if (driver.platforms.empty())

@@ -7,6 +7,7 @@
 #include "cldiag/os/host.hpp"
 #include "cldiag/os/saving.hpp"
 #include "cldiag/reproducers/parameters.hpp"
+#include "cldiag/supervise/selection.hpp"
 #include "machine.hpp"
 
 namespace cldiag {
@@ -42,7 +43,7 @@ Status export_command(const Options& options, Report& report) {
   }
   report.notes.push_back(text("Wrote {}{} to {}. To build and run it, go there and:", reproducer.name,
                               any ? " for " + device.name : "", shell_word(folder)));
-  report.notes.emplace_back("  c++ *.cpp -lOpenCL -pthread && ./a.out");
+  report.notes.push_back(text("  {} && ./a.out", export_build_command));
   return Status::ok;
 }
 

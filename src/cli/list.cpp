@@ -1,3 +1,4 @@
+#include "cldiag/base/names.hpp"
 #include "cldiag/cli/commands.hpp"
 #include "cldiag/reproducers/catalogue.hpp"
 

@@ -4,6 +4,7 @@
 #include "cldiag/diagnose/known_defects.hpp"
 #include "cldiag/os/host.hpp"
 #include "cldiag/supervise/freeze_note.hpp"
+#include "cldiag/supervise/selection.hpp"
 #include "cldiag/system/ticket_facts.hpp"
 
 namespace cldiag {
@@ -22,11 +23,17 @@ Inventory survey_machine(const Options& options, Report& report) {
   return inventory;
 }
 
-void note_known_defects(Report& report) {
+bool choose_devices(const Options& options, const Inventory& inventory, Report& report) {
+  if (inventory.devices.empty()) {
+    log::note(explain_no_device(inventory));
+    return false;
+  }
+  report.devices = select_devices(inventory, options.device);
   for (const Device& device : report.devices) {
     if (const std::optional<Finding> defect = known_defect(device))
       report.notes.push_back(text("{}: {} {}", device.id, defect->evidence.front(), defect->advice.front()));
   }
+  return true;
 }
 
 }  // namespace cldiag

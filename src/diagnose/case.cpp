@@ -5,13 +5,10 @@
 #include "cldiag/base/codes.hpp"
 #include "cldiag/base/lists.hpp"
 #include "cldiag/base/numbers.hpp"
-#include "cldiag/evidence/symptom.hpp"
+#include "cldiag/base/text.hpp"
 
 namespace cldiag::diagnose {
 namespace {
-
-// The shortest limit of any known watchdog is i915's preemption timeout, 0.64 s by default.
-constexpr double shortest_watchdog = 0.6;
 
 bool has_code(const CallError& error, std::initializer_list<int> codes) {
   return error.code && is_among(*error.code, codes);
@@ -131,38 +128,5 @@ std::pair<Answer, std::string> Case::judge_watchdog() const {
 
 Answer Case::watchdog_fired() const { return judge_watchdog().first; }
 std::string Case::watchdog_reason() const { return judge_watchdog().second; }
-
-Lines Case::symptoms() const {
-  Lines lines;
-  const std::vector<CallError>& errors = evidence.errors;
-  if (!errors.empty()) lines.push_back(text("The first error was {}.", error_text(errors.front())));
-  Lines later;
-  for (std::size_t i = 1; i < errors.size() && i < 4; ++i) later.push_back(error_text(errors[i]));
-  if (!later.empty()) lines.push_back(text("Then came {}.", listed(later)));
-  const auto during = [](const std::string& call, const std::string& site) {
-    return (call.empty() ? "" : " in " + call) + (site.empty() ? "" : " at " + site);
-  };
-  if (const auto& crash = evidence.crash)
-    lines.push_back(text("The process ended with {}{}.", crash->signal, during(crash->call, crash->site)));
-  if (const auto& hang = evidence.hang) {
-    lines.push_back(text("Nothing moved for {}{}.", duration_text(hang->seconds), during(hang->call, hang->site)));
-  }
-  if (!evidence.wrong_result.empty()) lines.push_back(evidence.wrong_result);
-  append(lines, evidence.damage);
-  if (!trouble()) lines.emplace_back("The driver reported no error.");
-  if (!evidence.callbacks.empty()) lines.push_back("The context callback said: " + evidence.callbacks.front());
-  std::vector<Sign> quoted;
-  for (const LogSign& found : signs_) {
-    const bool minor = found.sign == Sign::aftermath || found.sign == Sign::engine_fault;
-    if (is_among(found.sign, quoted) || (minor && memory_fault_logged())) continue;
-    quoted.push_back(found.sign);
-    lines.push_back(quote(found));
-  }
-  if (evidence.control == Control::passed)
-    lines.emplace_back(evidence.facts.empty() ? "The control passed."
-                                              : "The control, the same work without the fault, passed.");
-  if (evidence.control == Control::failed) lines.emplace_back("This was the control, which holds no fault.");
-  return lines;
-}
 
 }  // namespace cldiag::diagnose

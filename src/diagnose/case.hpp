@@ -20,6 +20,7 @@ class Case {
   /// The facts of one kind. None count if the control failed too.
   std::vector<const Fact*> facts(Act act) const;
   bool did(Act act) const { return !facts(act).empty(); }
+  const std::vector<LogSign>& signs() const { return signs_; }
   const LogSign* sign(Sign kind) const;
   bool any_sign(std::initializer_list<Sign> kinds) const;
 
@@ -46,9 +47,6 @@ class Case {
   std::string watchdog_reason() const;
   /// The system itself names a cause that leaves no room for the program's.
   bool overruled() const { return any_sign({Sign::hardware, Sign::host_out_of_memory}); }
-
-  /// What was seen, in sentences.
-  Lines symptoms() const;
 
  private:
   std::pair<Answer, std::string> judge_watchdog() const;

@@ -1,26 +1,14 @@
 #include "cldiag/diagnose/classify.hpp"
 
 #include <algorithm>
+#include <stdexcept>
 #include <tuple>
 
+#include "cldiag/base/names.hpp"
 #include "rule.hpp"
+#include "symptoms.hpp"
 
 namespace cldiag {
-namespace diagnose {
-
-Claims from_facts(const Case& c, Act act, bool fits) {
-  Claims claims;
-  for (const Fact* fact : c.facts(act)) {
-    const bool explains = !c.trouble() || (fits && !c.overruled());
-    // An experiment plants its fault to explain a failure. If it does not, it is only a bystander.
-    const bool bystander = !explains && c.evidence.control == Control::passed;
-    claims.push_back({bystander ? Confidence::possible : Confidence::certain, fact->details, fact, explains});
-    if (!explains) claims.back().evidence.emplace_back("This happened, but it does not account for the failure.");
-  }
-  return claims;
-}
-
-}  // namespace diagnose
 
 namespace {
 
@@ -68,7 +56,7 @@ Finding make_finding(const Case& c, const Candidate& candidate, const std::vecto
   if (finding.place.kernel.empty() && claim.fact == nullptr && c.evidence.launch_pending == Answer::yes)
     finding.place = c.evidence.suspect;
   if (first || finding.evidence.empty()) {
-    for (const std::string& line : c.symptoms()) add_once(finding.evidence, line);
+    for (const std::string& line : diagnose::symptoms(c)) add_once(finding.evidence, line);
   }
   for (const Cause other : rule->look_alikes) {
     const bool claimed =
@@ -134,5 +122,9 @@ bool correct_code_failed(const Evidence& evidence, const std::vector<Finding>& f
 }
 
 std::string_view meaning_of(Cause cause) { return rule_for(cause).meaning; }
+
+std::string_view phrase_for(Cause cause) { return rule_for(cause).phrase; }
+
+Owner owner_of(Cause cause) { return rule_for(cause).owner; }
 
 }  // namespace cldiag

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "case.hpp"
+#include "cldiag/base/text.hpp"
 #include "cldiag/diagnose/finding.hpp"
 
 namespace cldiag::diagnose {
@@ -19,6 +20,8 @@ using Claims = std::vector<Claim>;
 /// All that cldiag knows about one cause.
 struct Rule {
   Cause cause;
+  Owner owner;
+  std::string_view phrase;  ///< For the middle of a sentence.
   std::string_view meaning;
   Claims (*claim)(const Case&);
   /// Why the evidence excludes this cause; empty if it does not.
@@ -43,5 +46,8 @@ Claims from_facts(const Case& c, Act act, bool fits);
 /// A claim from symptoms alone.
 inline Claims suspect(Confidence confidence, std::string why) { return {{confidence, {std::move(why)}}}; }
 inline std::string never_excluded(const Case& /*unused*/) { return ""; }
+
+/// For a fault that is not the program's: the least reset that works, and then `next`.
+Lines ticket_advice(const Case& c, std::string next);
 
 }  // namespace cldiag::diagnose

@@ -5,18 +5,6 @@
 
 namespace cldiag::doctor {
 
-/// What the dynamic linker made of a library, without any loader.
-struct Loading {
-  std::string path;
-  std::string error;
-  std::string failure;  ///< A crash or a hang.
-  bool is_icd = false;
-  Lines output;
-};
-
-Loading load_alone(const std::string& library, double timeout, bool as_cxx_program = false);
-Outcome outcome_of_failure(const std::string& failure);
-
 /// `driver.path` is filled in if only the dynamic linker can tell it.
 Check check_driver(Driver& driver, const Inventory& inventory, double timeout);
 /// On Windows the loader's list cannot be replaced, so a driver can be loaded alone only without the loader.

@@ -2,6 +2,7 @@
 #include "cldiag/diagnose/known_defects.hpp"
 #include "cldiag/os/host.hpp"
 #include "cldiag/os/this_process.hpp"
+#include "cldiag/supervise/selection.hpp"
 
 namespace cldiag {
 
@@ -10,8 +11,9 @@ std::vector<Check> examine_installation(const Inventory& inventory, double timeo
   if (inventory.loader_problem.empty()) {
     checks.back().notes = {inventory.loader};
   } else {
-    const Lines sentences = split(explain_no_device(inventory), '\n');
-    checks.back().fail({"No OpenCL program can start, since " + sentences.front()}, {sentences.back()});
+    checks.back().fail(
+        {"No OpenCL program can start, since the OpenCL loader cannot be opened: " + inventory.loader_problem},
+        {loader_advice()});
   }
   checks.push_back(doctor::check_registration(inventory, timeout));
 

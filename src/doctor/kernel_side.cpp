@@ -7,7 +7,7 @@
 #include "cldiag/os/files.hpp"
 #include "cldiag/os/folders.hpp"
 #include "cldiag/os/host.hpp"
-#include "cldiag/system/ticket_facts.hpp"
+#include "cldiag/system/sysfs.hpp"
 
 namespace cldiag {
 

@@ -8,6 +8,7 @@
 #include "cldiag/os/host.hpp"
 #include "cldiag/os/this_process.hpp"
 #include "cldiag/system/icd_list.hpp"
+#include "loading.hpp"
 
 namespace cldiag::doctor {
 namespace {
@@ -35,12 +36,12 @@ std::string stem(const std::string& library) { return split(os::file_name(librar
 Check check_registration(const Inventory& inventory, double timeout) {
   Check check{"registration"};
   const std::string location = os::is_windows() ? "the registry" : icd_location();
-  const std::string usual = "/etc/OpenCL/vendors";
+
   Lines registered;
   for (const Driver& driver : inventory.drivers)
     registered.push_back(stem(driver.path.empty() ? driver.icd.library : driver.path));
   Lines in_usual_folder;
-  for (const std::string& file : os::list_folder(usual)) {
+  for (const std::string& file : os::list_folder(usual_icd_folder)) {
     if (file.ends_with(".icd")) in_usual_folder.push_back(stem(icd_library(os::read_setting(file))));
   }
   Lines hidden;
@@ -59,12 +60,13 @@ Check check_registration(const Inventory& inventory, double timeout) {
               "often get NVIDIA's library in this way.",
               loading.path, location)},
         {text("Register it: sudo mkdir -p {0} && echo {1} | sudo tee {0}/{2}.icd",
-              shell_word(os::is_folder(location) ? os::real_path(location) : usual), known.library, known.icd_name),
+              shell_word(os::is_folder(location) ? os::real_path(location) : usual_icd_folder), known.library,
+              known.icd_name),
          text("Or, without root, put that file in a folder of your own and name the folder in OCL_ICD_VENDORS.")});
   }
-  const std::string hiding =
-      hidden.empty() ? ""
-                     : text("The environment replaces {} with {}, which hides {}.", usual, location, listed(hidden));
+  const std::string hiding = hidden.empty() ? ""
+                                            : text("The environment replaces {} with {}, which hides {}.",
+                                                   usual_icd_folder, location, listed(hidden));
   if (inventory.drivers.empty() && check.findings.empty()) {
     Lines evidence{
         text("No OpenCL driver is registered in {}, so programs get CL_PLATFORM_NOT_FOUND_KHR (-1001).", location)};

@@ -1,8 +1,9 @@
 // Drivers that pass alone, in one process.
 #include <algorithm>
-#include <functional>
 
 #include "checks.hpp"
+#include "cldiag/supervise/listing.hpp"
+#include "loading.hpp"
 
 namespace cldiag::doctor {
 namespace {
@@ -53,10 +54,9 @@ Check check_together(const std::vector<Driver>& healthy, double timeout) {
   Lines origins;
   for (const Driver& driver : culprits)
     origins.push_back(driver.icd.origin.ends_with(".icd") ? driver.icd.origin : driver.icd.library);
-  Lines evidence{text("{} each work alone, and fail in one process: {}.", listed(origins), failed.failure)};
-  for (const std::string& line : failed.output) evidence.push_back("It printed: " + line);
-  check.outcome = outcome_of_failure(failed.failure);
-  check.fail(evidence,
+  check.outcome = failed.outcome;
+  check.fail(with_output(text("{} each work alone, and fail in one process: {}.", listed(origins), failed.failure),
+                         failed.output),
              {"Give each program one of them: copy its .icd file to a folder, and name that folder in OCL_ICD_VENDORS.",
               "For a ticket: cldiag run mixed-platforms --report ticket.md"},
              Confidence::certain, Cause::platform_conflict);
@@ -65,7 +65,8 @@ Check check_together(const std::vector<Driver>& healthy, double timeout) {
 
 Check check_as_programs_see_it(const Inventory& inventory, const std::vector<Driver>& healthy, double timeout) {
   Check check{"environment"};
-  if (std::any_of(inventory.drivers.begin(), inventory.drivers.end(), std::mem_fn(&Driver::died)))
+  if (std::any_of(inventory.drivers.begin(), inventory.drivers.end(),
+                  [](const Driver& driver) { return driver.loading != Outcome::ok; }))
     return {check.name, Outcome::skipped, {"a driver fails as it loads"}};
   const Listing listing = list_platforms({"enumerate", {}, {""}, timeout});
   for (const Driver& driver : healthy) {

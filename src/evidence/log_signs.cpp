@@ -1,6 +1,9 @@
 #include "cldiag/evidence/log_signs.hpp"
 
+#include <algorithm>
+
 #include "cldiag/base/numbers.hpp"
+#include "cldiag/base/text.hpp"
 
 namespace cldiag {
 namespace {
@@ -102,11 +105,11 @@ constexpr Pattern patterns[] = {
 
 constexpr std::string_view xid_marker = "Xid (";
 
-/// No buffer lives in the first 64 KiB, so a fault there is NULL plus a small index.
 bool names_null_page(std::string_view line) {
   for (const std::string_view label : {"faulted @ ", "on address ", "from GPU at ", "starting at address "}) {
     const std::string address = replaced(std::string(between(line, label, " ")), "_", "");
-    if (address.starts_with("(nil)") || leading_integer(address, 16).value_or(0x10000) < 0x10000) return true;
+    if (address.starts_with("(nil)") || leading_integer(address, 16).value_or(null_page_end) < null_page_end)
+      return true;
   }
   return false;
 }

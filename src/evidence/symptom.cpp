@@ -1,5 +1,7 @@
 #include "cldiag/evidence/symptom.hpp"
 
+#include <algorithm>
+
 #include "cldiag/base/codes.hpp"
 
 namespace cldiag {
@@ -32,6 +34,15 @@ std::string error_text(const CallError& error) {
   if (!error.site.empty()) result += " at " + error.site;
   if (error.line) result += text(" on line {}", *error.line);
   return result;
+}
+
+std::string argument_text(std::int64_t index, std::string_view name) {
+  return name.empty() ? text("argument {}", index) : text("argument {} '{}'", index, name);
+}
+
+std::string call_in_progress(const std::vector<CallRecord>& calls) {
+  const auto open = std::find_if(calls.rbegin(), calls.rend(), [](const CallRecord& call) { return !call.code; });
+  return open == calls.rend() ? "" : open->call;
 }
 
 }  // namespace cldiag

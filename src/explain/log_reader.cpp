@@ -6,7 +6,7 @@
 #include "cldiag/base/decoder.hpp"
 #include "cldiag/base/status.hpp"
 #include "cldiag/evidence/log_signs.hpp"
-#include "error_line.hpp"
+#include "error_markers.hpp"
 #include "log_evidence.hpp"
 #include "marker_set.hpp"
 

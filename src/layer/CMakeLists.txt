@@ -1,5 +1,5 @@
 # The two libraries that `watch` puts into a program. Both are embedded in the executable.
-add_library(cldiag_preload MODULE preload.c)
+add_library(cldiag_preload MODULE preload/exit.c preload/stand_ins.c)
 target_link_libraries(cldiag_preload PRIVATE cldiag_headers cldiag_warnings ${CMAKE_DL_LIBS})
 # Its dlsym must reach the real one by a tail call, in every kind of build.
 target_compile_options(cldiag_preload PRIVATE -O2 -foptimize-sibling-calls -fno-sanitize=all)

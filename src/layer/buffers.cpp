@@ -1,22 +1,17 @@
 // Makes a guarded buffer look like the one that the program asked for.
+#include "growth.hpp"
+#include "guarding.hpp"
 #include "guards.hpp"
+#include "journal.hpp"
 #include "overrides.hpp"
 
 namespace cldiag::layer::overrides {
 namespace {
 
-constexpr cl_mem_flags access_flags = CL_MEM_READ_WRITE | CL_MEM_READ_ONLY | CL_MEM_WRITE_ONLY;
-constexpr cl_mem_flags host_flags = CL_MEM_HOST_READ_ONLY | CL_MEM_HOST_WRITE_ONLY | CL_MEM_HOST_NO_ACCESS;
-
-cl_mem inner_buffer(const Guard& guard, cl_mem_flags flags, cl_buffer_region region, cl_int* code) {
-  region.origin += guard.zone;
-  return driver.clCreateSubBuffer(guard.whole, flags, CL_BUFFER_CREATE_TYPE_REGION, &region, code);
-}
-
 template <class Create>
 cl_mem create_buffer(Call& call, cl_mem_flags flags, size_t size, void* host, cl_int* code, Create plainly) {
   std::shared_ptr<Guard> guard = make_guard(call.context(), flags, size, host);
-  cl_mem handle = guard ? inner_buffer(*guard, flags & (access_flags | host_flags), {0, size}, code) : nullptr;
+  cl_mem handle = guard ? guard->inner(flags & (access_flags | host_flags), {0, size}, code) : nullptr;
   if (handle == nullptr) guard.reset();
   if (handle == nullptr) handle = plainly();
   if (handle == nullptr) return handle;
@@ -75,7 +70,7 @@ cl_mem clCreateSubBuffer(Call& call, cl_mem parent, cl_mem_flags flags, cl_buffe
     // Sub-buffers do not nest, so this one is cut from the whole buffer, with what it would have inherited.
     for (const cl_mem_flags group : {access_flags, host_flags})
       flags |= (flags & group) == 0 ? outer->flags & group : 0;
-    handle = inner_buffer(*guard, flags, *static_cast<const cl_buffer_region*>(info), code);
+    handle = guard->inner(flags, *static_cast<const cl_buffer_region*>(info), code);
     if (handle != nullptr) driver.clRetainMemObject(parent);
   }
   if (handle == nullptr || !well_formed) return handle;

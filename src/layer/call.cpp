@@ -1,8 +1,12 @@
 #include "call.hpp"
 
 #include "cldiag/base/clock.hpp"
+#include "errors.hpp"
 #include "inspection.hpp"
+#include "lifetime.hpp"
+#include "misuse.hpp"
 #include "monitor.hpp"
+#include "ordering.hpp"
 
 namespace cldiag::layer {
 

@@ -1,7 +1,6 @@
 #pragma once
 
 #include <span>
-#include <utility>
 
 #include "state.hpp"
 
@@ -78,35 +77,5 @@ struct Call {
 /// How many calls this thread is inside, and whether it ever made one. For the crash handler.
 extern thread_local int calls_in_progress;
 extern thread_local bool thread_has_called;
-
-// misuse.cpp
-void check_handles(Call& call);
-/// A buffer that a kernel holds as an argument, at clSetKernelArg or at the launch.
-void check_argument(Call& call, const Kernel& kernel, cl_uint index, const Buffer& buffer);
-void report_ignored(Call& call, const CallError& error, const std::string& consequence, Place place = {});
-
-void report_shared(Call& call, const Kernel& kernel, cl_uint index);
-
-// errors.cpp
-void record_error(Call& call, cl_int code);
-
-// ordering.cpp
-void note_submission(Call& call, Lock& lock);
-/// After a good wait: its launches are complete.
-void note_completion(Call& call);
-void confirm(Queue& queue, std::uint64_t launch);
-
-// lifetime.cpp
-void note_retain(Call& call);
-/// Before the driver's release, since the driver may give the address to a new object at once.
-void note_release(Call& call, Lock& lock);
-
-// growth.cpp
-void note_growth(Object& object);
-void note_shrinking(Object& object);
-/// Reports a leak of this type, if at least `least` objects have piled up.
-void report_leak(Type type, std::uint64_t least);
-void note_buffer_bytes(Call& call, Buffer& buffer);
-void check_backlog(Call& call);
 
 }  // namespace cldiag::layer

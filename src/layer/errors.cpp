@@ -1,7 +1,10 @@
-// Tells a failure from a refusal that a correct program may well meet.
-#include "call.hpp"
+#include "errors.hpp"
+
 #include "cldiag/base/clock.hpp"
 #include "cldiag/base/codes.hpp"
+#include "cldiag/base/names.hpp"
+#include "growth.hpp"
+#include "journal.hpp"
 
 namespace cldiag::layer {
 namespace {

@@ -1,5 +1,7 @@
-#include "inspection.hpp"
+#include "errors.hpp"
+#include "growth.hpp"
 #include "monitor.hpp"
+#include "ordering.hpp"
 #include "overrides.hpp"
 
 namespace cldiag::layer::overrides {

@@ -1,6 +1,9 @@
-// Objects, bytes and commands that pile up.
-#include "call.hpp"
+#include "growth.hpp"
+
+#include "cldiag/base/names.hpp"
 #include "cldiag/base/numbers.hpp"
+#include "journal.hpp"
+#include "ring.hpp"
 
 namespace cldiag::layer {
 namespace {
@@ -11,10 +14,7 @@ constexpr std::uint64_t longest_backlog = 32768;
 
 std::uint64_t& grown(Type type) { return state().slot->grown.at(type == Type::event ? 0 : 1); }
 
-std::string latest_kernel() {
-  const channel::Slot& slot = *state().slot;
-  return slot.ring_count > 0 ? slot.ring.at((slot.ring_count - 1) % slot.ring.size()).kernel.get() : "";
-}
+std::string latest_kernel() { return latest_launch() != nullptr ? latest_launch()->kernel.get() : ""; }
 
 }  // namespace
 

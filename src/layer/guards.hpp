@@ -6,6 +6,9 @@
 
 namespace cldiag::layer {
 
+constexpr cl_mem_flags access_flags = CL_MEM_READ_WRITE | CL_MEM_READ_ONLY | CL_MEM_WRITE_ONLY;
+constexpr cl_mem_flags host_flags = CL_MEM_HOST_READ_ONLY | CL_MEM_HOST_WRITE_ONLY | CL_MEM_HOST_NO_ACCESS;
+
 struct Guard final : Inspectable {
   Guard(std::shared_ptr<Context> owner, cl_command_queue own, std::size_t bytes, std::size_t zone_bytes);
   ~Guard() override;
@@ -13,6 +16,8 @@ struct Guard final : Inspectable {
   Guard& operator=(const Guard&) = delete;
 
   void inspect(Lock& lock) override;
+  /// A sub-buffer for this region of the program's buffer.
+  cl_mem inner(cl_mem_flags flags, cl_buffer_region region, cl_int* code) const;
   /// Writes the pattern into both zones, and `content`, if there is any, between them.
   bool fill(const void* content) const;
   /// The offsets, from the buffer's start, of the first and last changed byte of a zone.
@@ -36,12 +41,5 @@ struct Guard final : Inspectable {
   std::vector<User> users_;  ///< Since the last inspection.
   std::uint64_t first_launch_ = 0;
 };
-
-/// A guard whose `whole` buffer is ready; null, with the reason reported, if this buffer cannot have one.
-std::shared_ptr<Guard> make_guard(const std::shared_ptr<Context>& context, cl_mem_flags flags, std::size_t size,
-                                  const void* host);
-
-/// At the program's last release of the buffer.
-void release_guard(Buffer& buffer, Lock& lock);
 
 }  // namespace cldiag::layer

@@ -1,6 +1,7 @@
 // An image over a guarded buffer would be an image over a sub-buffer: PoCL refuses that, and Rusticl ignores the
 // offset. So such a buffer moves out of its guard into a plain one, which from then on stands in for it.
 #include "guards.hpp"
+#include "journal.hpp"
 #include "overrides.hpp"
 
 namespace cldiag::layer::overrides {

@@ -1,6 +1,9 @@
 #include "inspection.hpp"
 
 #include "cldiag/base/clock.hpp"
+#include "deferred.hpp"
+#include "journal.hpp"
+#include "ring.hpp"
 
 namespace cldiag::layer {
 namespace {
@@ -17,9 +20,6 @@ struct Schedule {
   std::vector<std::shared_ptr<Inspectable>> waiting;
   std::size_t inspections = 0;  ///< One for each buffer, each time.
   double next_allowed = 0;
-  std::mutex deferred_mutex;
-  std::vector<std::function<void()>> deferred;
-  std::atomic<bool> any_deferred{false};
 };
 
 Schedule& schedule() {
@@ -28,10 +28,9 @@ Schedule& schedule() {
 }
 
 bool is_free() {
-  const channel::Slot& slot = *state().slot;
+  if (latest_launch() == nullptr) return true;
   std::uint64_t items = 1;
-  for (const std::uint64_t size : slot.ring[(slot.ring_count - 1) % slot.ring.size()].range)
-    items *= std::max<std::uint64_t>(size, 1);
+  for (const std::uint64_t size : latest_launch()->range) items *= std::max<std::uint64_t>(size, 1);
   return schedule().inspections < (items <= small_launch ? free_small_inspections : free_inspections);
 }
 
@@ -75,44 +74,6 @@ void inspect(Lock& lock, Urgency urgency) {
   due.clear();
   run_deferred(lock);
   if (all) plan.next_allowed = began + (now_seconds() - began) / share_of_time;
-}
-
-cl_command_queue own_queue(Context& context, cl_device_id device, Lock& lock) {
-  if (const auto found = context.own_queues.find(device); found != context.own_queues.end()) return found->second;
-  lock.unlock();
-  cl_command_queue queue = driver.clCreateCommandQueue(context.handle, device, 0, nullptr);
-  lock.lock();
-  const auto [entry, added] = context.own_queues.try_emplace(device, queue);
-  if (!added && queue != nullptr) defer([queue] { driver.clReleaseCommandQueue(queue); });
-  return entry->second;
-}
-
-void release_own_queues(Context& context) {
-  if (context.references > 0 || context.users > 0) return;
-  for (const auto& own : std::exchange(context.own_queues, {})) {
-    if (own.second != nullptr) defer([queue = own.second] { driver.clReleaseCommandQueue(queue); });
-  }
-}
-
-void defer(std::function<void()> action) {
-  const std::lock_guard lock(schedule().deferred_mutex);
-  schedule().deferred.push_back(std::move(action));
-  schedule().any_deferred = true;
-}
-
-void run_deferred(Lock& lock) {
-  Schedule& plan = schedule();
-  while (plan.any_deferred && !state().forked_with_context) {
-    std::vector<std::function<void()>> actions;
-    {
-      const std::lock_guard own(plan.deferred_mutex);
-      actions.swap(plan.deferred);
-      plan.any_deferred = false;
-    }
-    lock.unlock();
-    for (const std::function<void()>& action : actions) action();
-    lock.lock();
-  }
 }
 
 }  // namespace cldiag::layer

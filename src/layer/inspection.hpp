@@ -1,8 +1,6 @@
 // When the layer reads back what kernels may have left on the device: guard zones and records of bad accesses.
 #pragma once
 
-#include <functional>
-
 #include "state.hpp"
 
 namespace cldiag::layer {
@@ -30,14 +28,5 @@ enum class Urgency {
 
 /// Damage stays until it is read, so a skipped inspection only widens the range of suspect launches.
 void inspect(Lock& lock, Urgency urgency);
-
-/// The layer's own queue on this device; null if it cannot have one. Gives up the lock to make it.
-cl_command_queue own_queue(Context& context, cl_device_id device, Lock& lock);
-/// Once neither the program nor the layer needs the context, lets it go.
-void release_own_queues(Context& context);
-
-/// Driver calls that have to wait until the lock is given up. Destructors use it, so it has a lock of its own.
-void defer(std::function<void()> action);
-void run_deferred(Lock& lock);
 
 }  // namespace cldiag::layer

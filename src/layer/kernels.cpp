@@ -1,13 +1,13 @@
 // Kernel objects and their arguments.
 #include <cstring>
 
+#include "journal.hpp"
+#include "misuse.hpp"
 #include "overrides.hpp"
 #include "parameter_names.hpp"
 
 namespace cldiag::layer::overrides {
 namespace {
-
-using channel::ArgumentKind;
 
 std::vector<Kernel::Argument> describe_arguments(cl_kernel handle, const std::string& name, const Program* program) {
   std::vector<Kernel::Argument> arguments(ask<cl_uint>(driver.clGetKernelInfo, handle, CL_KERNEL_NUM_ARGS));
@@ -20,7 +20,7 @@ std::vector<Kernel::Argument> describe_arguments(cl_kernel handle, const std::st
         space == CL_KERNEL_ARG_ADDRESS_GLOBAL || space == CL_KERNEL_ARG_ADDRESS_CONSTANT ? Answer::yes : Answer::no;
   }
   if (arguments.empty() || !arguments.front().name.empty() || program == nullptr) return arguments;
-  for (const Unit& unit : program->units) {
+  for (const channel::SourceUnit& unit : program->units) {
     const Lines declarations = declared_parameters(unit.source, name);
     for (std::size_t i = 0; declarations.size() == arguments.size() && i < arguments.size(); ++i) {
       arguments[i].name = declared_name(declarations[i]);

@@ -2,6 +2,7 @@
 
 #include "cldiag/base/codes.hpp"
 #include "cldiag/base/numbers.hpp"
+#include "journal.hpp"
 
 namespace cldiag::layer {
 namespace {
@@ -35,7 +36,7 @@ void check_limits(Call& call, Kernel& kernel, cl_kernel handle, const Geometry& 
   if (std::exchange(kernel.shape_measured, kernel.shape) != kernel.shape) {
     cl_ulong arguments = 0;
     for (const Kernel::Argument& argument : kernel.arguments)
-      arguments += argument.kind == channel::ArgumentKind::local ? argument.size : 0;
+      arguments += argument.kind == ArgumentKind::local ? argument.size : 0;
     lock.unlock();
     const auto reported =
         ask<cl_ulong>(driver.clGetKernelWorkGroupInfo, handle, device->handle, CL_KERNEL_LOCAL_MEM_SIZE);

@@ -1,13 +1,15 @@
-// The program's own references to its objects.
-#include "call.hpp"
+#include "lifetime.hpp"
+
+#include "deferred.hpp"
+#include "growth.hpp"
+#include "guarding.hpp"
 #include "guards.hpp"
 #include "inspection.hpp"
+#include "own_work.hpp"
 #include "shadow.hpp"
 
 namespace cldiag::layer {
 namespace {
-
-constexpr std::size_t remembered_releases = 8192;
 
 void remember_release(const void* handle, const Object& object) {
   State& s = state();
@@ -41,7 +43,7 @@ void note_release(Call& call, Lock& lock) {
     const std::shared_ptr<Program> stub =
         track(static_cast<cl_program>(const_cast<void*>(call.handles[0].handle)), object->context);
     stub->references = 0;
-    stub->origin = "a query, after its release";
+    stub->origin = "its program came from a query, after its release";
     remember_release(call.handles[0].handle, *stub);
   }
   if (const auto queue = call.object<Queue>(Type::queue)) {

@@ -1,6 +1,9 @@
-// Handles that are NULL, released, another context's, or a parent process's.
-#include "call.hpp"
+#include "misuse.hpp"
+
+#include "cldiag/base/names.hpp"
 #include "cldiag/evidence/symptom.hpp"
+#include "journal.hpp"
+#include "lifetime.hpp"
 
 namespace cldiag::layer {
 namespace {
@@ -65,7 +68,7 @@ void check_one(Call& call, Call::Seen& seen, const Object*& first) {
   if (found == state().objects.end()) {
     // The layer sees every queue that is made, unless an extension makes it.
     if (seen.type == Type::queue && call.kind > Kind::other && !state().unseen_objects &&
-        state().released.size() < 8000 && begins_misuse(call, Act::invalid_queue)) {
+        state().released.size() < remembered_releases && begins_misuse(call, Act::invalid_queue)) {
       report_fact({Act::invalid_queue,
                    {text("{}{} was given {} as its queue, which no call ever returned.", call.name, at(call.where()),
                          seen.handle)},

@@ -10,9 +10,9 @@
 #include <memory>
 #include <mutex>
 #include <thread>
-#include <utility>
 
 #include "cldiag/layer/channel.hpp"
+#include "cldiag/layer/message.hpp"
 #include "site.hpp"
 
 namespace cldiag::layer {
@@ -95,17 +95,11 @@ struct Buffer : Object {
   std::shared_ptr<Guard> guard;  ///< Its own, or its parent's.
 };
 
-struct Unit {
-  std::string source;
-  std::string options;
-  std::map<std::string, std::string> headers;
-};
-
 struct Program : Object {
-  std::vector<Unit> units;  ///< None if it did not come from source.
+  std::vector<channel::SourceUnit> units;  ///< None if it did not come from source.
   bool linked = false;
   std::string link_options;
-  std::string origin;  ///< "a binary", where there are no units.
+  std::string origin;  ///< Why there are no units.
   std::optional<CallError> failed_build;
   std::mutex shadow_mutex;
   std::map<cl_device_id, std::shared_ptr<Shadow>> shadows;
@@ -115,7 +109,7 @@ struct Kernel : Object {
   struct Argument {
     std::string name;
     Answer is_buffer = Answer::unknown;
-    channel::ArgumentKind kind = channel::ArgumentKind::unset;
+    ArgumentKind kind = ArgumentKind::unset;
     std::size_t size = 0;
     std::string value;  ///< Kept for --bounds only.
     std::shared_ptr<Buffer> buffer;

@@ -1,6 +1,7 @@
-// Which commands wait for what, and which launches are known to be complete.
-#include "call.hpp"
+#include "ordering.hpp"
+
 #include "cldiag/base/lists.hpp"
+#include "growth.hpp"
 
 namespace cldiag::layer {
 namespace {
@@ -41,6 +42,13 @@ void keep_foreign_event(Call& call, Lock& lock) {
   }
 }
 
+void confirm(Queue& queue, std::uint64_t launch) {
+  State& s = state();
+  if (s.dead || launch <= queue.confirmed) return;
+  queue.confirmed = launch;
+  s.slot->confirmed.at(queue.index) = launch;
+}
+
 }  // namespace
 
 void note_submission(Call& call, Lock& lock) {
@@ -67,13 +75,6 @@ void note_submission(Call& call, Lock& lock) {
   }
   check_backlog(call);
   if (!call.blocking) keep_foreign_event(call, lock);
-}
-
-void confirm(Queue& queue, std::uint64_t launch) {
-  State& s = state();
-  if (s.dead || launch <= queue.confirmed) return;
-  queue.confirmed = launch;
-  s.slot->confirmed.at(queue.index) = launch;
 }
 
 void note_completion(Call& call) {

@@ -14,7 +14,11 @@ cl_context clCreateContext(Call& call, const cl_context_properties* properties, 
                            const cl_device_id* devices, ContextCallback callback, void* user, cl_int* code);
 cl_context clCreateContextFromType(Call& call, const cl_context_properties* properties, cl_device_type type,
                                    ContextCallback callback, void* user, cl_int* code);
+
+// extensions.cpp
 void* clGetExtensionFunctionAddressForPlatform(Call& call, cl_platform_id platform, const char* name);
+
+// queues.cpp
 void created(Call& call, cl_command_queue handle);
 
 // buffers.cpp

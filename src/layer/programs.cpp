@@ -23,7 +23,7 @@ cl_program clCreateProgramWithSource(Call& call, cl_context context, cl_uint cou
                                      const size_t* sizes, cl_int* code) {
   cl_program handle = driver.clCreateProgramWithSource(context, count, texts, sizes, code);
   if (handle == nullptr) return handle;
-  Unit unit;
+  channel::SourceUnit unit;
   for (cl_uint i = 0; i < count; ++i) {
     const std::string_view part = sizes != nullptr && sizes[i] > 0 ? std::string_view(texts[i], sizes[i]) : texts[i];
     unit.source += part.substr(0, part.find('\0'));
@@ -65,7 +65,7 @@ cl_program clLinkProgram(Call& call, cl_context context, cl_uint count, const cl
   cl_program handle = driver.clLinkProgram(context, count, devices, options, input_count, inputs, callback, user, code);
   if (handle == nullptr) return handle;
   const Lock lock(state().mutex);
-  std::vector<Unit> units;
+  std::vector<channel::SourceUnit> units;
   bool all_source = true;
   for (cl_uint i = 0; i < input_count; ++i) {
     const std::shared_ptr<Program> input = find(inputs[i]);
@@ -76,7 +76,7 @@ cl_program clLinkProgram(Call& call, cl_context context, cl_uint count, const cl
   if (all_source) program->units = units;
   program->linked = true;
   program->link_options = options != nullptr ? options : "";
-  program->origin = "linked binaries";
+  program->origin = "its program came from linked binaries";
   call.tracked = true;
   return handle;
 }
@@ -84,9 +84,9 @@ cl_program clLinkProgram(Call& call, cl_context context, cl_uint count, const cl
 void created(Call& call, cl_program handle) {
   const std::string_view function = call.name;
   const Lock lock(state().mutex);
-  track(handle, call.context())->origin = function.ends_with("IL")       ? "SPIR-V"
-                                          : function.ends_with("Binary") ? "a binary"
-                                                                         : "the driver";
+  track(handle, call.context())->origin = function.ends_with("IL")       ? "its program came from SPIR-V"
+                                          : function.ends_with("Binary") ? from_a_binary
+                                                                         : "its program came from the driver";
 }
 
 }  // namespace cldiag::layer::overrides

@@ -2,14 +2,16 @@
 
 #include <fnmatch.h>
 
-#include <cstring>
+#include <functional>
 
 #include "cldiag/layer/message.hpp"
+#include "deferred.hpp"
+#include "journal.hpp"
+#include "own_work.hpp"
 
 namespace cldiag::layer {
 namespace {
 
-using channel::ArgumentKind;
 using channel::Hit;
 
 void report_unchecked(const Kernel& kernel, const std::string& reason) {
@@ -68,15 +70,7 @@ bool copy_arguments(const CheckedKernel& checked, const std::vector<Kernel::Argu
 
 }  // namespace
 
-Shadow::~Shadow() {
-  defer([built = program, buffer = record, owner = context] {
-    if (built != nullptr) driver.clReleaseProgram(built);
-    if (buffer != nullptr) driver.clReleaseMemObject(buffer);
-    const Lock lock(state().mutex);
-    --owner->users;
-    release_own_queues(*owner);
-  });
-}
+Shadow::~Shadow() { leave_context(context, record, program); }
 
 void Shadow::inspect(Lock& lock) {
   using Words = decltype(Hit::words);
@@ -125,7 +119,7 @@ std::shared_ptr<CheckedKernel> checked_twin(const std::shared_ptr<Kernel>& kerne
     return kernel->checked[queue.device->handle] = without(reason);
   };
   if (!is_chosen(kernel->name)) return remember_unchecked("--kernel does not name it");
-  if (kernel->program->units.empty()) return remember_unchecked("its program came from " + kernel->program->origin);
+  if (kernel->program->units.empty()) return remember_unchecked(kernel->program->origin);
 
   const std::shared_ptr<Program> program = kernel->program;
   const auto checked = std::make_shared<CheckedKernel>();

@@ -2,6 +2,8 @@
 // layer builds a checked twin, and launches that in their place.
 #pragma once
 
+#include <functional>
+
 #include "inspection.hpp"
 
 namespace cldiag::layer {

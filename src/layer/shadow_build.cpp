@@ -6,6 +6,7 @@
 #include "cldiag/base/codes.hpp"
 #include "cldiag/layer/message.hpp"
 #include "cldiag/os/files.hpp"
+#include "own_work.hpp"
 #include "shadow.hpp"
 
 namespace cldiag::layer {
@@ -55,21 +56,14 @@ cl_program compile(Shadow& shadow, cl_device_id device, const std::string& sourc
 /// Runs cldiag's tiny kernel that tells which macros the device's compiler defines.
 std::string answer_question(Shadow& shadow, cl_device_id device, const Message& question) {
   std::string answer(static_cast<std::size_t>(leading_integer(channel::value_of(question, "bytes")).value_or(1)), '\0');
-  cl_program program =
-      compile(shadow, device, channel::value_of(question, "question"), channel::value_of(question, "options"), true);
-  if (program == nullptr) return "";
-  cl_kernel kernel = driver.clCreateKernel(program, "macros", nullptr);
-  cl_mem out = driver.clCreateBuffer(shadow.context->handle, CL_MEM_READ_WRITE | CL_MEM_COPY_HOST_PTR, answer.size(),
-                                     answer.data(), nullptr);
-  const std::size_t one = 1;
-  const bool answered =
-      kernel != nullptr && out != nullptr && driver.clSetKernelArg(kernel, 0, sizeof(cl_mem), &out) == CL_SUCCESS &&
-      driver.clEnqueueNDRangeKernel(shadow.reader, kernel, 1, nullptr, &one, &one, 0, nullptr, nullptr) == CL_SUCCESS &&
-      driver.clEnqueueReadBuffer(shadow.reader, out, CL_TRUE, 0, answer.size(), answer.data(), 0, nullptr, nullptr) ==
-          CL_SUCCESS;
-  if (kernel != nullptr) driver.clReleaseKernel(kernel);
-  if (out != nullptr) driver.clReleaseMemObject(out);
-  driver.clReleaseProgram(program);
+  const Owned<cl_program> program(
+      compile(shadow, device, channel::value_of(question, "question"), channel::value_of(question, "options"), true));
+  if (!program) return "";
+  const Owned<cl_mem> out(driver.clCreateBuffer(shadow.context->handle, CL_MEM_READ_WRITE | CL_MEM_COPY_HOST_PTR,
+                                                answer.size(), answer.data(), nullptr));
+  const bool answered = out && run_once(shadow.reader, program.get(), "macros", out.get()) &&
+                        driver.clEnqueueReadBuffer(shadow.reader, out.get(), CL_TRUE, 0, answer.size(), answer.data(),
+                                                   0, nullptr, nullptr) == CL_SUCCESS;
   if (!answered) shadow.problem = "the driver did not tell its predefined macros";
   return answer;
 }
@@ -79,11 +73,7 @@ Message request_for(const Program& program, const DeviceInfo& device) {
   Message request{{"device", text("{}\n{}\n{}", device.platform_name, device.name, device.driver)},
                   {"folder", getcwd(folder.data(), folder.size()) != nullptr ? folder.data() : "/"},
                   {"linked", program.linked ? "yes" : ""}};
-  for (const Unit& unit : program.units) {
-    request.insert(request.end(), {{"source", unit.source}, {"options", unit.options}});
-    for (const auto& [name, content] : unit.headers)
-      request.insert(request.end(), {{"header-name", name}, {"header", content}});
-  }
+  for (const channel::SourceUnit& unit : program.units) channel::add_unit(request, unit);
   return request;
 }
 

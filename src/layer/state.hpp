@@ -62,17 +62,6 @@ std::shared_ptr<typename Tracked<H>::As> track(H handle, const std::shared_ptr<C
   return object;
 }
 
-/// Whether this is the first time for `key`. What follows a first fault is its consequence, and is not told again.
-bool first_time(const std::string& key);
-void journal(const Entry& entry);
-/// `id` is for a later "retract" entry.
-void report_fact(const Fact& fact, const std::string& id = "");
-/// Counts something that the layer could not check, under the reason.
-void report_gap(const std::string& reason);
-
-/// Takes the lock itself.
-const DeviceInfo* describe_device(cl_device_id device);
-
 template <class Value, class Query, class... Keys>
 Value ask(Query query, Keys... keys) {
   Value value{};

@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
+#include "cldiag/base/names.hpp"
 #include "cldiag/base/numbers.hpp"
-#include "summary.hpp"
 #include "wording.hpp"
 
 namespace cldiag {

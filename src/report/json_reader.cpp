@@ -1,5 +1,6 @@
 #include <nlohmann/json.hpp>
 
+#include "cldiag/base/names.hpp"
 #include "cldiag/base/status.hpp"
 #include "cldiag/report/json.hpp"
 #include "fields.hpp"

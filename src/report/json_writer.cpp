@@ -1,6 +1,8 @@
-#include <cmath>
 #include <nlohmann/json.hpp>
 
+#include <cmath>
+
+#include "cldiag/base/names.hpp"
 #include "cldiag/report/json.hpp"
 #include "fields.hpp"
 

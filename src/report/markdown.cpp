@@ -3,10 +3,15 @@
 #include <algorithm>
 #include <numeric>
 
+#include "cldiag/base/names.hpp"
 #include "cldiag/base/numbers.hpp"
 #include "cldiag/evidence/symptom.hpp"
+#include "cldiag/reproducers/export.hpp"
+#include "details.hpp"
+#include "machine_tables.hpp"
 #include "markup.hpp"
 #include "summary.hpp"
+#include "trackers.hpp"
 #include "verdict.hpp"
 #include "wording.hpp"
 
@@ -26,11 +31,8 @@ using Parts = std::vector<Part>;
 
 std::string finding_markdown(const Finding& finding) {
   std::string result = text("**{}**\n\n{}", finding_title(finding), bullets(finding.evidence));
-  if (finding.place.line) result += block(text("{} | {}", *finding.place.line, finding.place.source), "c");
-  Lines rest;
-  for (const RuledOut& other : finding.ruled_out)
-    rest.push_back(text("Not {}: {}.", name_of(other.cause), other.reason));
-  for (const std::string& advice : finding.advice) rest.push_back("Next: " + advice);
+  if (finding.place.line) result += block(source_line(finding.place), "c");
+  const Lines rest = closing_lines(finding);
   return result + (rest.empty() ? "" : "Ruled out, and what to do:\n\n" + bullets(rest));
 }
 
@@ -82,12 +84,12 @@ void add_leading(const Report& report, const Result& result, Parts& parts) {
   parts.push_back({Rank::important, logs_markdown(result)});
   parts.push_back({Rank::important, folded("The kernel's source", block(result.kernel_source, "c"))});
   std::string program;
-  for (const auto& [name, content] : result.reproducer_files) program += code(name) + "\n\n" + block(content, "cpp");
+  for (const auto& [name, content] : result.reproducer_files)
+    program += code_span(name) + "\n\n" + block(content, "cpp");
   if (!program.empty())
-    parts.push_back(
-        {Rank::important,
-         folded("A standalone reproducer",
-                "Save these files in one folder and run `c++ *.cpp -lOpenCL -pthread && ./a.out`.\n\n" + program)});
+    parts.push_back({Rank::important, folded("A standalone reproducer",
+                                             text("Save these files in one folder and run `{} && ./a.out`.\n\n{}",
+                                                  export_build_command, program))});
 }
 
 void add_others(const Report& report, const Result* leading, Parts& parts) {
@@ -116,47 +118,6 @@ void add_others(const Report& report, const Result* leading, Parts& parts) {
            folded(text("{} {}: {}", device.id, result->name, name_of(result->findings.front().cause)), details)});
     }
   }
-}
-
-std::string system_markdown(const Report& report) {
-  const System& system = report.system;
-  std::vector<Lines> rows{{"Item", "Value"}};
-  const auto add = [&](const std::string& item, const std::string& value) {
-    if (!value.empty()) rows.push_back({item, value});
-  };
-  add("OS", system.os);
-  add("Kernel", std::string(trim(system.kernel + " " + system.architecture)));
-  add("Kernel command line", system.kernel_command_line);
-  add("CPU", system.cpu);
-  add("Memory", system.memory_bytes ? bytes_text(*system.memory_bytes) : "");
-  for (const std::string& gpu : system.gpus) add("GPU", gpu);
-  add("Kernel modules", join(system.modules, ", "));
-  add("OpenCL loader", system.loader);
-  for (const Driver& driver : system.drivers) {
-    add("ICD " + driver.icd.origin,
-        join(words(text("{}\n{}\n{}\n{}", driver.path.empty() ? driver.icd.library : driver.path, driver.installed_by,
-                        listed(driver.platforms), driver.problem),
-                   '\n'),
-             "; "));
-  }
-  add("Kernel log", system.kernel_log_problem.empty() ? "" : "not readable: " + system.kernel_log_problem);
-  for (const auto& [name, value] : system.environment) add(name, value.empty() ? "(empty)" : value);
-  for (const auto& [name, version] : system.packages) add("Package " + name, version);
-  return table(rows) + block(join(system.device_nodes, "\n"));
-}
-
-std::string device_markdown(const Device& device) {
-  std::vector<Lines> rows{{"Item", "Value"},
-                          {"Name", device.name},
-                          {"Platform", device.platform},
-                          {"Driver", device.driver},
-                          {"Version", device.version},
-                          {"Memory", bytes_text(device.memory_bytes)},
-                          {"Watchdog", watchdog_text(device.watchdog)},
-                          {"Drives a display", std::string(name_of(device.display))}};
-  if (!device.pci.empty()) rows.push_back({"PCI address", device.pci});
-  for (const auto& [key, value] : device.properties) rows.push_back({key, value});
-  return table(rows);
 }
 
 std::string assemble(const Parts& parts) {
@@ -209,9 +170,10 @@ std::string to_markdown(const Report& report) {
                                           ? text("## {}\n\n{}", plain(title), device_markdown(device))
                                           : folded(title, device_markdown(device))});
   }
-  parts.push_back({Rank::essential, text("Made by cldiag {}{} with {}\n\n", plain(report.version),
-                                         report.date.empty() ? "" : " on " + plain(report.date),
-                                         code(report.command_line.empty() ? report.command : report.command_line))});
+  parts.push_back(
+      {Rank::essential, text("Made by cldiag {}{} with {}\n\n", plain(report.version),
+                             report.date.empty() ? "" : " on " + plain(report.date),
+                             code_span(report.command_line.empty() ? report.command : report.command_line))});
   return assemble(parts);
 }
 

@@ -38,7 +38,7 @@ std::string plain(std::string_view words) {
   return result;
 }
 
-std::string code(std::string_view words) {
+std::string code_span(std::string_view words) {
   const std::string safe = clipped(printable(words), longest_phrase);
   const std::string fence = fence_for(safe, 1);
   return text("{0}{1}{2}{1}{0}", fence, contains(safe, "`") ? " " : "", safe);

@@ -6,7 +6,7 @@
 namespace cldiag::markup {
 
 std::string plain(std::string_view words);
-std::string code(std::string_view words);
+std::string code_span(std::string_view words);
 std::string block(std::string_view content, std::string_view language = "text");
 std::string bullets(const Lines& items);
 /// The first row is the heading.

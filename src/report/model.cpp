@@ -1,5 +1,7 @@
 #include "cldiag/report/model.hpp"
 
+#include <algorithm>
+
 #include "cldiag/diagnose/classify.hpp"
 #include "cldiag/evidence/symptom.hpp"
 
@@ -48,6 +50,25 @@ Result make_result(const std::string& name, const std::string& device, const Exp
     result.from_outside = {outside.cause, outside.confidence};
   }
   return result;
+}
+
+std::optional<double> measured(const Result& result, const std::string& key) {
+  const auto found = result.measurements.find(key);
+  return found == result.measurements.end() ? std::nullopt : std::optional(found->second);
+}
+
+std::vector<const Result*> results_on(const Report& report, const Device& device) {
+  std::vector<const Result*> results;
+  for (const Result& result : report.results) {
+    if (result.device == device.id) results.push_back(&result);
+  }
+  return results;
+}
+
+const Device* device_of(const Report& report, const Result& result) {
+  const auto found = std::find_if(report.devices.begin(), report.devices.end(),
+                                  [&](const Device& device) { return device.id == result.device; });
+  return found == report.devices.end() ? nullptr : &*found;
 }
 
 }  // namespace cldiag

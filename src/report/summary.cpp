@@ -19,35 +19,6 @@ class Groups {
   std::vector<std::pair<std::string, Lines>> groups;
 };
 
-std::string plain_words(Cause cause) {
-  switch (cause) {
-    case Cause::kernel_out_of_bounds:
-      return "an overrun";
-    case Cause::kernel_misaligned_access:
-      return "a misaligned access";
-    case Cause::kernel_null_pointer:
-      return "a NULL buffer";
-    case Cause::watchdog_timeout:
-      return "the watchdog";
-    case Cause::work_group_too_large:
-      return "too large a group";
-    case Cause::local_memory_exceeded:
-      return "too much local memory";
-    case Cause::released_object:
-      return "a released handle";
-    case Cause::mixed_contexts:
-      return "another context's object";
-    case Cause::fork_after_init:
-      return "use after fork";
-    case Cause::object_leak:
-      return "a leak";
-    case Cause::queue_backlog:
-      return "a backlog";
-    default:
-      return std::string(name_of(cause));
-  }
-}
-
 void add_health(const std::vector<const Result*>& results, Lines& lines) {
   for (const Result* result : results) {
     if (result->correct_code_failed && !result->findings.empty()) {
@@ -69,7 +40,7 @@ void add_symptoms(const std::vector<const Result*>& results, Lines& lines) {
   Lines unnoticed;
   for (const Result* result : results) {
     if (result->findings.empty() || result->correct_code_failed) continue;
-    const std::string cause = plain_words(result->findings.front().cause);
+    const std::string cause(phrase_for(result->findings.front().cause));
     if (result->outcome == Outcome::silent) {
       if (result->steps.empty()) add_once(unnoticed, cause);
       continue;
@@ -90,14 +61,6 @@ void add_symptoms(const std::vector<const Result*>& results, Lines& lines) {
 
 }  // namespace
 
-std::vector<const Result*> results_on(const Report& report, const Device& device) {
-  std::vector<const Result*> results;
-  for (const Result& result : report.results) {
-    if (result.device == device.id) results.push_back(&result);
-  }
-  return results;
-}
-
 Lines summarise(const std::vector<const Result*>& results) {
   Lines lines;
   add_health(results, lines);
@@ -105,14 +68,10 @@ Lines summarise(const std::vector<const Result*>& results) {
   Groups skipped;
   for (const Result* result : results) {
     if (!result->steps.empty()) lines.push_back(text("{}: {}.", result->name, steps_text(result->steps)));
-    if (const auto limit = result->measurements.find("ended_after_seconds"); limit != result->measurements.end()) {
-      lines.push_back(text("A long launch was ended after {}.", duration_text(limit->second)));
-    }
+    if (const auto limit = measured(*result, "ended_after_seconds"))
+      lines.push_back(text("A long launch was ended after {}.", duration_text(*limit)));
     if (result->outcome == Outcome::skipped) skipped[result->reason].push_back(result->name);
-    for (const std::string& note : result->notes) {
-      if (note.starts_with("Stopped at") || note.starts_with("Process "))
-        lines.push_back(text("{}: {}", result->name, note));
-    }
+    for (const std::string& note : result->notes) lines.push_back(text("{}: {}", result->name, note));
   }
   for (const auto& [reason, which] : skipped.groups) {
     lines.push_back(text("Skipped {}: {}.",

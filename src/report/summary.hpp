@@ -4,8 +4,6 @@
 
 namespace cldiag {
 
-std::vector<const Result*> results_on(const Report& report, const Device& device);
-
 /// What a device's results mean for its user: is the driver healthy, and what does each symptom stand for?
 Lines summarise(const std::vector<const Result*>& results);
 

@@ -1,7 +1,11 @@
 #include "cldiag/report/text.hpp"
 
+#include <algorithm>
+
+#include "cldiag/base/names.hpp"
 #include "cldiag/base/numbers.hpp"
 #include "cldiag/evidence/symptom.hpp"
+#include "details.hpp"
 #include "page.hpp"
 #include "summary.hpp"
 #include "wording.hpp"
@@ -18,13 +22,10 @@ void show_finding(Page& page, const Finding& finding, std::size_t indent, bool i
   page.line(finding_title(finding), indent, Tone::strong);
   for (std::size_t i = 0; i < finding.evidence.size(); ++i) {
     page.paragraph(finding.evidence[i], indent + 2);
-    if (i == 0 && finding.place.line)
-      page.line(text("{} | {}", *finding.place.line, finding.place.source), indent + 4, Tone::warning);
+    if (i == 0 && finding.place.line) page.line(source_line(finding.place), indent + 4, Tone::warning);
   }
   if (!in_full) return;
-  for (const RuledOut& other : finding.ruled_out)
-    page.paragraph(text("Not {}: {}.", name_of(other.cause), other.reason), indent + 2);
-  for (const std::string& advice : finding.advice) page.paragraph("Next: " + advice, indent + 2);
+  for (const std::string& line : closing_lines(finding)) page.paragraph(line, indent + 2);
 }
 
 /// Alternatives and repeats of a cause come without their advice, unless verbose.
@@ -48,13 +49,13 @@ std::string reproducer_heading(const Result& result) {
 
 std::string watch_heading(const Report& report, const Result& result) {
   if (result.outcome == Outcome::skipped) return result.reason + ".";
-  const auto launches = result.measurements.find("launches");
+
   const bool unchecked = std::any_of(result.kernels.begin(), result.kernels.end(),
                                      [](const KernelCoverage& kernel) { return !kernel.checked; });
   return text("cldiag: {} in {}{}{}.",
               result.findings.empty() ? unchecked ? "no finding in what was checked," : "no finding"
                                       : counted(static_cast<double>(result.findings.size()), "finding"),
-              counted(launches != result.measurements.end() ? launches->second : 0, "launch", "launches"),
+              counted(measured(result, "launches").value_or(0), "launch", "launches"),
               report.devices.empty() ? "" : " on " + report.devices.front().name,
               result.exit_status.value_or(0) != 0 ? text("; the program's status was {}", *result.exit_status) : "");
 }

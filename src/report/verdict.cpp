@@ -2,43 +2,12 @@
 
 #include <algorithm>
 
+#include "cldiag/base/names.hpp"
 #include "cldiag/diagnose/classify.hpp"
 #include "wording.hpp"
 
 namespace cldiag {
 namespace {
-
-struct Known {
-  std::string_view platform;
-  Tracker tracker;
-};
-
-constexpr Tracker mesa{"Mesa", "https://gitlab.freedesktop.org/mesa/mesa/-/issues",
-                       "the output of `inxi -GSC -xx`, whether an older Mesa worked, a try with a newer one, and "
-                       "`dmesg` and a backtrace as attachments"};
-constexpr Tracker nvidia{"NVIDIA", "https://forums.developer.nvidia.com",
-                         "`nvidia-bug-report.log.gz`, made by `sudo nvidia-bug-report.sh` right after the failure, and "
-                         "the output of `nvidia-smi -L`. "
-                         "The open kernel modules' tracker is only for bugs that the proprietary driver lacks"};
-constexpr Tracker intel{"Intel", "https://github.com/intel/compute-runtime/issues",
-                        "the last good and first bad driver version, `sudo lspci -vvv -k` for the GPU, `dmesg`, a "
-                        "backtrace and an Intercept Layer log; "
-                        "on Windows, the Event Viewer log, any minidump and the System Support Utility's report"};
-constexpr Tracker rocm{"AMD", "https://github.com/ROCm/ROCm/issues",
-                       "the output of `/opt/rocm/bin/rocminfo --support`, `dmesg`, and the Dockerfile if there is one"};
-
-// The platform decides, since Mesa drives every vendor's GPUs.
-constexpr Known known_platforms[] = {
-    {"rusticl", mesa},
-    {"clover", mesa},
-    {"portable computing",
-     {"PoCL", "https://github.com/pocl/pocl/issues",
-      "its LLVM version and the output with `POCL_DEBUG=all`, though it has no template"}},
-    {"nvidia", nvidia},
-    {"amd", rocm},
-    {"rocm", rocm},
-    {"intel", intel},
-};
 
 int urgency(const Result& result) {
   if (result.findings.empty()) return 0;
@@ -85,12 +54,6 @@ const Result* leading_result(const Report& report) {
   return report.results.size() == 1 || urgency(*most) > (report.command == "probe" ? 1 : 0) ? &*most : nullptr;
 }
 
-const Device* device_of(const Report& report, const Result& result) {
-  const auto found = std::find_if(report.devices.begin(), report.devices.end(),
-                                  [&](const Device& device) { return device.id == result.device; });
-  return found == report.devices.end() ? nullptr : &*found;
-}
-
 std::string suggested_title(const Report& report) {
   const Result* result = leading_result(report);
   const Device* device = result != nullptr            ? device_of(report, *result)
@@ -129,13 +92,6 @@ std::string expected_behaviour(const Result& result) {
   if (cause == Cause::work_group_too_large || cause == Cause::local_memory_exceeded)
     return "The launch is refused with an error code, and the context lives.";
   return "Anything may happen to the faulty process, but the device keeps working for others.";
-}
-
-const Tracker* tracker_for(const Device& device) {
-  for (const Known& known : known_platforms) {
-    if (contains(lower(device.platform), known.platform)) return &known.tracker;
-  }
-  return nullptr;
 }
 
 }  // namespace cldiag

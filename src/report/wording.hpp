@@ -12,11 +12,12 @@ std::string finding_title(const Finding& finding);
 std::string call_text(const CallRecord& call);
 /// "-36 from clFinish, then -5 from a read"
 std::string short_symptom(const Result& result);
-/// The first symptom or the main figure, for a row of a table.
-std::string headline(const Result& result);
 /// "silent up to 64 MiB (...); error at 256 MiB"
 std::string steps_text(const std::vector<Step>& steps);
-/// A result's steps, figures, notes and remarks, in sentences.
-Lines detail_lines(const Result& result);
+
+/// "12 | out[i] = v;"
+std::string source_line(const Place& place);
+/// What was ruled out, and what to do next.
+Lines closing_lines(const Finding& finding);
 
 }  // namespace cldiag

@@ -66,7 +66,8 @@ std::span<const Reproducer> reproducers() {
        repro::long_kernel,
        "spin.cl",
        Risk::reset,
-       {{"seconds", "the longest launch; past the watchdog where one is reported", 3, 1, 0.05, 600, false}}},
+       {{"seconds", "the longest launch; past the watchdog where one is reported", 3, 1, 0.05, 600, false,
+         Role::past_watchdog}}},
       {"enqueue-storm",
        "a correct program with millions of launches",
        repro::enqueue_storm,
@@ -93,7 +94,9 @@ std::span<const Reproducer> reproducers() {
        repro::submission_wrap,
        "submission_wrap.cl",
        Risk::none,
-       {{"count", "submissions; setting it lifts the budget", 14e4, 7e4, 1, most_count}, budget(10, 3), memory}},
+       {{"count", "submissions; setting it lifts the budget", 14e4, 7e4, 1, most_count, true, Role::lifts_budget},
+        budget(10, 3),
+        memory}},
       {"oversized-work-group",
        "a kernel with many registers in too large a group",
        repro::oversized_work_group,
@@ -129,7 +132,7 @@ std::span<const Reproducer> reproducers() {
        "memory_exhaustion.cl",
        Risk::memory,
        {{"bytes", "stop here, or just past the device's memory, or at half of the free RAM that it shares", 0x1p40,
-         0x1p40, 0x1p20, 0x1p40}}},
+         0x1p40, 0x1p20, 0x1p40, true, Role::within_memory}}},
   };
   return all;
 }

@@ -37,7 +37,7 @@ std::map<std::string, std::string> export_files(const Reproducer& reproducer, co
   Lines trial_literals;
   for (const Values& trial : trials) trial_literals.push_back(map_literal(trial));
   const std::string settings = text(
-      "// {name}: {summary}.\n// Build: c++ *.cpp -lOpenCL -pthread\n"
+      "// {name}: {summary}.\n// Build: {build}\n"
       "// Run:   ./a.out [PART OF A PLATFORM'S NAME [DEVICE INDEX]] [PARAMETER=VALUE]...\n{warning}"
       "#include \"standalone.hpp\"\n\nnamespace repro {{\n\nEntry {entry};\n\nconst Settings settings{{\n    {entry},\n"
       "    {platform},  // platform\n    {index},  // device\n    {timeout},  // seconds without progress that count "
@@ -45,7 +45,7 @@ std::map<std::string, std::string> export_files(const Reproducer& reproducer, co
       "    {control},  // whether the control runs first\n    {parameters},\n    {{{trials}}},\n    "
       "R\"kernel({kernel})kernel\"}};\n\n}}  // namespace repro\n",
       fmt::arg("name", reproducer.name), fmt::arg("summary", reproducer.summary),
-      fmt::arg("entry", reproducer.identifier()),
+      fmt::arg("build", export_build_command), fmt::arg("entry", reproducer.identifier()),
       fmt::arg("warning", reproducer.risk == Risk::none    ? ""
                           : reproducer.risk == Risk::reset ? "// It can reset the GPU, and does not ask first.\n"
                                                            : "// It fills memory, and does not ask first.\n"),

@@ -48,18 +48,17 @@ Values parse_settings(const Reproducer& reproducer, const Lines& settings) {
 
 Values resolve_parameters(const Reproducer& reproducer, const Values& settings, bool quick, const Device& device,
                           double free_ram) {
-  Values values;
-  for (const Parameter& parameter : reproducer.parameters)
-    values[std::string(parameter.name)] = quick ? parameter.quick : parameter.usual;
-  if (values.contains("seconds") && device.watchdog.present == Answer::yes) {
+  Values values = settings;
+  for (const Parameter& parameter : reproducer.parameters) {
+    const auto [entry, by_default] =
+        values.try_emplace(std::string(parameter.name), quick ? parameter.quick : parameter.usual);
+    double& value = entry->second;
     // NVIDIA does not report its limit; its logs show 7 s. i915 needs several heartbeats.
-    values["seconds"] = std::min(device.watchdog.seconds.value_or(8) * 1.25 + 1, 600.0);
-  }
-  if (reproducer.name == "submission-wrap" && settings.contains("count")) values["budget"] = 0;
-  for (const auto& [key, value] : settings) values[key] = value;
-  if (values.contains("bytes")) {
-    const double ceiling = device.shares_host_memory ? free_ram / 2 : device.memory_bytes * 1.25;
-    values["bytes"] = std::floor(std::min(values["bytes"], ceiling));
+    if (parameter.role == Role::past_watchdog && by_default && device.watchdog.present == Answer::yes)
+      value = std::min(device.watchdog.seconds.value_or(8) * 1.25 + 1, parameter.most);
+    if (parameter.role == Role::lifts_budget && !by_default && !settings.contains("budget")) values["budget"] = 0;
+    if (parameter.role == Role::within_memory)
+      value = std::floor(std::min(value, device.shares_host_memory ? free_ram / 2 : device.memory_bytes * 1.25));
   }
   return values;
 }

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "cldiag/base/names.hpp"
 #include "cldiag/base/numbers.hpp"
 #include "cldiag/evidence/symptom.hpp"
 
@@ -40,7 +41,7 @@ void read_entry(const Entry& entry, Experiment& experiment) {
     evidence.submissions = leading_integer(entry.text);
   }
   if (topic == "error") {
-    const CallError error{entry.key, static_cast<int>(std::clamp(entry.value, -2e9, 2e9))};
+    const CallError error{entry.key, entry.whole<int>()};
     const auto same = [&](const CallError& one) { return one.call == error.call && one.code == error.code; };
     if (std::none_of(evidence.errors.begin(), evidence.errors.end(), same)) evidence.errors.push_back(error);
   }
@@ -67,9 +68,7 @@ Experiment observe(const ChildRun& run, const Device& device) {
     if (entry.topic == "recovery" && entry.value == 1) evidence.recovery = from_name<Recovery>(entry.key);
   }
 
-  const auto open =
-      std::find_if(moment.calls.rbegin(), moment.calls.rend(), [](const CallRecord& call) { return !call.code; });
-  const std::string in_progress = open == moment.calls.rend() ? "" : open->call;
+  const std::string in_progress = call_in_progress(moment.calls);
   if (!run.crash.empty()) evidence.crash = Crash{run.crash, in_progress};
   if (run.hung_for) evidence.hang = Hang{in_progress, *run.hung_for};
   if (!evidence.failed()) {

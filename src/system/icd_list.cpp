@@ -14,7 +14,7 @@ std::string icd_location() {
   for (const char* variable : {"OCL_ICD_VENDORS", "OPENCL_VENDOR_PATH"}) {
     if (std::string value = os::environment(variable).value_or(""); !value.empty()) return value;
   }
-  return "/etc/OpenCL/vendors";
+  return usual_icd_folder;
 }
 
 std::string icd_library(std::string_view content) {
@@ -34,7 +34,7 @@ std::vector<Icd> registered_icds() {
   Lines files = os::list_folder(location);
   // ocl-icd also takes one .icd file, by path or by name, or one library.
   if (!os::is_folder(location) && location.ends_with(".icd")) {
-    const std::string usual = os::environment("OPENCL_VENDOR_PATH").value_or("/etc/OpenCL/vendors") + "/" + location;
+    const std::string usual = os::environment("OPENCL_VENDOR_PATH").value_or(usual_icd_folder) + "/" + location;
     files = {!contains(location, "/") && os::exists(usual) ? usual : location};
   } else if (!os::is_folder(location) && contains(os::file_name(location), ".so")) {
     icds.push_back({"OCL_ICD_VENDORS", location});

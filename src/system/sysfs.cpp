@@ -7,9 +7,8 @@
 namespace cldiag {
 namespace {
 
-std::string_view pci_vendor(Vendor vendor) {
-  constexpr auto ids = name_list("none", "0x10de", "0x1002", "0x8086");
-  return ids.at(static_cast<std::size_t>(vendor));
+Vendor vendor_at(const std::string& folder) {
+  return vendor_with(leading_integer(os::read_setting(folder + "/vendor"), 16).value_or(0));
 }
 
 }  // namespace
@@ -18,7 +17,7 @@ std::string drm_card(const Device& device, const std::string& root) {
   Lines matches;
   for (const std::string& card : os::list_folder(root + "/sys/class/drm", "card")) {
     if (contains(os::file_name(card), "-")) continue;  // a connector
-    if (device.pci.empty() ? os::read_setting(card + "/device/vendor") == pci_vendor(device.vendor)
+    if (device.pci.empty() ? device.vendor != Vendor::other && vendor_at(card + "/device") == device.vendor
                            : os::file_name(os::real_path(card + "/device")) == device.pci) {
       matches.push_back(card);
     }
@@ -37,7 +36,7 @@ std::vector<PciGpu> pci_gpus(const std::string& root) {
         os::exists(folder + "/driver") ? os::file_name(os::real_path(folder + "/driver")) : "none";
     const std::string link = value("current_link_speed");
     gpus.push_back(
-        {"0x" + value("vendor"),
+        {vendor_at(folder),
          text("{}: ids {}:{}, subsystem {}:{}, revision {}, kernel driver {}{}", os::file_name(folder), value("vendor"),
               value("device"), value("subsystem_vendor"), value("subsystem_device"), value("revision"), module,
               link.empty() ? "" : text(", link {} x{}", link, value("current_link_width")))});
@@ -67,6 +66,24 @@ void read_usage(Device& device, const std::string& root) {
   if (const std::optional<std::int64_t> load = leading_integer(os::read_setting(folder + "/gpu_busy_percent"))) {
     device.busy = *load >= 10 ? Answer::yes : Answer::no;
   }
+}
+
+Lines gpu_device_nodes(const std::string& root) {
+  Lines nodes = os::list_folder(root + "/dev/dri", "renderD");
+  for (const std::string_view prefix : {"kfd", "nvidia"}) {
+    for (const std::string& node : os::list_folder(root + "/dev", prefix)) {
+      if (!os::is_folder(node) && !contains(node, "nvswitch") && !contains(node, "modeset")) nodes.push_back(node);
+    }
+  }
+  return nodes;
+}
+
+std::string nvidia_module_version(const std::string& root) {
+  for (const std::string& word :
+       words(between(os::read_setting(root + "/proc/driver/nvidia/version"), "NVRM version:", "\n"))) {
+    if (contains(word, ".") && word.find_first_not_of("0123456789.") == std::string::npos) return word;
+  }
+  return "";
 }
 
 }  // namespace cldiag

@@ -7,8 +7,8 @@
 #include "cldiag/os/host.hpp"
 #include "cldiag/os/registry.hpp"
 #include "cldiag/os/this_process.hpp"
-#include "cldiag/os/tools.hpp"
 #include "cldiag/system/sysfs.hpp"
+#include "packages.hpp"
 
 namespace cldiag {
 namespace {
@@ -52,66 +52,7 @@ constexpr const char* recorded_variables[] = {
     "POCL_KERNEL_CACHE",
 };
 
-bool is_driver_package(const std::string& name) {
-  for (const std::string_view part :
-       {"opencl", "ocl-icd", "pocl", "libigc", "intel-igc", "igdgmm", "gmmlib", "level-zero", "libze", "ocloc",
-        "intel-compute-runtime", "rocm-core", "hsa-rocr", "amdgpu-dkms", "nvidia-driver", "nvidia-dkms",
-        "nvidia-compute", "nvidia-utils", "libclc"}) {
-    if (contains(lower(name), part))
-      return !name.ends_with("-doc") && !name.ends_with("-dev") && !name.ends_with("-headers");
-  }
-  return false;
-}
-
-struct PackageTool {
-  Lines list;
-  Lines owner;
-};
-
-void add_packages(System& system) {
-  const PackageTool tools[] = {
-      {{"dpkg-query", "-W", "-f", "${Package} ${Version} ${db:Status-Status}\n"}, {"dpkg-query", "-S"}},
-      {{"rpm", "-qa", "--qf", "%{NAME} %{VERSION}-%{RELEASE}\n"}, {"rpm", "-qf"}},
-      {{"pacman", "-Q"}, {"pacman", "-Qqo"}},
-  };
-  for (const PackageTool& tool : tools) {
-    const std::string listing = os::tool_output(tool.list).value_or("");
-    if (listing.empty()) continue;
-    for (const std::string& line : words(listing, '\n')) {
-      const Lines cells = words(line);
-      if (cells.size() >= 2 && is_driver_package(cells[0]) && (cells.size() == 2 || cells[2] == "installed"))
-        system.packages[cells[0]] = cells[1];
-    }
-    for (Driver& driver : system.drivers) {
-      if (!driver.path.starts_with('/')) continue;
-      Lines command = tool.owner;
-      command.push_back(driver.path);
-      const std::string owner(trim(split(os::tool_output(command).value_or(""), ':').front()));
-      driver.installed_by = owner.empty() ? "not from a package" : "package " + owner;
-    }
-    return;
-  }
-}
-
 }  // namespace
-
-Lines gpu_device_nodes(const std::string& root) {
-  Lines nodes = os::list_folder(root + "/dev/dri", "renderD");
-  for (const std::string_view prefix : {"kfd", "nvidia"}) {
-    for (const std::string& node : os::list_folder(root + "/dev", prefix)) {
-      if (!os::is_folder(node) && !contains(node, "nvswitch") && !contains(node, "modeset")) nodes.push_back(node);
-    }
-  }
-  return nodes;
-}
-
-std::string nvidia_module_version(const std::string& root) {
-  for (const std::string& word :
-       words(between(os::read_setting(root + "/proc/driver/nvidia/version"), "NVRM version:", "\n"))) {
-    if (contains(word, ".") && word.find_first_not_of("0123456789.") == std::string::npos) return word;
-  }
-  return "";
-}
 
 void add_ticket_facts(System& system) {
   for (const char* name : recorded_variables) {

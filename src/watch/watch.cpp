@@ -1,49 +1,25 @@
 #include "cldiag/watch/watch.hpp"
 
 #include <cstring>
-#include <set>
 #include <tuple>
 #include <utility>
 
+#include "attachment.hpp"
 #include "cldiag/base/clock.hpp"
-#include "cldiag/base/embedded.hpp"
 #include "cldiag/base/log.hpp"
 #include "cldiag/os/folders.hpp"
 #include "cldiag/os/shared_memory.hpp"
 #include "cldiag/os/this_process.hpp"
 #include "cldiag/os/user_program.hpp"
 #include "cldiag/supervise/output_tail.hpp"
+#include "launches.hpp"
 #include "slot_reader.hpp"
+#include "tally.hpp"
 
 namespace cldiag {
 namespace {
 
 constexpr double seconds_before_notice = 10;
-
-/// An embedded library under a path with no spaces, on no file system that could be mounted noexec.
-class MemoryFile {
- public:
-  explicit MemoryFile(std::string_view bytes) : memory_(bytes.size()) {
-    bytes.copy(static_cast<char*>(memory_.data()), bytes.size());
-  }
-  std::string path() const { return memory_.name(); }
-
- private:
-  os::SharedMemory memory_;
-};
-
-std::string after(const char* variable, const std::string& own) {
-  const std::string users = os::environment(variable).value_or("");
-  return users.empty() ? own : users + ":" + own;
-}
-
-int gravity(const Watched& watched) {
-  const Evidence& evidence = watched.experiment.evidence;
-  return !watched.saw_calls                             ? 0
-         : evidence.failed() || !evidence.facts.empty() ? 3
-         : watched.experiment.enqueues > 0              ? 2
-                                                        : 1;
-}
 
 class Supervisor {
  public:
@@ -59,14 +35,8 @@ class Supervisor {
   }
 
   Watched run() {
-    const MemoryFile layer(embedded_file("layer"));
-    const MemoryFile preload(embedded_file("preload"));
-    // Last in each list: the user's own come first, as ocl-icd hands only the first on to grandchildren.
-    os::UserProgram program(settings_.command, {{channel::name_variable, memory_.name()},
-                                                {"CLDIAG_LAYER", layer.path()},
-                                                {"OPENCL_LAYERS", after("OPENCL_LAYERS", layer.path())},
-                                                {"LD_PRELOAD", after("LD_PRELOAD", preload.path())},
-                                                {"ASAN_OPTIONS", after("ASAN_OPTIONS", "verify_asan_link_order=0")}});
+    const Attachment attachment;
+    os::UserProgram program(settings_.command, attachment.environment(memory_.name()));
     OutputTail output(6);
     const double began = now_seconds();
     AwakeTimer timer;
@@ -86,14 +56,15 @@ class Supervisor {
     }
     for (int blocks = 0; blocks < 64; ++blocks) output.add(program.relay(0));
 
-    worst_.exit = program.exit().value_or(os::Exit{});
-    worst_.ended_by_cldiag = ended_at_.has_value();
-    Experiment& experiment = worst_.experiment;
+    Watched watched = tally_.total();
+    watched.exit = program.exit().value_or(os::Exit{});
+    watched.ended_by_cldiag = ended_at_.has_value();
+    Experiment& experiment = watched.experiment;
     experiment.seconds = now_seconds() - began;
-    experiment.interrupted = interrupted_at_ && (worst_.ended_by_cldiag || worst_.exit.crash == "SIGINT");
+    experiment.interrupted = interrupted_at_ && (watched.ended_by_cldiag || watched.exit.crash == "SIGINT");
     if (experiment.evidence.failed()) experiment.evidence.output = output.lines();
-    add_totals(experiment);
-    return worst_;
+    add_gaps(experiment);
+    return watched;
   }
 
  private:
@@ -154,17 +125,9 @@ class Supervisor {
     const bool cut_short =
         process.silence > 0 && slot.record.beats == process.beats && slot.signal.number == 0 && slot.exited == 0;
     // A process that cldiag ended for another's hang did not crash.
-    const Watched watched =
-        read_slot(slot, {ended_at_ ? std::nullopt : exit, cut_short ? std::optional(process.silence) : std::nullopt},
-                  bounds_ ? &*bounds_ : nullptr);
-    const Experiment& experiment = watched.experiment;
-    ++process_count_;
-    troubled_ += gravity(watched) == 3 ? 1 : 0;
-    total_launches_ += static_cast<double>(slot.launches);
-    for (const std::string& gap : experiment.not_covered) add_once(gaps_, gap);
-    for (const KernelCoverage& kernel : experiment.kernels)
-      kernels_.emplace(kernel.name, kernel.checked, kernel.reason);
-    if (gravity(watched) > gravity(worst_)) worst_ = watched;
+    tally_.add(read_slot(slot,
+                         {ended_at_ ? std::nullopt : exit, cut_short ? std::optional(process.silence) : std::nullopt},
+                         bounds_ ? &*bounds_ : nullptr));
 
     // The journal is large and mostly untouched, so only its used part is cleared.
     auto* const start = reinterpret_cast<char*>(&slot.exited);
@@ -173,21 +136,13 @@ class Supervisor {
     slot.process = 0;
   }
 
-  void add_totals(Experiment& experiment) const {
-    experiment.not_covered = gaps_;
-    experiment.kernels.clear();
-    for (const auto& [name, checked, reason] : kernels_) experiment.kernels.push_back({name, checked, reason});
-    experiment.measurements["launches"] = total_launches_;
-    if (process_count_ > 1) experiment.measurements["processes"] = process_count_;
-    if (troubled_ > 1)
-      experiment.notes.push_back(
-          text("{} processes had trouble; this is the first that ended, {}.", troubled_, worst_.owner.names.front()));
+  void add_gaps(Experiment& experiment) const {
     if (channel_.turned_away > 0)
       experiment.not_covered.push_back(text("{} went unwatched, since {} were running already.",
                                             counted(channel_.turned_away, "process", "processes"),
                                             channel_.slots.size()));
     if (!settings_.guards) experiment.not_covered.emplace_back("Guard zones were off.");
-    if (!settings_.bounds && total_launches_ > 0)
+    if (!settings_.bounds && experiment.measurements["launches"] > 0)
       experiment.not_covered.emplace_back(
           "Reads, far writes, misaligned accesses, and local and private memory need --bounds.");
   }
@@ -201,12 +156,7 @@ class Supervisor {
   std::optional<double> interrupted_at_;
   std::optional<double> ended_at_;
 
-  Watched worst_;
-  int process_count_ = 0;
-  int troubled_ = 0;
-  double total_launches_ = 0;
-  Lines gaps_;
-  std::set<std::tuple<std::string, bool, std::string>> kernels_;
+  Tally tally_;
 };
 
 }  // namespace

@@ -1,7 +1,9 @@
-#include "cldiag/diagnose/classify.hpp"
-
 #include <nlohmann/json.hpp>
 
+#include <algorithm>
+
+#include "cldiag/base/names.hpp"
+#include "cldiag/diagnose/classify.hpp"
 #include "cldiag/report/json.hpp"
 #include "testing.hpp"
 

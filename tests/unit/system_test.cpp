@@ -2,7 +2,7 @@
 
 #include "cldiag/os/saving.hpp"
 #include "cldiag/system/icd_list.hpp"
-#include "cldiag/system/kernel_log.hpp"
+#include "cldiag/system/log_owner.hpp"
 #include "cldiag/system/nvidia_smi.hpp"
 #include "cldiag/system/sysfs.hpp"
 #include "cldiag/system/watchdog.hpp"
@@ -110,6 +110,7 @@ TEST_CASE("nvidia-smi's rows go to the device at that address") {
 }
 
 TEST_CASE("only this process's and this device's log lines are evidence") {
+  const auto own_lines = [](const Lines& lines, const LogOwner& whose) { return sort_by_owner(lines, whose).own; };
   const std::string nameless =
       "NVRM: Xid (PCI:0000:00:06): 13, Graphics SM Warp Exception on (GPC 0, TPC 3, SM 0): Misaligned Address";
   const std::string ours = "NVRM: Xid (PCI:0000:00:06): 43, pid=981, name=cldiag, channel 0x0000000a";
@@ -117,6 +118,7 @@ TEST_CASE("only this process's and this device's log lines are evidence") {
   const LogOwner owner{{5}, {"cldiag"}, "0000:00:06.0"};
   CHECK(own_lines({"usb 1-1: new device", nameless, ours}, owner) == Lines{nameless, ours});
   CHECK(own_lines({nameless, theirs}, owner).empty());
+  CHECK(sort_by_owner({nameless, theirs, ours}, owner).others == Lines{theirs});
   CHECK(own_lines({nameless, theirs, ours}, owner) == Lines{ours});
   CHECK(own_lines({replaced(ours, "00:06", "41:00")}, owner).empty());
   CHECK(own_lines({"NVRM: Xid (PCI:0000:00:06): 79, pid=77, name=secret, GPU has fallen off the bus."}, owner) ==

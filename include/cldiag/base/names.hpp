@@ -27,4 +27,10 @@ constexpr std::optional<Enum> from_name(std::string_view name) {
   return std::nullopt;
 }
 
+/// For a number from memory that may have been overwritten.
+template <class Enum>
+constexpr Enum within_range(std::size_t number) {
+  return static_cast<Enum>(number % names(Enum{}).size());
+}
+
 }  // namespace cldiag

@@ -46,7 +46,7 @@ class BoundsService {
   std::vector<Legend> legends_;
 };
 
-/// Nothing if the hit's numbers are not the legend's.
-std::optional<Fact> fact_of(const channel::Hit& hit, const Legend& legend);
+/// One fact for each faulty site in the slot's hits, the earliest first.
+std::vector<Fact> faulty_accesses(const channel::Slot& slot, const BoundsService& bounds);
 
 }  // namespace cldiag

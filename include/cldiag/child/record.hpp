@@ -1,8 +1,10 @@
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <atomic>
 #include <cstdint>
+#include <limits>
 #include <string>
 #include <vector>
 
@@ -16,6 +18,14 @@ struct Entry {
   std::string key;
   double value = 0;
   std::string text;
+
+  /// The value, which may be any number at all, as a whole one in this type's range.
+  template <class Number>
+  Number whole() const {
+    using Limits = std::numeric_limits<Number>;
+    return static_cast<Number>(
+        std::clamp(value, static_cast<double>(Limits::min()), std::min(static_cast<double>(Limits::max()), 1e18)));
+  }
 };
 
 /// Shared memory in which a child leaves its progress, so that it is known after a crash or a kill and costs no

@@ -17,5 +17,8 @@ Lines driver_remarks(const Evidence& evidence);
 bool correct_code_failed(const Evidence& evidence, const std::vector<Finding>& findings);
 
 std::string_view meaning_of(Cause cause);
+/// "an overrun"
+std::string_view phrase_for(Cause cause);
+Owner owner_of(Cause cause);
 
 }  // namespace cldiag

@@ -49,27 +49,6 @@ constexpr auto names(Owner /*tag*/) {
   return name_list("unknown", "program", "driver", "hardware", "installation", "system");
 }
 
-constexpr Owner owner_of(Cause cause) {
-  switch (cause) {
-    case Cause::platform_conflict:
-    case Cause::submission_counter_wrap:
-    case Cause::driver_defect:
-      return Owner::driver;
-    case Cause::hardware_fault:
-      return Owner::hardware;
-    case Cause::broken_installation:
-      return Owner::installation;
-    case Cause::watchdog_timeout:
-    case Cause::device_memory_exhausted:
-    case Cause::host_memory_exhausted:
-      return Owner::system;
-    case Cause::unknown:
-      return Owner::unknown;
-    default:
-      return Owner::program;
-  }
-}
-
 struct RuledOut {
   Cause cause = Cause::unknown;
   std::string reason;

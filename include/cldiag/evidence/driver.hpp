@@ -1,8 +1,8 @@
 #pragma once
 
-#include <vector>
-
+#include "cldiag/base/text.hpp"
 #include "cldiag/evidence/device.hpp"
+#include "cldiag/evidence/evidence.hpp"
 
 namespace cldiag {
 
@@ -12,8 +12,8 @@ struct Driver {
   std::string path;  ///< The file that was loaded.
   Lines platforms;
   int devices = 0;
-  std::string problem;  ///< Why it gives no device.
-  bool died = false;    ///< It crashed or hung.
+  std::string problem;            ///< Why it gives no device.
+  Outcome loading = Outcome::ok;  ///< Or a crash or a hang.
   Lines output;
   std::string installed_by;
 };

@@ -5,6 +5,8 @@
 #include <string>
 #include <vector>
 
+#include "cldiag/base/codes.hpp"
+#include "cldiag/base/text.hpp"
 #include "cldiag/evidence/device.hpp"
 
 namespace cldiag {

@@ -2,6 +2,7 @@
 
 #include <map>
 
+#include "cldiag/base/text.hpp"
 #include "cldiag/evidence/evidence.hpp"
 
 namespace cldiag {
@@ -27,12 +28,15 @@ struct CallRecord {
   std::string site;
 };
 
+enum class ArgumentKind : std::uint8_t { unset, value, buffer, null_buffer, local, shared_pointer };
+constexpr auto names(ArgumentKind /*tag*/) { return name_list("unset", "value", "buffer", "null", "local", "svm"); }
+
 /// Launches `first` to `last`, all alike, that no good wait has confirmed.
 struct PendingLaunch {
   struct Argument {
     int index = 0;
     std::string name;
-    std::string kind;  ///< buffer, null, local, value, svm or unset
+    ArgumentKind kind = ArgumentKind::unset;
     std::uint64_t bytes = 0;
   };
   std::string kernel;
@@ -51,6 +55,9 @@ struct KernelCoverage {
   bool checked = false;
   std::string reason;
 };
+
+/// The reason for a kernel that its program may have taken from a cache of its own.
+constexpr std::string_view from_a_binary = "its program came from a binary";
 
 using Values = std::map<std::string, double>;
 

@@ -1,7 +1,5 @@
 #pragma once
 
-#include <span>
-
 #include "cldiag/evidence/device.hpp"
 
 namespace cldiag {
@@ -23,6 +21,9 @@ enum class Sign {
   installation,
   aftermath,  ///< Follows another line, and proves nothing alone.
 };
+
+/// No buffer lives in the first 64 KiB, so a fault there is NULL plus a small index.
+constexpr std::int64_t null_page_end = 0x10000;
 
 struct LogSign {
   Sign sign = Sign::aftermath;

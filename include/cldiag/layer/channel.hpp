@@ -17,8 +17,6 @@ struct Text {
   std::string get() const { return {bytes.begin(), std::find(bytes.begin(), bytes.end(), '\0')}; }
 };
 
-enum class ArgumentKind : std::uint8_t { unset, value, buffer, null_buffer, local, shared_pointer };
-
 struct Argument {
   Text<29> name;
   ArgumentKind kind;

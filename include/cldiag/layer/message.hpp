@@ -1,10 +1,12 @@
 // What the layer and cldiag say to each other about a program that is to be checked: a list of named texts.
 #pragma once
 
+#include <map>
 #include <string>
 #include <utility>
 #include <vector>
 
+#include "cldiag/base/lists.hpp"
 #include "cldiag/base/numbers.hpp"
 #include "cldiag/base/text.hpp"
 
@@ -37,6 +39,30 @@ inline std::string value_of(const Message& message, std::string_view wanted) {
     if (name == wanted) return value;
   }
   return "";
+}
+
+struct SourceUnit {
+  std::string source;
+  std::string options;
+  std::map<std::string, std::string> headers;
+};
+
+inline void add_unit(Message& request, const SourceUnit& unit) {
+  append(request, {{"source", unit.source}, {"options", unit.options}});
+  for (const auto& [name, content] : unit.headers) append(request, {{"header-name", name}, {"header", content}});
+}
+
+inline std::vector<SourceUnit> units_of(const Message& request) {
+  std::vector<SourceUnit> units;
+  std::string header_name;
+  for (const auto& [name, value] : request) {
+    if (name == "source") units.push_back({value});
+    if (units.empty()) continue;
+    if (name == "options") units.back().options = value;
+    if (name == "header-name") header_name = value;
+    if (name == "header") units.back().headers[header_name] = value;
+  }
+  return units;
 }
 
 /// A checked program's record buffer: two scratch areas for suppressed reads and writes, one Hit's words for the

@@ -1,8 +1,10 @@
 #pragma once
 
+#include "cldiag/diagnose/classify.hpp"
 #include "cldiag/diagnose/finding.hpp"
 #include "cldiag/evidence/experiment.hpp"
 #include "cldiag/evidence/system.hpp"
+#include "cldiag/reproducers/catalogue.hpp"
 
 namespace cldiag {
 
@@ -106,5 +108,11 @@ struct Report {
 
 /// Diagnoses an experiment.
 Result make_result(const std::string& name, const std::string& device, const Experiment& experiment);
+
+std::optional<double> measured(const Result& result, const std::string& key);
+
+/// A device with no id gives the results that belong to none.
+std::vector<const Result*> results_on(const Report& report, const Device& device);
+const Device* device_of(const Report& report, const Result& result);
 
 }  // namespace cldiag

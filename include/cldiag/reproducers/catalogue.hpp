@@ -24,6 +24,14 @@ enum class Plan {
   platform_matrix,        ///< Each platform alone as the control, then together in every way.
 };
 
+/// How a parameter goes with the device or with the others.
+enum class Role {
+  plain,
+  past_watchdog,  ///< Its default is longer than the device's watchdog.
+  lifts_budget,   ///< Setting it takes away the default time budget.
+  within_memory,  ///< It is held to what the device and the host can bear.
+};
+
 struct Parameter {
   std::string_view name;
   std::string_view meaning;
@@ -32,6 +40,7 @@ struct Parameter {
   double least;
   double most;
   bool whole = true;
+  Role role = Role::plain;
 };
 
 struct Reproducer {

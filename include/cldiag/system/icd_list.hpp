@@ -8,6 +8,8 @@
 
 namespace cldiag {
 
+constexpr const char* usual_icd_folder = "/etc/OpenCL/vendors";
+
 /// Where a loader looks for .icd files, after the user's environment.
 std::string icd_location();
 

@@ -1,22 +1,11 @@
 #pragma once
 
-#include <cstdint>
-
 #include "cldiag/evidence/experiment.hpp"
 #include "cldiag/os/files.hpp"
 #include "cldiag/os/system_log.hpp"
+#include "cldiag/system/log_owner.hpp"
 
 namespace cldiag {
-
-/// Whose lines to keep. In a container the log's process ids are the host's, so a name counts as well.
-struct LogOwner {
-  std::vector<std::int64_t> processes;
-  Lines names;
-  std::string pci;
-};
-
-/// The lines that bear on GPU or memory faults, without those of other programs and other devices.
-Lines own_lines(const Lines& lines, const LogOwner& owner);
 
 /// The kernel log from now on.
 class KernelLog {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "cldiag/base/text.hpp"
 #include "cldiag/evidence/device.hpp"
 
 namespace cldiag {
@@ -8,7 +9,7 @@ namespace cldiag {
 std::string drm_card(const Device& device, const std::string& root = "");
 
 struct PciGpu {
-  std::string vendor;  ///< "0x10de"
+  Vendor vendor = Vendor::other;
   std::string description;
 };
 
@@ -17,5 +18,10 @@ std::vector<PciGpu> pci_gpus(const std::string& root = "");
 
 /// Fills `display` and `busy`, and the PCI ids, as far as sysfs tells.
 void read_usage(Device& device, const std::string& root = "");
+
+/// The GPU device nodes that exist.
+Lines gpu_device_nodes(const std::string& root = "");
+/// The version of NVIDIA's loaded kernel module; empty without one.
+std::string nvidia_module_version(const std::string& root = "");
 
 }  // namespace cldiag

@@ -10,9 +10,11 @@ bool handles_in_doubt(const Case& c) { return !c.evidence.handles_checked && !c.
 
 /// The first error, if it is a create call whose handle the next error then complains of.
 const CallError* failed_create(const Case& c) {
-  const bool complaint = c.later_code_is(
-      {code::invalid_context, code::invalid_queue, code::invalid_mem_object, code::invalid_kernel, -44, -45, -46, -52});
-  const bool makes_object = c.first_call() == CallKind::create || c.first_code_is({code::build_failure, -61});
+  const bool complaint = c.later_code_is({code::invalid_context, code::invalid_queue, code::invalid_mem_object,
+                                          code::invalid_kernel, code::invalid_program, code::program_not_built,
+                                          code::invalid_kernel_name, code::arguments_not_set});
+  const bool makes_object =
+      c.first_call() == CallKind::create || c.first_code_is({code::build_failure, code::invalid_buffer_size});
   return complaint && makes_object && !c.late_error() && handles_in_doubt(c) ? &c.evidence.errors.front() : nullptr;
 }
 
@@ -75,7 +77,8 @@ std::string handles_fine(const Case& c, const char* reason) { return handles_in_
 Rules handle_rules() {
   const std::vector<Cause> usual{Cause::kernel_out_of_bounds, Cause::watchdog_timeout, Cause::driver_defect};
   return {
-      {Cause::released_object, "A handle was used or released after its last release.", released,
+      {Cause::released_object, Owner::program, "a released handle",
+       "A handle was used or released after its last release.", released,
        [](const Case& c) { return handles_fine(c, "no handle was used after its release"); },
        [](const Case&) {
          return Lines{
@@ -83,7 +86,8 @@ Rules handle_rules() {
              "alive."};
        },
        usual},
-      {Cause::invalid_queue_handle, "The queue is NULL or never was one.", invalid_queue,
+      {Cause::invalid_queue_handle, Owner::program, "a bad queue handle", "The queue is NULL or never was one.",
+       invalid_queue,
        [](const Case& c) -> std::string {
          const bool blamed = c.first_code_is({code::invalid_queue}) || c.later_code_is({code::invalid_queue});
          return blamed && c.evidence.launch_pending == Answer::yes
@@ -94,12 +98,15 @@ Rules handle_rules() {
          return Lines{"Check what clCreateCommandQueue returns, and that the handle is set before its first use."};
        },
        usual},
-      {Cause::ignored_error, "A call failed, and the program went on with its result.", ignored_error, never_excluded,
+      {Cause::ignored_error, Owner::program, "an ignored error",
+       "A call failed, and the program went on with its result.", ignored_error, never_excluded,
        [](const Case&) {
          return Lines{"Fix the first error, and check every call's result. The later errors follow from it."};
        },
        usual},
       {Cause::mixed_contexts,
+       Owner::program,
+       "another context's object",
        "One call got objects of different contexts or platforms.",
        mixed_contexts,
        [](const Case& c) { return handles_fine(c, "every handle stayed with its own context"); },
@@ -109,7 +116,8 @@ Rules handle_rules() {
              "the host."};
        },
        {Cause::platform_conflict, Cause::kernel_out_of_bounds, Cause::released_object, Cause::driver_defect}},
-      {Cause::kernel_shared_by_threads, "Threads set one kernel object's arguments at the same time.",
+      {Cause::kernel_shared_by_threads, Owner::program, "a kernel shared by threads",
+       "Threads set one kernel object's arguments at the same time.",
        [](const Case& c) { return from_facts(c, Act::shared_kernel, true); }, never_excluded,
        [](const Case&) {
          return Lines{
@@ -117,6 +125,8 @@ Rules handle_rules() {
        },
        usual},
       {Cause::fork_after_init,
+       Owner::program,
+       "use after fork",
        "A forked child used its parent's OpenCL state.",
        [](const Case& c) { return from_facts(c, Act::forked, true); },
        never_excluded,

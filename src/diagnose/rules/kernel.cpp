@@ -14,7 +14,7 @@ bool access_fits(const Case& c) { return c.like_kernel_fault() && c.watchdog_fir
 bool crashed_in_kernel(const Case& c) { return c.evidence.crash && c.evidence.crash->in == Code::kernel; }
 
 bool crashed_at_null(const Case& c) {
-  return crashed_in_kernel(c) && c.evidence.crash->address.value_or(0x10000) < 0x10000;
+  return crashed_in_kernel(c) && c.evidence.crash->address.value_or(null_page_end) < null_page_end;
 }
 
 /// On a CPU a kernel runs inside the process, so its fault is the process's crash.
@@ -135,25 +135,29 @@ Rules kernel_rules() {
   const std::vector<Cause> usual{Cause::watchdog_timeout, Cause::invalid_queue_handle, Cause::device_memory_exhausted,
                                  Cause::driver_defect};
   return {
-      {Cause::kernel_out_of_bounds, "A kernel read or wrote outside its buffer or array.", out_of_bounds,
-       no_kernel_fault,
+      {Cause::kernel_out_of_bounds, Owner::program, "an overrun", "A kernel read or wrote outside its buffer or array.",
+       out_of_bounds, no_kernel_fault,
        [](const Case& c) {
          return after_fault(c,
                             "Fix the index or the buffer's size. Padding the buffer, or recreating the context now and "
                             "then, only hides the fault.");
        },
        usual},
-      {Cause::kernel_misaligned_access, "An access was not aligned for its type.", misaligned, never_excluded,
+      {Cause::kernel_misaligned_access, Owner::program, "a misaligned access",
+       "An access was not aligned for its type.", misaligned, never_excluded,
        [](const Case& c) {
          return after_fault(c, "Look for a pointer cast to a wider or vector type, and use vloadN and vstoreN there.");
        },
        usual},
-      {Cause::kernel_null_pointer, "A kernel used a NULL buffer or pointer.", null_pointer, never_excluded,
+      {Cause::kernel_null_pointer, Owner::program, "a NULL buffer", "A kernel used a NULL buffer or pointer.",
+       null_pointer, never_excluded,
        [](const Case& c) {
          return after_fault(c, "Check that every buffer argument was created, and that its clCreateBuffer succeeded.");
        },
        usual},
       {Cause::kernel_hang,
+       Owner::program,
+       "an endless kernel",
        "A kernel started and does not end, and nothing kills it.",
        hang,
        [](const Case& c) -> std::string {

@@ -14,7 +14,7 @@ Claims watchdog(const Case& c) {
   if (const std::vector<const Fact*> planned = c.facts(Act::long_launch); !planned.empty()) {
     // Shorter launches of the same kernel passed, which outweighs a driver's word that it has no limit.
     const bool long_enough =
-        c.evidence.seconds_to_failure > 0.6 && !c.evidence.watchdog.seconds && !c.memory_fault_logged();
+        c.evidence.seconds_to_failure > shortest_watchdog && !c.evidence.watchdog.seconds && !c.memory_fault_logged();
     if (fired == Answer::no && !long_enough) return {};
     Lines evidence = planned.back()->details;
     if (fired != Answer::no) evidence.push_back(c.watchdog_reason());
@@ -102,6 +102,8 @@ std::string launch_accepted(const Case& c) {
 Rules limit_rules() {
   return {
       {Cause::watchdog_timeout,
+       Owner::system,
+       "the watchdog",
        "The system ended a launch for running too long.",
        watchdog,
        [](const Case& c) { return c.watchdog_fired() == Answer::no ? c.watchdog_reason() : ""; },
@@ -118,6 +120,8 @@ Rules limit_rules() {
        },
        {Cause::kernel_out_of_bounds, Cause::invalid_queue_handle, Cause::hardware_fault}},
       {Cause::work_group_too_large,
+       Owner::program,
+       "too large a group",
        "The launch was refused for its group size or registers.",
        work_group,
        launch_accepted,
@@ -129,6 +133,8 @@ Rules limit_rules() {
        },
        {Cause::kernel_out_of_bounds, Cause::watchdog_timeout, Cause::device_memory_exhausted, Cause::driver_defect}},
       {Cause::local_memory_exceeded,
+       Owner::program,
+       "too much local memory",
        "The launch needs more local memory than the device has.",
        local_memory,
        launch_accepted,
@@ -137,6 +143,8 @@ Rules limit_rules() {
        },
        {Cause::kernel_out_of_bounds, Cause::watchdog_timeout, Cause::device_memory_exhausted, Cause::driver_defect}},
       {Cause::device_memory_exhausted,
+       Owner::system,
+       "exhausted device memory",
        "The device's memory really ran out.",
        device_memory,
        [](const Case& c) -> std::string {
@@ -152,6 +160,8 @@ Rules limit_rules() {
        },
        {Cause::kernel_out_of_bounds, Cause::watchdog_timeout}},
       {Cause::host_memory_exhausted,
+       Owner::system,
+       "exhausted host memory",
        "The host's memory really ran out.",
        host_memory,
        never_excluded,

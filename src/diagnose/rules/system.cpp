@@ -17,7 +17,7 @@ Claims installation(const Case& c) {
   if (c.sign(Sign::installation) != nullptr) return suspect(Confidence::likely, "The driver could not start.");
   if (c.first_code_is({code::platform_not_found}))
     return suspect(Confidence::likely, "The loader found no driver that it could use.");
-  if (c.first_code_is({code::device_not_found, -32}) && !c.evidence.otherwise_correct) {
+  if (c.first_code_is({code::device_not_found, code::invalid_platform}) && !c.evidence.otherwise_correct) {
     return suspect(Confidence::possible, "The program did not find the device or platform that it asked for.");
   }
   return {};
@@ -59,51 +59,13 @@ Claims counter_wrap(const Case& c) {
                       count_text(static_cast<double>(*c.evidence.submissions)), *bits, std::uint64_t{1} << *bits));
 }
 
-Lines reset_advice(const Case& c) {
-  if (!c.evidence.recovery) return {};
-  constexpr auto sentences =
-      name_list("The same queue works again afterwards.", "The least reset that works is a new queue.",
-                "The least reset that works is a new context.", "No reset short of a new process works.",
-                "Even a new process fails now: the driver must be reloaded or the machine restarted.");
-  return {std::string(sentences.at(static_cast<std::size_t>(*c.evidence.recovery)))};
-}
-
-Lines ticket_advice(const Case& c, std::string first) {
-  Lines advice = reset_advice(c);
-  advice.push_back(std::move(first));
-  return advice;
-}
-
-Claims unknown(const Case& c) {
-  const std::vector<CallError>& errors = c.evidence.errors;
-  const ErrorCode* known = !errors.empty() && errors.front().code ? find_code(*errors.front().code) : nullptr;
-  if (known != nullptr && !known->name.empty())
-    return suspect(Confidence::possible, text("No known pattern fits. The code itself says: {}", known->meaning));
-  if (c.evidence.crash && c.evidence.crash->in == Code::host)
-    return suspect(Confidence::possible,
-                   "The crash was in the program's own host code, not in a kernel or the driver.");
-  return suspect(Confidence::possible, "No known pattern fits.");
-}
-
-Lines next_experiment(const Case& c) {
-  if (c.evidence.crash && c.evidence.crash->in == Code::host)
-    return {"Run the program under a debugger or AddressSanitizer."};
-  if (c.first_code_is({code::build_failure}))
-    return {"Print the build log: clGetProgramBuildInfo with CL_PROGRAM_BUILD_LOG."};
-  if (c.evidence.otherwise_correct)
-    return {
-        "See whether plain work still passes (cldiag run sanity), then repeat this run with the kernel log readable."};
-  if (c.evidence.handles_checked)
-    return {"Check every access and finish after each launch: cldiag watch --sync --bounds -- PROGRAM",
-            "Check the driver itself: cldiag probe"};
-  return {"Find the first call that goes wrong, and what led to it: cldiag watch -- PROGRAM"};
-}
-
 }  // namespace
 
 Rules system_rules() {
   return {
       {Cause::hardware_fault,
+       Owner::hardware,
+       "a hardware fault",
        "The driver reports ECC, bus or firmware trouble.",
        hardware,
        [](const Case& c) -> std::string {
@@ -118,6 +80,8 @@ Rules system_rules() {
        },
        {Cause::kernel_out_of_bounds, Cause::watchdog_timeout}},
       {Cause::broken_installation,
+       Owner::installation,
+       "a broken installation",
        "A driver cannot be found, loaded or opened.",
        installation,
        [](const Case& c) -> std::string {
@@ -126,6 +90,8 @@ Rules system_rules() {
        [](const Case&) { return Lines{"Find what is missing: cldiag doctor"}; },
        {}},
       {Cause::platform_conflict,
+       Owner::driver,
+       "a clash of platforms",
        "Correct code fails once another platform is in the process.",
        conflict,
        [](const Case& c) -> std::string {
@@ -140,6 +106,8 @@ Rules system_rules() {
        },
        {Cause::mixed_contexts, Cause::kernel_out_of_bounds, Cause::watchdog_timeout}},
       {Cause::submission_counter_wrap,
+       Owner::driver,
+       "a counter's wrap",
        "Correct code stalls or fails near a power of two of submissions.",
        counter_wrap,
        [](const Case& c) -> std::string {
@@ -155,37 +123,6 @@ Rules system_rules() {
                   c.evidence.vendor == Vendor::intel ? " (Intel's Linux runtime counts in 64 bits from 22.49)" : ""));
        },
        {Cause::kernel_out_of_bounds, Cause::object_leak, Cause::watchdog_timeout}},
-  };
-}
-
-Rules last_resort_rules() {
-  return {
-      {Cause::driver_defect,
-       "Correct code fails, and nothing more specific fits.",
-       [](const Case& c) {
-         // Anyone may send SIGKILL, and a busy device is not a broken one.
-         const bool outside = (c.evidence.crash && c.evidence.crash->signal == "SIGKILL") ||
-                              c.first_code_is({code::device_not_available});
-         return c.correct_code() && c.evidence.failed() && !outside
-                    ? suspect(Confidence::likely, "Code that follows the specification failed.")
-                    : Claims{};
-       },
-       [](const Case& c) -> std::string {
-         return c.evidence.control == Control::passed ? "the same work without the fault passed" : "";
-       },
-       [](const Case& c) {
-         return ticket_advice(
-             c,
-             "Try the newest driver. If it fails there too, write a ticket: add --report ticket.md to this command.");
-       },
-       {Cause::kernel_out_of_bounds, Cause::watchdog_timeout, Cause::platform_conflict, Cause::submission_counter_wrap,
-        Cause::hardware_fault}},
-      {Cause::unknown,
-       "Nothing fits; the finding names the experiment that would tell.",
-       unknown,
-       never_excluded,
-       next_experiment,
-       {Cause::kernel_out_of_bounds, Cause::watchdog_timeout, Cause::released_object, Cause::hardware_fault}},
   };
 }
 

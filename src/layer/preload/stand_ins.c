@@ -1,6 +1,6 @@
 /* Preloaded into every watched process. It gives layers to a loader that has none, as NVIDIA's: it stands in
  * for the loader's functions, for linked programs by symbol and for others through dlsym, and starts the layer if
- * the loader did not. It also tells the layer who called, and when the program is about to exit.
+ * the loader did not. It also tells the layer who called.
  * Until a process uses OpenCL it does nothing. */
 #define _GNU_SOURCE
 #define CL_TARGET_OPENCL_VERSION 300
@@ -12,13 +12,12 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "watched_functions.h"
+#include "../watched_functions.h"
+#include "preload.h"
 
-#define EXPORTED __attribute__((visibility("default")))
 #define ENTRIES (sizeof(cl_icd_dispatch) / sizeof(void*))
 #define ENTRY(name) (offsetof(cl_icd_dispatch, name) / sizeof(void*))
 
-typedef void (*Function)(void);
 typedef void* (*Lookup)(void*, const char*);
 /* ISO C has no cast between data and function pointers. */
 typedef union {
@@ -43,7 +42,7 @@ static Lookup real_dlsym(void) {
   return (Lookup)found.function;
 }
 
-static Function look_up(void* library, const char* name) {
+Function look_up(void* library, const char* name) {
   const Address address = {real_dlsym()(library, name)};
   return address.function;
 }
@@ -79,6 +78,11 @@ static void start_layer(void) {
   for (size_t i = 0; i < count && i < ENTRIES; ++i) {
     if (table[i] != NULL) active_table[i] = table[i];
   }
+}
+
+void* running_layer(void) {
+  const char* path = __atomic_load_n(&ready, __ATOMIC_ACQUIRE) ? getenv("CLDIAG_LAYER") : NULL;
+  return path != NULL ? dlopen(path, RTLD_LAZY | RTLD_NOLOAD) : NULL;
 }
 
 static void start(void) {
@@ -157,35 +161,3 @@ EXPORTED void* dlsym(void* library, const char* name) {
   if (stand_in != NULL) return look_up_opencl(library, name, stand_in);
   return real_dlsym()(library, name);
 }
-
-/* Exit handlers take drivers apart, so the last look at the guard zones has to come before the first of them. */
-static void before_exit(void) {
-  const char* path = __atomic_load_n(&ready, __ATOMIC_ACQUIRE) ? getenv("CLDIAG_LAYER") : NULL;
-  void* layer = path != NULL ? dlopen(path, RTLD_LAZY | RTLD_NOLOAD) : NULL;
-  const Function last_look = layer != NULL ? look_up(layer, "cldiag_before_exit") : NULL;
-  if (last_look != NULL) last_look();
-}
-
-EXPORTED void exit(int status) {
-  before_exit();
-  ((void (*)(int))look_up(RTLD_NEXT, "exit"))(status);
-  abort();
-}
-
-typedef int (*Main)(int, char**, char**);
-static Main real_main;
-
-static int main_then_look(int count, char** arguments, char** environment) {
-  const int status = real_main(count, arguments, environment);
-  before_exit();
-  return status;
-}
-
-#if defined(__x86_64__) || defined(__aarch64__)
-EXPORTED int __libc_start_main(Main program, int count, char** arguments, Function init, Function fini,
-                               Function linker_fini, void* stack) {
-  real_main = program;
-  return ((int (*)(Main, int, char**, Function, Function, Function, void*))look_up(RTLD_NEXT, "__libc_start_main"))(
-      main_then_look, count, arguments, init, fini, linker_fini, stack);
-}
-#endif

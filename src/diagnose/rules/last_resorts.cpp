@@ -1,0 +1,70 @@
+// What is left when no other rule explains a failure.
+#include "../rule.hpp"
+#include "cldiag/base/codes.hpp"
+
+namespace cldiag::diagnose {
+namespace {
+
+Claims unknown(const Case& c) {
+  const std::vector<CallError>& errors = c.evidence.errors;
+  const ErrorCode* known = !errors.empty() && errors.front().code ? find_code(*errors.front().code) : nullptr;
+  if (known != nullptr && !known->name.empty())
+    return suspect(Confidence::possible, text("No known pattern fits. The code itself says: {}", known->meaning));
+  if (c.evidence.crash && c.evidence.crash->in == Code::host)
+    return suspect(Confidence::possible,
+                   "The crash was in the program's own host code, not in a kernel or the driver.");
+  return suspect(Confidence::possible, "No known pattern fits.");
+}
+
+Lines next_experiment(const Case& c) {
+  if (c.evidence.crash && c.evidence.crash->in == Code::host)
+    return {"Run the program under a debugger or AddressSanitizer."};
+  if (c.first_code_is({code::build_failure}))
+    return {"Print the build log: clGetProgramBuildInfo with CL_PROGRAM_BUILD_LOG."};
+  if (c.evidence.otherwise_correct)
+    return {
+        "See whether plain work still passes (cldiag run sanity), then repeat this run with the kernel log readable."};
+  if (c.evidence.handles_checked)
+    return {"Check every access and finish after each launch: cldiag watch --sync --bounds -- PROGRAM",
+            "Check the driver itself: cldiag probe"};
+  return {"Find the first call that goes wrong, and what led to it: cldiag watch -- PROGRAM"};
+}
+
+}  // namespace
+
+Rules last_resort_rules() {
+  return {
+      {Cause::driver_defect,
+       Owner::driver,
+       "a driver's defect",
+       "Correct code fails, and nothing more specific fits.",
+       [](const Case& c) {
+         // Anyone may send SIGKILL, and a busy device is not a broken one.
+         const bool outside = (c.evidence.crash && c.evidence.crash->signal == "SIGKILL") ||
+                              c.first_code_is({code::device_not_available});
+         return c.correct_code() && c.evidence.failed() && !outside
+                    ? suspect(Confidence::likely, "Code that follows the specification failed.")
+                    : Claims{};
+       },
+       [](const Case& c) -> std::string {
+         return c.evidence.control == Control::passed ? "the same work without the fault passed" : "";
+       },
+       [](const Case& c) {
+         return ticket_advice(
+             c,
+             "Try the newest driver. If it fails there too, write a ticket: add --report ticket.md to this command.");
+       },
+       {Cause::kernel_out_of_bounds, Cause::watchdog_timeout, Cause::platform_conflict, Cause::submission_counter_wrap,
+        Cause::hardware_fault}},
+      {Cause::unknown,
+       Owner::unknown,
+       "an unknown cause",
+       "Nothing fits; the finding names the experiment that would tell.",
+       unknown,
+       never_excluded,
+       next_experiment,
+       {Cause::kernel_out_of_bounds, Cause::watchdog_timeout, Cause::released_object, Cause::hardware_fault}},
+  };
+}
+
+}  // namespace cldiag::diagnose

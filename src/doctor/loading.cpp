@@ -1,0 +1,53 @@
+#include "loading.hpp"
+
+#include "cldiag/child/record.hpp"
+#include "cldiag/os/folders.hpp"
+#include "cldiag/os/host.hpp"
+#include "cldiag/supervise/child_run.hpp"
+
+namespace cldiag::doctor {
+
+Lines with_output(std::string first, const Lines& output) {
+  Lines lines{std::move(first)};
+  for (const std::string& line : output) lines.push_back("It printed: " + line);
+  return lines;
+}
+
+std::string remove_or_reinstall(const Icd& icd) {
+  return text("Reinstall the driver, or remove {} if it is left over from one.", icd.origin);
+}
+
+Loading load_alone(const std::string& library, double timeout, bool as_cxx_program) {
+  ChildTask task{"load", {{"library", library}}, {""}, timeout};
+  if (as_cxx_program) task.request["preload"] = cxx_library;
+  Progress progress("loading " + library);
+  const ChildRun run = run_child(task, progress);
+  Loading loading{.failure = run.hung_for        ? "hangs as it loads"
+                             : run.crash.empty() ? ""
+                                                 : run.crash + " as it loads",
+                  .output = run.output};
+  for (const Entry& entry : run.moment.entries) {
+    if (entry.topic == "unloadable") loading.error = entry.text;
+    if (entry.topic == "loaded") loading.path = entry.text;
+    if (entry.topic == "loaded") loading.is_icd = entry.value != 0;
+  }
+  return loading;
+}
+
+void explain_linker_error(const Icd& icd, const std::string& error, Check& check) {
+  const std::string said = "The dynamic linker says: " + error;
+  if (error.starts_with(icd.library + ": cannot open") || (os::is_windows() && !os::exists(icd.library))) {
+    check.fail({text("{} names {}, which cannot be opened.", icd.origin, icd.library), said},
+               {remove_or_reinstall(icd)});
+  } else if (contains(error, "cannot open shared object")) {
+    check.fail({text("{} needs {}, which is missing.", icd.library, split(error, ':').front()), said},
+               {"Install the package that has it, or add its folder to LD_LIBRARY_PATH."});
+  } else if (contains(error, "version `") || contains(error, "undefined symbol")) {
+    check.fail({text("{} needs a newer library than the one that is loaded.", icd.library), said},
+               {"Update that library, or install a build of the driver for this distribution."});
+  } else {
+    check.fail({text("{} cannot be loaded.", icd.library), said}, {remove_or_reinstall(icd)});
+  }
+}
+
+}  // namespace cldiag::doctor

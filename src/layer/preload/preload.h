@@ -1,0 +1,11 @@
+#pragma once
+
+#define EXPORTED __attribute__((visibility("default")))
+
+typedef void (*Function)(void);
+
+/* Through the real dlsym. */
+Function look_up(void* library, const char* name);
+
+/* NULL in a process that has not used OpenCL. */
+void* running_layer(void);

@@ -1,0 +1,58 @@
+#include "ending.hpp"
+
+#include "cldiag/evidence/symptom.hpp"
+#include "cldiag/os/user_program.hpp"
+#include "launches.hpp"
+
+namespace cldiag {
+namespace {
+
+void read_hang(const channel::Slot& slot, double seconds, Evidence& evidence) {
+  evidence.hang = Hang{slot.stall.call.get(), seconds, slot.stall.site.get()};
+  const auto act = static_cast<Act>(slot.stall.act);
+  if (act == Act::unset_user_event || act == Act::unflushed_dependency) {
+    evidence.facts.push_back({act, {describe_stall(slot)}, {.site = slot.stall.site.get()}});
+  } else if (const std::vector<PendingLaunch> pending = pending_launches(slot); !pending.empty()) {
+    evidence.facts.push_back({Act::running_kernel, {describe_stall(slot)}, sole_suspect(pending)});
+  }
+}
+
+std::optional<Crash> crash_of(const channel::Slot& slot, const std::optional<os::Exit>& exit) {
+  const channel::Signal& signal = slot.signal;
+  // A program may handle the signal and go on.
+  const bool signalled =
+      signal.number != 0 && slot.exited == 0 && (exit ? !exit->crash.empty() : slot.record.beats - signal.beats < 1000);
+  const bool killed = exit && is_among(exit->crash, {"SIGKILL", "SIGSEGV", "SIGBUS", "SIGILL", "SIGFPE", "SIGABRT",
+                                                     "SIGTRAP", "SIGSYS"});
+  if (!signalled && !killed) return std::nullopt;
+  Crash crash{killed ? exit->crash : os::signal_name(signal.number), call_in_progress(slot.record.last_calls())};
+  if (!signalled) return crash;
+  crash.in = within_range<Code>(signal.in);
+  if (signal.address != ~std::uint64_t{0}) crash.address = signal.address;
+  crash.site = signal.site.get();
+  return crash;
+}
+
+/// If a failing program stopped at a refused call, that is why it failed, and it did not ignore it.
+void read_giving_up(const std::vector<CallRecord>& calls, Journal& journal) {
+  Evidence& evidence = journal.experiment.evidence;
+  const auto last = std::find_if(calls.rbegin(), calls.rend(),
+                                 [](const CallRecord& call) { return !call.call.starts_with("clRelease"); });
+  if (last == calls.rend() || last->code.value_or(0) == 0) return;
+  if (journal.ends_with_refused_launch) evidence.facts.pop_back();
+  for (const CallError& refused : journal.experiment.refused) {
+    if (evidence.errors.empty() && refused.call == last->call && refused.code == last->code)
+      evidence.errors.push_back(refused);
+  }
+}
+
+}  // namespace
+
+void read_ending(const channel::Slot& slot, const Ending& ending, Journal& journal) {
+  Evidence& evidence = journal.experiment.evidence;
+  if (ending.stalled_for) return read_hang(slot, *ending.stalled_for, evidence);
+  evidence.crash = crash_of(slot, ending.exit);
+  if (evidence.crash || (ending.exit && ending.exit->status != 0)) read_giving_up(slot.record.last_calls(), journal);
+}
+
+}  // namespace cldiag
