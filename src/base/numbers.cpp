@@ -93,4 +93,10 @@ std::string number_text(double value) {
   return value == std::floor(value) && std::abs(value) < 1e18 ? text("{:.0f}", value) : text("{}", value);
 }
 
+std::string shape_text(const std::vector<std::uint64_t>& sizes) {
+  Lines parts;
+  for (const std::uint64_t size : sizes) parts.push_back(text("{}", size));
+  return join(parts, " x ");
+}
+
 }  // namespace cldiag

@@ -42,8 +42,9 @@ std::optional<Fact> fact_of(const channel::Hit& hit, const Legend& legend) {
     place.index = offset / stride - (offset % stride < 0 ? 1 : 0);
     place.length = size / stride;
     target += text(" ({})", counted(static_cast<double>(size), "byte"));
-    element = fact.act == Act::misaligned ? text(", byte offset {}", offset)
-                                          : text(", element {} of {}", *place.index, *place.length);
+    element = fact.act == Act::misaligned ? text(" at byte offset {}", offset)
+              : *place.length == 0        ? text(" at index {}, where not one whole element fits", *place.index)
+                                          : text(" at index {}, where the last is {}", *place.index, *place.length - 1);
   }
   const std::string where = fact.act == Act::misaligned
                                 ? text("at an address that is no multiple of {}{}", words[Word::problem],
@@ -52,12 +53,14 @@ std::optional<Fact> fact_of(const channel::Hit& hit, const Legend& legend) {
                             : thing == nullptr             ? "outside " + target
                             : offset < 0                   ? "before the start of " + target
                                                            : "past the end of " + target;
-  fact.details = {text("Kernel '{}', launch {}, {} {} {}, on line {}{}.", place.kernel, *place.launch,
-                       site.write ? "wrote" : "read", counted(*place.size, "byte"), where, site.line,
-                       site.file.empty() ? "" : " of " + site.file),
-                  text("Work-item ({}, {}, {}){}. It happened {}, and cldiag suppressed it.", place.work_item[0],
-                       place.work_item[1], place.work_item[2], element,
-                       words[Word::count] == 1 ? "once" : counted(words[Word::count], "time"))};
+  fact.details = {
+      text("Kernel '{}', launch {}, {} {}, on line {}{}.", place.kernel, *place.launch, site.write ? "wrote" : "read",
+           where, site.line, site.file.empty() ? "" : " of " + site.file),
+      text("Work-item ({}, {}, {}) wanted {}{}. {}", place.work_item[0], place.work_item[1], place.work_item[2],
+           counted(*place.size, "byte"), element,
+           words[Word::count] == 1 ? "cldiag suppressed the access."
+                                   : text("That was the first of {} bad accesses there, which cldiag suppressed.",
+                                          count_text(words[Word::count])))};
   return fact;
 }
 

@@ -41,7 +41,10 @@ Evidence evidence_for(const std::string& subject) {
     if (Evidence pasted = read_log_text(subject);
         contains(subject, " ") && (!pasted.errors.empty() || !pasted.kernel_log.empty()))
       return pasted;
-    throw Refusal(text("'{}' is neither an OpenCL error code nor a file. {}", subject, choices));
+    if (const std::optional<Cause> cause = from_name<Cause>(subject))
+      throw Refusal(text("'{}' is one of cldiag's causes: {} {}", subject, meaning_of(*cause), choices));
+    throw Refusal(text("'{}' is neither an OpenCL error code nor a file{}. {}", subject,
+                       contains(subject, ' ') ? ", and as a message it holds no OpenCL error" : "", choices));
   }
   const os::File file = os::open_file(subject, "rb");
   if (!file) throw Refusal(text("cannot read {}: {}", subject, std::strerror(errno)));

@@ -36,7 +36,7 @@ class Parser {
     reproducer_options(run);
     experiment_options(run);
 
-    CLI::App* watch = command("watch", "Run your own program, and name the cause of its failure",
+    CLI::App* watch = command("watch", "Run your own program, and name the cause of its failure (Linux only)",
                               {"watch -- ./app input.dat", "watch --sync --report ticket.md -- python3 train.py",
                                "watch --bounds --kernel 'blur*' -- ./app"});
     watch->add_flag("--sync", options_.synchronous, "Wait after each launch, and so name exactly one");
@@ -47,7 +47,7 @@ class Parser {
                "NAME");
     watch->add_flag("--no-guards", options_.no_guards,
                     "Put no guard zones around buffers, in case they hide the failure");
-    watch->add_option("--timeout", timeout_, "End the program after this long without progress (never)")
+    watch->add_option("--timeout", timeout_, "End the program once an OpenCL wait has not moved for this long (never)")
         ->type_name("SECONDS");
     kernel_log_option(watch);
     watch->add_option("PROGRAM", options_.subject, "After --, the program and its arguments");
@@ -82,6 +82,8 @@ class Parser {
   }
 
   std::optional<Options> parse(const Lines& arguments) {
+    if (!arguments.empty() && is_among(arguments.front(), {"help", "/?"}))
+      return parse(arguments.size() > 1 ? Lines{arguments[1], "--help"} : Lines{"--help"});
     refuse_unknown_command(arguments);
     // What follows -- is the program's, to the letter.
     const auto own_end =

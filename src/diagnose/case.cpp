@@ -112,6 +112,8 @@ std::pair<Answer, std::string> Case::judge_watchdog() const {
   if (memory_fault_logged()) return {Answer::no, "the driver logged a memory fault"};
   if (const LogSign* logged = sign(Sign::timeout)) return {Answer::yes, quote(*logged)};
   if (!trouble()) return {Answer::no, "no launch was ended"};
+  if (evidence.crash && evidence.crash->in == Code::host && evidence.errors.empty())
+    return {Answer::no, "the crash was in host code"};
   if (refused_launch()) return {Answer::no, "the launch was refused before it ran"};
   if (evidence.launch_pending == Answer::no) return {Answer::no, "no kernel was running"};
   if (watchdog.present == Answer::no)

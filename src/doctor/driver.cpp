@@ -51,12 +51,12 @@ Check check_driver(Driver& driver, const Inventory& inventory, double timeout) {
                        loading.failure.empty() ? ": it lacks clGetExtensionFunctionAddress" : ": " + loading.failure)},
                  {remove_or_reinstall(icd)});
     } else if (inventory.loader_problem.empty()) {
-      check_missing_devices(driver, inventory, check);
+      check_missing_devices(driver, inventory, timeout, check);
     } else {
       check.notes = {"loads; more cannot be tried without a loader"};
     }
   } else if (driver.devices == 0) {
-    check_missing_devices(driver, inventory, check);
+    check_missing_devices(driver, inventory, timeout, check);
   } else {
     check.notes = {text("{}, {}", listed(driver.platforms), counted(driver.devices, "device"))};
     if (!os::is_windows()) check_cxx_programs(driver, timeout, check);

@@ -4,7 +4,10 @@
 
 #include "cldiag/base/lists.hpp"
 #include "cldiag/os/files.hpp"
+#include "cldiag/os/folders.hpp"
+#include "cldiag/os/host.hpp"
 #include "cldiag/os/this_process.hpp"
+#include "cldiag/supervise/listing.hpp"
 #include "cldiag/system/sysfs.hpp"
 
 namespace cldiag::doctor {
@@ -16,9 +19,22 @@ struct Hardware {
   std::string_view needs;
 };
 
+bool needs_cache_folder(const Driver& driver, double timeout) {
+  if (!contains(lower(driver.icd.library), "pocl")) return false;
+  const os::TemporaryFolder folder;
+  const Listing listing =
+      list_platforms({"enumerate", {}, {driver.icd.library}, timeout, {{"POCL_CACHE_DIR", folder.path()}}});
+  return !listing.platforms.empty() && !listing.platforms.front().devices.empty();
+}
+
 }  // namespace
 
-void check_missing_devices(const Driver& driver, const Inventory& inventory, Check& check) {
+void check_missing_devices(const Driver& driver, const Inventory& inventory, double timeout, Check& check) {
+  if (needs_cache_folder(driver, timeout)) {
+    return check.fail(
+        {"PoCL has no device, since it cannot write to its kernel cache. With a writable folder for that it has one."},
+        {"Make ~/.cache writable, or name a writable folder in POCL_CACHE_DIR."});
+  }
   const std::string name = driver.platforms.empty() ? os::file_name(driver.icd.library) : driver.platforms.front();
   const Hardware known[] = {
       {"rusticl",
@@ -37,20 +53,25 @@ void check_missing_devices(const Driver& driver, const Inventory& inventory, Che
   };
   Lines evidence{driver.platforms.empty() ? text("{} loads, but gives no platform.", name)
                                           : text("The platform {} {}.", name, driver.problem)};
+  Lines advice;
   for (const char* filter :
        {"CUDA_VISIBLE_DEVICES", "ROCR_VISIBLE_DEVICES", "GPU_DEVICE_ORDINAL", "ZE_AFFINITY_MASK", "POCL_DEVICES"}) {
-    if (const std::optional<std::string> value = os::environment(filter))
-      evidence.push_back(text("{}='{}' is set, and can hide devices.", filter, *value));
+    const std::optional<std::string> value = os::environment(filter);
+    if (!value) continue;
+    evidence.push_back(text("{}='{}' is set, and can hide devices.", filter, *value));
+    advice.push_back(text("Try without {}.", filter));
   }
   const auto* match = std::find_if(std::begin(known), std::end(known),
                                    [&](const Hardware& one) { return contains(lower(name), one.platform); });
-  if (match == std::end(known))
-    return check.fail(evidence, {"Check that its hardware is present and its kernel driver loaded."},
-                      Confidence::likely);
+  if (match == std::end(known) || os::is_windows()) {
+    if (advice.empty())
+      advice.emplace_back("Check that the hardware is one that this driver supports, and reinstall the driver.");
+    return check.fail(evidence, advice, Confidence::likely);
+  }
   const std::vector<PciGpu> gpus = pci_gpus();
   const bool present =
       std::any_of(gpus.begin(), gpus.end(), [&](const PciGpu& gpu) { return is_among(gpu.vendor, match->vendors); });
-  if (!present) evidence.emplace_back("No GPU that it could drive is on the PCI bus.");
+  if (!present && pci_bus_visible()) evidence.emplace_back("No GPU that it could drive is on the PCI bus.");
   // Mesa's platforms come with a desktop, and stand idle beside the vendor's own driver.
   const bool mesa = match->platform == "rusticl" || match->platform == "clover";
   const bool gpu_served = std::any_of(inventory.devices.begin(), inventory.devices.end(),
@@ -59,7 +80,8 @@ void check_missing_devices(const Driver& driver, const Inventory& inventory, Che
     check.notes = {text("{} {} That is harmless here.", join(evidence, " "), match->needs)};
     return;
   }
-  check.fail(evidence, {std::string(match->needs)}, Confidence::likely);
+  advice.emplace_back(match->needs);
+  check.fail(evidence, advice, Confidence::likely);
 }
 
 }  // namespace cldiag::doctor

@@ -66,7 +66,7 @@ void Call::end(cl_int code, std::optional<Type> made) {
   }
   if (code != CL_SUCCESS) {
     record_error(*this, code);
-    if (made) s.failed_create.at(static_cast<std::size_t>(*made)) = CallError{name, code, {}, where()};
+    if (made) s.failed_create.at(static_cast<std::size_t>(*made)) = CallError{name, code, {}, where(), why};
     return;
   }
   if (kind == Kind::retain) note_retain(*this);

@@ -66,6 +66,7 @@ struct Call {
   bool launched = false;            ///< The launch has its number.
   bool misused = false;             ///< A fact accounts for whatever the driver answers.
   std::string fact_id;              ///< Of that fact, if it may be retracted.
+  std::string why;                  ///< What was wrong with it, if the driver refuses it.
   double began = 0;
   Site site;
 

@@ -43,6 +43,7 @@ void record_error(Call& call, cl_int code) {
   }
   const char* topic = failure || call.misused ? "error" : call.kind == Kind::query ? "query" : "refused";
   journal({topic, call.name, static_cast<double>(code), call.kind == Kind::query && !failure ? "" : call.where()});
+  if (!call.why.empty()) journal({"why", topic, 0, call.why});
   if (!call.fact_id.empty()) journal({"error-id", "", 0, call.fact_id});
 }
 

@@ -5,6 +5,7 @@
 #include "misuse.hpp"
 #include "overrides.hpp"
 #include "parameter_names.hpp"
+#include "refusals.hpp"
 
 namespace cldiag::layer::overrides {
 namespace {
@@ -48,10 +49,11 @@ void note_setter(Call& call, Kernel& kernel, cl_uint index) {
 void note_argument(Call& call, cl_uint index, cl_int code, ArgumentKind kind, size_t size, const void* value,
                    std::shared_ptr<Buffer> buffer) {
   const std::shared_ptr<Kernel> kernel = call.object<Kernel>(Type::kernel);
+  if (kernel && code != CL_SUCCESS) call.why = why_not_set(*kernel, index, size, code);
   if (!kernel || index >= kernel->arguments.size()) return;
   Kernel::Argument& argument = kernel->arguments[index];
   if (code != CL_SUCCESS) {
-    if (!call.misused && !argument.refused) argument.refused = CallError{call.name, code, {}, call.where()};
+    if (!call.misused && !argument.refused) argument.refused = CallError{call.name, code, {}, call.where(), call.why};
     return;
   }
   argument.refused.reset();
@@ -74,7 +76,9 @@ cl_kernel clCreateKernel(Call& call, cl_program program, const char* name, cl_in
       report_ignored(call, *own->failed_build,
                      text("{} at {} then used the program that had not been built.", call.name, call.where()));
   }
-  return driver.clCreateKernel(program, name, code);
+  cl_kernel handle = driver.clCreateKernel(program, name, code);
+  if (*code == CL_INVALID_KERNEL_NAME) call.why = why_no_kernel(program, name);
+  return handle;
 }
 
 cl_int clCreateKernelsInProgram(Call& call, cl_program program, cl_uint room, cl_kernel* kernels, cl_uint* count) {

@@ -3,6 +3,7 @@
 #include "cldiag/base/codes.hpp"
 #include "cldiag/base/numbers.hpp"
 #include "journal.hpp"
+#include "refusals.hpp"
 
 namespace cldiag::layer {
 namespace {
@@ -18,10 +19,9 @@ void report(Call& call, const Kernel& kernel, Act act, const std::string& what) 
   call.fact_id = "launch " + kernel.name;
   if (!refused_kernels().insert(kernel.name).second || !first_time(text("{} {}", call.fact_id, what))) return;
   const std::uint64_t launch = state().slot->launches + (call.launched ? 0 : 1);
-  report_fact({act,
-               {text("Launch {}, of kernel '{}' at {}, {}.", launch, kernel.name, call.where(), what)},
-               {.kernel = kernel.name, .launch = launch, .site = call.where()}},
-              call.fact_id);
+  Lines details{text("Launch {}, of kernel '{}' at {}, {}.", launch, kernel.name, call.where(), what)};
+  if (!call.why.empty()) details.push_back(call.why);
+  report_fact({act, details, {.kernel = kernel.name, .launch = launch, .site = call.where()}}, call.fact_id);
 }
 
 }  // namespace
@@ -60,6 +60,7 @@ void note_launch_result(Call& call, Kernel& kernel, cl_kernel handle, const Geom
   if (!about_group && code != code::out_of_resources) {
     if (code != code::allocation_failure && code != code::out_of_host_memory && code != code::invalid_queue &&
         code > -100) {
+      call.why = why_not_launched(kernel, code);
       report(call, kernel, Act::ignored_error, text("was refused with {}, and never ran", code_text(code)));
     }
     return;
@@ -75,11 +76,16 @@ void note_launch_result(Call& call, Kernel& kernel, cl_kernel handle, const Geom
   for (cl_uint i = 0; geometry.group != nullptr && i < geometry.dimensions; ++i)
     divides = divides && geometry.group[i] > 0 && geometry.range[i] % geometry.group[i] == 0;
   if (!over_limit && !about_group) return;
-  const std::string why = !divides && about_group ? "does not divide the range"
-                          : over_limit            ? text("is beyond this kernel's limit of {}", limit)
-                                                  : "is not one that this kernel or device takes";
-  report(call, kernel, Act::group_too_large,
-         text("was refused with {}: its group of {} {}", code_text(code), group, why));
+  const std::string why =
+      !divides && about_group
+          ? text("does not divide the range of {}", shape_text({geometry.range, geometry.range + geometry.dimensions}))
+      : over_limit ? text("is beyond this kernel's limit of {}", limit)
+                   : "is not one that this kernel or device takes";
+  report(
+      call, kernel, Act::group_too_large,
+      text("was refused with {}: its group{} {}", code_text(code),
+           geometry.group != nullptr ? " of " + shape_text({geometry.group, geometry.group + geometry.dimensions}) : "",
+           why));
 }
 
 }  // namespace cldiag::layer

@@ -98,7 +98,10 @@ void check_one(Call& call, Call::Seen& seen, const Object*& first) {
 void report_ignored(Call& call, const CallError& error, const std::string& consequence, Place place) {
   if (!begins_misuse(call, Act::ignored_error)) return;
   place.site = error.site;
-  report_fact({Act::ignored_error, {text("The program went on after {}.", error_text(error)), consequence}, place});
+  Lines details{text("The program went on after {}.", error_text(error))};
+  append(details, words(error.why, '\n'));
+  details.push_back(consequence);
+  report_fact({Act::ignored_error, details, place});
 }
 
 void report_shared(Call& call, const Kernel& kernel, cl_uint index) {

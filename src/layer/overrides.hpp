@@ -43,6 +43,12 @@ void note_returned_buffer(void* value);
 /// The buffer that stands in for this one, if there is any.
 cl_mem for_the_driver(cl_mem handle);
 
+// transfers.cpp
+cl_int clEnqueueReadBuffer(Call& call, cl_command_queue queue, cl_mem buffer, cl_bool blocking, size_t offset,
+                           size_t size, void* host, cl_uint wait_count, const cl_event* waits, cl_event* event);
+cl_int clEnqueueWriteBuffer(Call& call, cl_command_queue queue, cl_mem buffer, cl_bool blocking, size_t offset,
+                            size_t size, const void* host, cl_uint wait_count, const cl_event* waits, cl_event* event);
+
 // copies.cpp
 cl_int clEnqueueCopyBufferRect(Call& call, cl_command_queue queue, cl_mem from, cl_mem to, const size_t* from_origin,
                                const size_t* to_origin, const size_t* region, size_t from_row, size_t from_slice,

@@ -1,6 +1,7 @@
 // Keeps each program's source and options. The program itself is built as it was asked for.
 #include "cldiag/base/lists.hpp"
 #include "overrides.hpp"
+#include "refusals.hpp"
 
 namespace cldiag::layer::overrides {
 namespace {
@@ -15,6 +16,15 @@ void note_options(Call& call, const char* options, const std::map<std::string, s
   if (program->units.size() != 1 || program->linked) return;
   program->units.front().options = options != nullptr ? options : "";
   program->units.front().headers = headers;
+}
+
+cl_int note_build(Call& call, cl_program handle, cl_int code) {
+  const std::shared_ptr<Program> program = call.object<Program>(Type::program);
+  if (!program || (code != CL_BUILD_PROGRAM_FAILURE && code != CL_COMPILE_PROGRAM_FAILURE)) return code;
+  if (program->context) call.why = why_not_built(handle, *program->context);
+  const Lock lock(state().mutex);
+  program->failed_build = CallError{call.name, code, {}, call.where(), call.why};
+  return code;
 }
 
 }  // namespace
@@ -37,12 +47,7 @@ cl_program clCreateProgramWithSource(Call& call, cl_context context, cl_uint cou
 cl_int clBuildProgram(Call& call, cl_program handle, cl_uint count, const cl_device_id* devices, const char* options,
                       BuildCallback callback, void* user) {
   note_options(call, options);
-  const cl_int code = driver.clBuildProgram(handle, count, devices, options, callback, user);
-  if (const auto program = call.object<Program>(Type::program); program && code == CL_BUILD_PROGRAM_FAILURE) {
-    const Lock lock(state().mutex);
-    program->failed_build = CallError{call.name, code, {}, call.where()};
-  }
-  return code;
+  return note_build(call, handle, driver.clBuildProgram(handle, count, devices, options, callback, user));
 }
 
 cl_int clCompileProgram(Call& call, cl_program handle, cl_uint count, const cl_device_id* devices, const char* options,
@@ -56,7 +61,9 @@ cl_int clCompileProgram(Call& call, cl_program handle, cl_uint count, const cl_d
       texts.emplace(header_names[i], header->units.front().source);
   }
   note_options(call, options, texts);
-  return driver.clCompileProgram(handle, count, devices, options, header_count, headers, header_names, callback, user);
+  return note_build(
+      call, handle,
+      driver.clCompileProgram(handle, count, devices, options, header_count, headers, header_names, callback, user));
 }
 
 cl_program clLinkProgram(Call& call, cl_context context, cl_uint count, const cl_device_id* devices,

@@ -108,6 +108,7 @@ void fields(auto& v, CallError& x) {
   v("code", x.code);
   v("line", x.line);
   v("site", x.site);
+  v("why", x.why);
 }
 
 void fields(auto& v, Crash& x) {
@@ -147,6 +148,9 @@ void fields(auto& v, Evidence& x) {
   v("facts", x.facts);
   v("otherwise_correct", x.otherwise_correct);
   v("handles_checked", x.handles_checked);
+  v("with_sync", x.with_sync);
+  v("with_bounds", x.with_bounds);
+  v("accesses_checked", x.accesses_checked);
   v("control", x.control);
   v("recovery", x.recovery);
   v("callbacks", x.callbacks);

@@ -57,7 +57,8 @@ void add_leading(const Report& report, const Result& result, Parts& parts) {
   Lines errors;
   for (const CallError& error : result.observed ? result.observed->errors : std::vector<CallError>{})
     errors.push_back(error_text(error));
-  const std::string actual = errors.empty() ? result.symptom : join(errors, ", then ");
+  std::string actual = errors.empty() ? result.symptom : join(errors, ", then ");
+  if (actual.empty() && result.exit_status) actual = text("the program's status was {}", *result.exit_status);
   rows.push_back({"Actual", actual.empty() ? text("{}: {}", result.name, name_of(result.outcome)) : actual});
   if (result.recovery) rows.push_back({"Afterwards", recovery_text(*result.recovery)});
   if (report.command == "probe" || report.command == "run") {

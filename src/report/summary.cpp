@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "cldiag/base/lists.hpp"
 #include "cldiag/base/numbers.hpp"
 #include "wording.hpp"
 
@@ -53,8 +54,8 @@ void add_symptoms(const std::vector<const Result*>& results, Lines& lines) {
     worst[symptom] = std::max(worst[symptom], result->recovery.value_or(Recovery::same_queue));
   }
   for (const auto& [symptom, meanings] : causes.groups) {
-    lines.push_back(text("{} means {}{}.", symptom, listed(meanings, "or"),
-                         symptom == "A crash" ? "" : "; " + recovery_text(worst[symptom])));
+    lines.push_back(text("{} {} {}{}.", symptom, is_among(symptom, {"A crash", "A hang"}) ? "can mean" : "means",
+                         listed(meanings, "or"), symptom == "A crash" ? "" : "; " + recovery_text(worst[symptom])));
   }
   if (!unnoticed.empty()) lines.push_back(text("The driver says nothing about {}.", listed(unnoticed, "or")));
 }

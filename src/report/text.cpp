@@ -52,9 +52,12 @@ std::string watch_heading(const Report& report, const Result& result) {
 
   const bool unchecked = std::any_of(result.kernels.begin(), result.kernels.end(),
                                      [](const KernelCoverage& kernel) { return !kernel.checked; });
+  // Rival guesses at one fault count as one.
+  const auto sure = std::count_if(result.findings.begin(), result.findings.end(),
+                                  [](const Finding& finding) { return finding.confidence != Confidence::possible; });
   return text("cldiag: {} in {}{}{}.",
               result.findings.empty() ? unchecked ? "no finding in what was checked," : "no finding"
-                                      : counted(static_cast<double>(result.findings.size()), "finding"),
+                                      : counted(std::max(static_cast<double>(sure), 1.0), "finding"),
               counted(measured(result, "launches").value_or(0), "launch", "launches"),
               report.devices.empty() ? "" : " on " + report.devices.front().name,
               result.exit_status.value_or(0) != 0 ? text("; the program's status was {}", *result.exit_status) : "");
@@ -126,9 +129,7 @@ void show_devices(Page& page, const Report& report) {
   }
   page.gap();
   for (const Driver& driver : report.system.drivers) {
-    if (!driver.problem.empty())
-      page.paragraph(text("{} ({}): {}", driver.platforms.empty() ? driver.icd.library : listed(driver.platforms),
-                          driver.icd.origin, driver.problem));
+    if (!driver.problem.empty()) page.paragraph(problem_text(driver));
   }
   if (page.verbose()) page.paragraph("Loader: " + report.system.loader);
 }

@@ -4,6 +4,7 @@
 
 #include "cldiag/base/names.hpp"
 #include "cldiag/diagnose/classify.hpp"
+#include "cldiag/evidence/symptom.hpp"
 #include "wording.hpp"
 
 namespace cldiag {
@@ -21,7 +22,8 @@ bool planted(const Result& result) {
 }
 
 std::string whose(const Result& result) {
-  switch (result.owner.value_or(Owner::unknown)) {
+  const bool guess = result.findings.front().confidence == Confidence::possible;
+  switch (guess ? Owner::unknown : result.owner.value_or(Owner::unknown)) {
     case Owner::driver:
       return result.recovery == Recovery::none && planted(result)
                  ? "This is the driver's bug, and worth a ticket: a planted fault may kill its own context, but here "
@@ -83,6 +85,11 @@ std::string verdict(const Report& report) {
            "specification allows a faulty "
            "program to lose its context or its process, so they are no reason for a ticket.";
   }
+  if (result != nullptr && result->exit_status.value_or(0) != 0)
+    return text("The program ended with status {}, and cldiag saw no OpenCL fault that accounts for it.",
+                *result->exit_status);
+  if (result != nullptr && result->first_error)
+    return text("No fault was found, but the program went on after {}.", error_text(*result->first_error));
   return "Nothing wrong was found.";
 }
 

@@ -1,5 +1,6 @@
 #include "watch_details.hpp"
 
+#include "cldiag/base/lists.hpp"
 #include "cldiag/base/names.hpp"
 #include "cldiag/base/numbers.hpp"
 #include "cldiag/evidence/symptom.hpp"
@@ -8,11 +9,6 @@ namespace cldiag {
 namespace {
 
 std::string launch_text(const PendingLaunch& launch) {
-  const auto shape = [](const std::vector<std::uint64_t>& sizes) {
-    Lines parts;
-    for (const std::uint64_t size : sizes) parts.push_back(text("{}", size));
-    return join(parts, " x ");
-  };
   Lines arguments;
   for (const PendingLaunch::Argument& argument : launch.arguments) {
     const std::string size = counted(static_cast<double>(argument.bytes), "byte");
@@ -26,8 +22,8 @@ std::string launch_text(const PendingLaunch& launch) {
   return text("In flight, {}: {}({}) over {}{}.",
               launch.first == launch.last ? text("launch {}", launch.first)
                                           : text("launches {} to {}", launch.first, launch.last),
-              launch.kernel, join(arguments, ", "), shape(launch.range),
-              launch.group.empty() ? "" : " in groups of " + shape(launch.group));
+              launch.kernel, join(arguments, ", "), shape_text(launch.range),
+              launch.group.empty() ? "" : " in groups of " + shape_text(launch.group));
 }
 
 }  // namespace
@@ -43,6 +39,12 @@ Lines watch_lines(const Result& result) {
   for (std::size_t i = 0; i < result.refused.size() && i < most; ++i) refused.push_back(error_text(result.refused[i]));
   if (result.refused.size() > most) refused.push_back(text("{} more", result.refused.size() - most));
   if (!refused.empty()) lines.push_back(text("Refused calls: {}.", join(refused, "; ")));
+  for (std::size_t i = 0; i < result.refused.size() && i < most; ++i) {
+    for (const std::string& line : words(result.refused[i].why, '\n')) {
+      const bool told = !result.findings.empty() && is_among(line, result.findings.front().evidence);
+      if (!told) lines.push_back(text("{}: {}", result.refused[i].call, line));
+    }
+  }
 
   std::map<std::string, Lines> unchecked;
   double checked = 0;

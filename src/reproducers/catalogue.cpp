@@ -143,7 +143,9 @@ const Reproducer& find_reproducer(std::string_view name) {
     if (reproducer.name == name) return reproducer;
     valid.emplace_back(reproducer.name);
   }
-  throw Refusal(text("there is no reproducer '{}'. Choose one of:\n  {}", name, join(valid, "\n  ")));
+  throw Refusal(text("{}. Choose one of:\n  {}",
+                     name.empty() ? "a reproducer's name is needed" : text("there is no reproducer '{}'", name),
+                     join(valid, "\n  ")));
 }
 
 std::vector<Values> trials_of(const Reproducer& reproducer) {

@@ -16,6 +16,12 @@ Trial trial_of(const std::string& label, const Experiment& experiment) {
   return {label, outcome_of(experiment.evidence, !experiment.evidence.facts.empty()), symptom_of(experiment.evidence)};
 }
 
+std::string second_platform_for(const Device& device) {
+  if (os::is_windows()) return "Intel's CPU runtime for OpenCL gives a second";
+  return contains(lower(device.icd), "pocl") ? "mesa-opencl-icd with RUSTICL_ENABLE=llvmpipe gives a second"
+                                             : "pocl-opencl-icd gives a second";
+}
+
 bool must_stop(const Experiment& experiment) {
   return experiment.interrupted || experiment.evidence.recovery == Recovery::none;
 }
@@ -89,9 +95,7 @@ Experiment Runner::run_across(const Reproducer& reproducer, Progress& progress) 
 Experiment Runner::run_matrix(const Reproducer& reproducer, Progress& progress) {
   Experiment shown;
   if (others_.empty()) {
-    shown.skipped = os::is_windows() ? "only one platform is usable; Intel's CPU runtime for OpenCL gives a second"
-                                     : "only one platform is usable; pocl-opencl-icd gives a second, and so does "
-                                       "mesa-opencl-icd with RUSTICL_ENABLE=llvmpipe";
+    shown.skipped = "only one platform is usable; " + second_platform_for(device_);
     return shown;
   }
   shown = run_cell(reproducer, {&device_, nullptr, "control"}, progress);

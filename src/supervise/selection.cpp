@@ -17,13 +17,17 @@ std::string explain_no_device(const Inventory& inventory) {
   if (!inventory.loader_problem.empty()) {
     return text("the OpenCL loader cannot be opened: {}\n{}", inventory.loader_problem, loader_advice());
   }
-  std::string message = inventory.drivers.empty() ? text("no OpenCL platform: no driver is registered{}.",
-                                                         os::is_windows() ? "" : " in " + icd_location())
-                                                  : "no OpenCL device:";
-  for (const Driver& driver : inventory.drivers)
-    message += text("\n  {} ({}): {}", driver.icd.origin, driver.icd.library, driver.problem);
-  return message + text("\nInstall your GPU's driver{}. To find out more: cldiag doctor",
-                        os::is_windows() ? "" : ", or pocl-opencl-icd to run on the CPU");
+  if (inventory.drivers.empty() && os::is_windows())
+    return "no OpenCL platform: the loader finds no driver that works.\nInstall your GPU's driver. To find out more: "
+           "cldiag doctor";
+  if (inventory.drivers.empty())
+    return text(
+        "no OpenCL platform: no driver is registered in {}.\nInstall your GPU's driver, or pocl-opencl-icd to run on "
+        "the CPU. To find out more: cldiag doctor",
+        icd_location());
+  std::string message = "no OpenCL device:";
+  for (const Driver& driver : inventory.drivers) message += "\n  " + problem_text(driver);
+  return message + "\nTo find out why: cldiag doctor";
 }
 
 std::vector<Device> select_devices(const Inventory& inventory, const std::string& selector) {

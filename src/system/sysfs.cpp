@@ -44,6 +44,8 @@ std::vector<PciGpu> pci_gpus(const std::string& root) {
   return gpus;
 }
 
+bool pci_bus_visible() { return !os::list_folder("/sys/bus/pci/devices").empty(); }
+
 void read_usage(Device& device, const std::string& root) {
   if (device.is_cpu()) {
     device.display = Answer::no;

@@ -38,11 +38,14 @@ void read_giving_up(const std::vector<CallRecord>& calls, Journal& journal) {
   Evidence& evidence = journal.experiment.evidence;
   const auto last = std::find_if(calls.rbegin(), calls.rend(),
                                  [](const CallRecord& call) { return !call.call.starts_with("clRelease"); });
-  if (last == calls.rend() || last->code.value_or(0) == 0) return;
+  // Queries are not among the calls, so a program that made no others stopped at its search for a device.
+  const auto stopped_at = [&](const CallError& refused) {
+    return calls.empty() ? refused.call == "clGetDeviceIDs" : refused.call == last->call && refused.code == last->code;
+  };
+  if (!calls.empty() && (last == calls.rend() || last->code.value_or(0) == 0)) return;
   if (journal.ends_with_refused_launch) evidence.facts.pop_back();
   for (const CallError& refused : journal.experiment.refused) {
-    if (evidence.errors.empty() && refused.call == last->call && refused.code == last->code)
-      evidence.errors.push_back(refused);
+    if (evidence.errors.empty() && stopped_at(refused)) evidence.errors.push_back(refused);
   }
 }
 

@@ -28,6 +28,10 @@ class JournalReader {
     if (topic == "error-id" && !error_ids_.empty()) error_ids_.back() = entry.text;
     if (topic == "refused" || topic == "query")
       experiment_.refused.push_back({entry.key, code, std::nullopt, entry.text});
+    if (topic == "why") {
+      std::vector<CallError>& errors = entry.key == "error" ? evidence_.errors : experiment_.refused;
+      if (!errors.empty()) errors.back().why = entry.text;
+    }
     if (topic == "retract") retract(entry.text);
     if (topic == "callback") add_once(evidence_.callbacks, std::string(trim(entry.text)));
     if (topic == "gap") add_once(experiment_.not_covered, entry.text);
@@ -99,6 +103,7 @@ class JournalReader {
     experiment_.kernels.push_back({entry.key, entry.topic == "checked", entry.text});
     const Legend* legend =
         bounds_ != nullptr && entry.topic == "checked" ? bounds_->legend(entry.whole<std::size_t>()) : nullptr;
+    if (legend == nullptr || !legend->gaps.empty()) add_once(journal_.not_wholly_checked, entry.key);
     for (const std::string& gap : legend != nullptr ? legend->gaps : Lines{}) add_once(experiment_.not_covered, gap);
   }
 

@@ -13,6 +13,7 @@ struct Journal {
     double waited;  ///< In the call that failed.
   };
   std::optional<Failure> first_failure;
+  Lines not_wholly_checked;               ///< Kernels, under --bounds.
   bool ends_with_refused_launch = false;  ///< The last fact is one.
 };
 

@@ -6,6 +6,16 @@
 namespace cldiag {
 namespace {
 
+bool was_checked(const PendingLaunch& launch, const Journal& journal) {
+  const std::vector<KernelCoverage>& kernels = journal.experiment.kernels;
+  const auto same = [&](const KernelCoverage& kernel) { return kernel.name == launch.kernel; };
+  const auto shared = [](const PendingLaunch::Argument& argument) {
+    return argument.kind == ArgumentKind::shared_pointer;
+  };
+  return std::any_of(kernels.begin(), kernels.end(), same) && !is_among(launch.kernel, journal.not_wholly_checked) &&
+         std::none_of(launch.arguments.begin(), launch.arguments.end(), shared);
+}
+
 void read_failure(const channel::Slot& slot, Journal& journal) {
   Experiment& experiment = journal.experiment;
   Evidence& evidence = experiment.evidence;
@@ -21,6 +31,9 @@ void read_failure(const channel::Slot& slot, Journal& journal) {
   if (may_be_more(pending))
     experiment.notes.emplace_back("More launches were in flight than are listed; --sync names exactly one.");
   evidence.suspect = sole_suspect(pending);
+  evidence.accesses_checked =
+      !may_be_more(pending) && std::all_of(pending.begin(), pending.end(),
+                                           [&](const PendingLaunch& launch) { return was_checked(launch, journal); });
   // The age of the oldest launch is the longest that any can have run. It is that launch's own time only if it
   // was the only one, and the program waited for it all along.
   const double age = (failure ? failure->time : now_seconds()) - pending.front().began;

@@ -63,6 +63,8 @@ class Supervisor {
     experiment.seconds = now_seconds() - began;
     experiment.interrupted = interrupted_at_ && (watched.ended_by_cldiag || watched.exit.crash == "SIGINT");
     if (experiment.evidence.failed()) experiment.evidence.output = output.lines();
+    experiment.evidence.with_sync = settings_.synchronous;
+    experiment.evidence.with_bounds = settings_.bounds;
     add_gaps(experiment);
     return watched;
   }

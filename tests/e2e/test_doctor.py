@@ -68,6 +68,15 @@ def test_a_failing_driver(machine, driver, words):
     assert list(found) == [f"driver 0-{driver}.icd"] and words in found[f"driver 0-{driver}.icd"]
 
 
+def test_pocl_without_a_cache_folder_or_with_a_filter(machine):
+    here = machine("pocl")
+    here.env["POCL_CACHE_DIR"] = "/dev/null/cache"
+    assert "cannot write to its kernel cache" in findings(here)["driver 0-pocl.icd"]
+    assert "Install" not in here.run("devices", status=3).stderr
+    here.env.update(POCL_CACHE_DIR=str(here.folder), POCL_DEVICES="none")
+    assert "Try without POCL_DEVICES" in findings(here)["driver 0-pocl.icd"]
+
+
 def test_rusticl_with_no_device(machine):
     here = machine("rusticl")
     del here.env["RUSTICL_ENABLE"]

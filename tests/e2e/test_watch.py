@@ -72,7 +72,7 @@ def test_the_counter_wrap(machine):
     ("pocl", "event-released-twice", "released-object", "once too often"),
     ("pocl", "null-queue", "invalid-queue-handle", "from clCreateCommandQueue"),
     ("pocl", "failed-create", "ignored-error", "CL_INVALID_BUFFER_SIZE"),
-    ("pocl", "unset-argument", "ignored-error", "CL_INVALID_KERNEL_ARGS"),
+    ("pocl", "unset-argument", "ignored-error", "without argument 0 'out' and argument 1 'value'"),
     ("pocl", "other-context", "mixed-contexts", "two different contexts"),
     ("pocl", "large-group", "work-group-too-large", "a group of 1048576"),
     ("pocl", "large-local", "local-memory-exceeded", "64 MiB"),
@@ -88,6 +88,35 @@ def test_misuse(machine, driver, variant, expected, words):
     # A driver that is handed a freed object may do anything, even hang.
     result, _ = machine(driver).watch(example("misuse"), variant, flags=["--timeout", 20], status=None)
     assert cause(result) == expected and words in " ".join(result["findings"][0]["evidence"])
+
+
+@pytest.mark.parametrize("variant, expected, words", [
+    ("build", "refused-call", "undeclared identifier"),
+    ("name", "refused-call", "no kernel 'fil'; it has fill and nothing"),
+    ("index", "refused-call", "has 2 arguments, counted from 0, and was given number 2"),
+    ("size", "refused-call", "8 bytes for argument 1 'value'"),
+    ("unset", "refused-call", "launched without argument 1 'value'"),
+    ("read", "refused-call", "8,000 bytes from offset 0 of a buffer of 4,000 bytes"),
+    ("group", "work-group-too-large", "its group of 7 does not divide the range of 1000"),
+    ("device", "broken-installation", "did not find the device"),
+])
+def test_a_program_that_stops_at_a_refused_call_learns_why(machine, variant, expected, words):
+    result, _ = machine("pocl").watch(example("refused"), variant, status=9)
+    assert [finding["cause"] for finding in result["findings"]] == [expected]
+    assert words in " ".join(result["findings"][0]["evidence"])
+
+
+def test_a_failure_with_no_finding_is_not_called_nothing(machine):
+    here = machine("pocl")
+    assert "Nothing wrong was found" in here.run("watch", "--format", "markdown", "--", example("refused")).stderr
+    assert "ended with status 9, and cldiag saw no OpenCL fault" in here.run("watch", "--format", "markdown", "--", example("refused"), "own-status", status=9).stderr
+
+
+def test_a_checked_kernel_is_not_blamed_for_a_crash(machine):
+    result, _ = machine("pocl").watch(example("misuse"), "bad-host-pointer", flags=["--bounds"], status=139)
+    (finding,) = result["findings"]
+    assert finding["cause"] == "unknown" and "kernel-out-of-bounds" in {other["cause"] for other in finding["ruled_out"]}
+    assert "host pointer" in finding["advice"][0]
 
 
 @pytest.mark.parametrize("driver, variant, expected", [("nvidia", "kernel", "kernel-hang"), ("pocl", "user-event", "blocked-on-user-event"),

@@ -112,6 +112,12 @@ const std::map<std::string, void (*)(Program&)> variants{
          p.run();
        }
      }},
+    {"bad-host-pointer",
+     [](Program& p) {
+       const std::size_t one = 1;
+       clEnqueueNDRangeKernel(p.queue, p.fill, 1, nullptr, &one, nullptr, 0, nullptr, nullptr);
+       clEnqueueReadBuffer(p.queue, p.out, CL_TRUE, 0, 4096, reinterpret_cast<void*>(4096), 0, nullptr, nullptr);
+     }},
     {"host-crash",
      [](Program& p) {
        p.run();

@@ -46,6 +46,7 @@ Evidence random_evidence(testing::Dice& dice) {
   e.control = static_cast<Control>(dice.below(3));
   e.otherwise_correct = e.control != Control::not_run;
   e.cpu_device = dice.chance(3);
+  e.with_bounds = e.accesses_checked = !e.otherwise_correct && dice.chance(4);
   return e;
 }
 
@@ -102,6 +103,7 @@ TEST_CASE("any evidence gives findings that are whole and do not contradict them
     if (evidence.failed()) REQUIRE(!findings.empty());
     for (const Finding& finding : findings) {
       REQUIRE((!finding.evidence.empty() && !finding.advice.empty()));
+      if (evidence.with_bounds) REQUIRE(!contains(join(finding.advice, " "), "watch --bounds"));
       for (const RuledOut& other : finding.ruled_out) {
         REQUIRE(std::none_of(findings.begin(), findings.end(),
                              [&](const Finding& one) { return one.cause == other.cause; }));

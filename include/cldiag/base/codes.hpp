@@ -21,6 +21,7 @@ constexpr int out_of_resources = -5;
 constexpr int out_of_host_memory = -6;
 constexpr int build_failure = -11;
 constexpr int failed_event_in_wait_list = -14;
+constexpr int compile_failure = -15;
 constexpr int invalid_platform = -32;
 constexpr int invalid_context = -34;
 constexpr int invalid_queue = -36;

@@ -4,6 +4,7 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <vector>
 
 namespace cldiag {
 
@@ -23,5 +24,8 @@ std::string bytes_text(double bytes);
 std::string duration_text(double seconds);
 /// The shortest plain spelling that parse_quantity reads back.
 std::string number_text(double value);
+
+/// "16 x 16"
+std::string shape_text(const std::vector<std::uint64_t>& sizes);
 
 }  // namespace cldiag

@@ -17,6 +17,7 @@ enum class Cause {
   released_object,
   invalid_queue_handle,
   ignored_error,
+  refused_call,
   mixed_contexts,
   object_leak,
   queue_backlog,
@@ -34,7 +35,7 @@ enum class Cause {
 constexpr auto names(Cause /*tag*/) {
   return name_list("kernel-out-of-bounds", "kernel-misaligned-access", "kernel-null-pointer", "kernel-hang",
                    "watchdog-timeout", "work-group-too-large", "local-memory-exceeded", "device-memory-exhausted",
-                   "host-memory-exhausted", "released-object", "invalid-queue-handle", "ignored-error",
+                   "host-memory-exhausted", "released-object", "invalid-queue-handle", "ignored-error", "refused-call",
                    "mixed-contexts", "object-leak", "queue-backlog", "blocked-on-user-event", "unflushed-dependency",
                    "kernel-shared-by-threads", "fork-after-init", "platform-conflict", "submission-counter-wrap",
                    "driver-defect", "hardware-fault", "broken-installation", "unknown");

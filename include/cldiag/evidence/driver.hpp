@@ -18,4 +18,11 @@ struct Driver {
   std::string installed_by;
 };
 
+/// "libpocl.so.2 (/etc/OpenCL/vendors/pocl.icd): has no device"
+inline std::string problem_text(const Driver& driver) {
+  const std::string name = driver.platforms.empty() ? driver.icd.library : listed(driver.platforms);
+  return name.empty() ? text("{}: {}", driver.icd.origin, driver.problem)
+                      : text("{} ({}): {}", name, driver.icd.origin, driver.problem);
+}
+
 }  // namespace cldiag

@@ -5,7 +5,6 @@
 #include <string>
 #include <vector>
 
-#include "cldiag/base/codes.hpp"
 #include "cldiag/base/text.hpp"
 #include "cldiag/evidence/device.hpp"
 
@@ -84,6 +83,7 @@ struct CallError {
   std::optional<int> code;
   std::optional<std::uint64_t> line;  ///< In a log.
   std::string site;
+  std::string why;  ///< What was wrong with the call, where the layer could tell.
 };
 
 /// Whose code was running when the process crashed.
@@ -130,6 +130,9 @@ struct Evidence {
   std::vector<Fact> facts;
   bool otherwise_correct = false;  ///< The code is known to hold no fault beyond `facts`.
   bool handles_checked = false;    ///< Every handle was checked, so any misuse of one is among `facts`.
+  bool with_sync = false;
+  bool with_bounds = false;
+  bool accesses_checked = false;  ///< In all launches in flight, so that none of them can have made a bad one.
   Control control = Control::not_run;
   std::optional<Recovery> recovery;
 

@@ -16,6 +16,9 @@ struct PciGpu {
 /// The graphics and compute devices on the PCI bus, with a driver or without.
 std::vector<PciGpu> pci_gpus(const std::string& root = "");
 
+/// False in sandboxes that hide it, where an empty list of GPUs proves nothing.
+bool pci_bus_visible();
+
 /// Fills `display` and `busy`, and the PCI ids, as far as sysfs tells.
 void read_usage(Device& device, const std::string& root = "");
 

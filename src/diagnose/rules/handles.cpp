@@ -63,6 +63,13 @@ Claims ignored_error(const Case& c) {
                       error_text(*create)));
 }
 
+Claims refused_call(const Case& c) {
+  if (c.evidence.errors.empty() || c.evidence.errors.front().why.empty() || c.did(Act::ignored_error)) return {};
+  // A compiler can be wrong too.
+  const bool build = c.first_code_is({code::build_failure, code::compile_failure});
+  return {{build ? Confidence::likely : Confidence::certain, words(c.evidence.errors.front().why, '\n')}};
+}
+
 Claims mixed_contexts(const Case& c) {
   if (c.did(Act::foreign_object)) return from_facts(c, Act::foreign_object, true);
   if (!handles_in_doubt(c) || !c.first_code_is({code::invalid_context, code::invalid_mem_object})) return {};
@@ -104,6 +111,14 @@ Rules handle_rules() {
          return Lines{"Fix the first error, and check every call's result. The later errors follow from it."};
        },
        usual},
+      {Cause::refused_call,
+       Owner::program,
+       "a refused call",
+       "The driver refused a call for its arguments or its source, and the program stopped there.",
+       refused_call,
+       never_excluded,
+       [](const Case&) { return Lines{"Correct that call, or the kernel's source."}; },
+       {Cause::kernel_out_of_bounds}},
       {Cause::mixed_contexts,
        Owner::program,
        "another context's object",

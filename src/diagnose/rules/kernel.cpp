@@ -11,10 +11,13 @@ namespace {
 /// A stray access in a launch that ran into the watchdog is not why the launch ended.
 bool access_fits(const Case& c) { return c.like_kernel_fault() && c.watchdog_fired() != Answer::yes; }
 
+/// No kernel in flight can have made a bad access.
+bool cleared(const Case& c) { return c.correct_code() || c.evidence.accesses_checked; }
+
 bool crashed_in_kernel(const Case& c) { return c.evidence.crash && c.evidence.crash->in == Code::kernel; }
 
 bool crashed_at_null(const Case& c) {
-  return crashed_in_kernel(c) && c.evidence.crash->address.value_or(null_page_end) < null_page_end;
+  return crashed_in_kernel(c) && !cleared(c) && c.evidence.crash->address.value_or(null_page_end) < null_page_end;
 }
 
 /// On a CPU a kernel runs inside the process, so its fault is the process's crash.
@@ -28,8 +31,7 @@ bool cpu_crash_with_kernel(const Case& c) {
 
 /// How sure the symptoms are of a kernel fault whose kind nothing states.
 std::optional<Confidence> unnamed_fault(const Case& c) {
-  if (c.correct_code() || c.overruled() || c.memory_fault_logged() || c.watchdog_fired() == Answer::yes)
-    return std::nullopt;
+  if (cleared(c) || c.overruled() || c.memory_fault_logged() || c.watchdog_fired() == Answer::yes) return std::nullopt;
   if (crashed_in_kernel(c) || c.sign(Sign::engine_fault) != nullptr) return Confidence::likely;
   if (cpu_crash_with_kernel(c)) return Confidence::possible;
   if (!c.late_error() || c.sign(Sign::device_out_of_memory) != nullptr) return std::nullopt;
@@ -40,7 +42,7 @@ std::optional<Confidence> unnamed_fault(const Case& c) {
   return !timed && (typical_pair || c.first_code_is({code::nvidia_fault})) ? Confidence::likely : Confidence::possible;
 }
 
-bool logged(const Case& c, Sign sign) { return c.sign(sign) != nullptr && !c.correct_code() && !c.overruled(); }
+bool logged(const Case& c, Sign sign) { return c.sign(sign) != nullptr && !cleared(c) && !c.overruled(); }
 
 Claims out_of_bounds(const Case& c) {
   const bool other_kind = c.any_sign({Sign::misaligned, Sign::null_address}) || crashed_at_null(c);
@@ -109,6 +111,7 @@ std::string no_kernel_fault(const Case& c) {
                              : "the launch was refused before it ran";
   if (c.evidence.launch_pending == Answer::no && c.trouble()) return "no kernel was running";
   if (c.evidence.crash && c.evidence.crash->in == Code::host) return "the crash was in host code";
+  if (c.evidence.accesses_checked) return "--bounds checked the launches in flight, and suppresses a bad access";
   if (c.evidence.otherwise_correct && !c.did(Act::out_of_bounds))
     return "the kernel's indexes are known to be in range";
   if (c.sign(Sign::misaligned) != nullptr) return "the device named another fault";
@@ -119,7 +122,7 @@ Lines after_fault(const Case& c, std::string fix) {
   Lines advice{std::move(fix)};
   const bool line_known = std::any_of(c.evidence.facts.begin(), c.evidence.facts.end(),
                                       [](const Fact& fact) { return fact.place.line.has_value(); });
-  if (!line_known)
+  if (!line_known && !c.evidence.with_bounds)
     advice.emplace_back("To get the kernel's source line, run your program under: cldiag watch --bounds -- PROGRAM");
   if (c.evidence.recovery == Recovery::new_process)
     advice.emplace_back("Once it has happened, a new context will not help on this driver; only a new process does.");
@@ -163,11 +166,13 @@ Rules kernel_rules() {
        [](const Case& c) -> std::string {
          return c.evidence.launch_pending == Answer::no || c.evidence.handles_checked ? "no kernel is running" : "";
        },
-       [](const Case&) {
-         return Lines{
+       [](const Case& c) {
+         Lines advice{
              "Look for a loop that never ends, or a barrier that only some work-items reach. A kernel that is merely "
-             "slow looks the same.",
-             "An overrun can hang a kernel too: cldiag watch --bounds -- PROGRAM"};
+             "slow looks the same."};
+         if (!c.evidence.with_bounds)
+           advice.emplace_back("An overrun can hang a kernel too: cldiag watch --bounds -- PROGRAM");
+         return advice;
        },
        {Cause::blocked_on_user_event, Cause::unflushed_dependency, Cause::watchdog_timeout}},
   };

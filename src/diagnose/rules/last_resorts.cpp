@@ -24,10 +24,24 @@ Lines next_experiment(const Case& c) {
   if (c.evidence.otherwise_correct)
     return {
         "See whether plain work still passes (cldiag run sanity), then repeat this run with the kernel log readable."};
-  if (c.evidence.handles_checked)
-    return {"Check every access and finish after each launch: cldiag watch --sync --bounds -- PROGRAM",
-            "Check the driver itself: cldiag probe"};
-  return {"Find the first call that goes wrong, and what led to it: cldiag watch -- PROGRAM"};
+  if (!c.evidence.handles_checked)
+    return {"Find the first call that goes wrong, and what led to it: cldiag watch -- PROGRAM"};
+  Lines advice;
+  const std::string call = c.evidence.crash ? c.evidence.crash->call : "";
+  if (call.starts_with("clEnqueueRead") || call.starts_with("clEnqueueWrite"))
+    advice.push_back(text("Check that the host pointer of that {} is valid for the whole size.", call));
+  if (c.evidence.accesses_checked)
+    advice.emplace_back(
+        "Look at what --bounds does not check: host pointers of transfers, image coordinates, and private arrays too "
+        "large for the stack.");
+  if (c.evidence.errors.empty() || c.late_error()) {
+    if (!c.evidence.with_sync || !c.evidence.with_bounds)
+      advice.emplace_back("Check every access and finish after each launch: cldiag watch --sync --bounds -- PROGRAM");
+  } else {
+    advice.emplace_back("Check that call's arguments against what its code means.");
+  }
+  advice.emplace_back("If the program is right, check the driver: cldiag probe");
+  return advice;
 }
 
 }  // namespace
