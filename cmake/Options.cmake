@@ -1,7 +1,9 @@
 # Warnings for everything that this project compiles.
 add_library(cldiag_warnings INTERFACE)
 if(MSVC)
-  target_compile_options(cldiag_warnings INTERFACE /W4 /utf-8 $<$<BOOL:${CLDIAG_WERROR}>:/WX>)
+  target_compile_definitions(cldiag_warnings INTERFACE _CRT_SECURE_NO_WARNINGS)
+  target_compile_options(cldiag_warnings INTERFACE /W4 /utf-8 /bigobj /permissive- /Zc:preprocessor
+    $<$<BOOL:${CLDIAG_WERROR}>:/WX>)
 else()
   target_compile_options(cldiag_warnings INTERFACE -Wall -Wextra -Wpedantic -Wshadow -Wconversion
     -Wno-sign-conversion -Wno-missing-field-initializers $<$<BOOL:${CLDIAG_WERROR}>:-Werror>)

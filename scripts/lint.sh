@@ -17,6 +17,7 @@ files "$@" ':!*/windows/*' | xargs -0 -r -n 1 -P "$(nproc)" "${tidy[@]}" -p buil
 
 # Clang does not find the C++ headers of Debian's MinGW by itself.
 mingw=$(dirname "$(x86_64-w64-mingw32-g++-posix -print-libgcc-file-name)")/include/c++
-cmake -S . -B build-lint-windows --toolchain cmake/mingw-w64.cmake -DCMAKE_DISABLE_PRECOMPILE_HEADERS=ON >/dev/null
+cmake -S . -B build-lint-windows --toolchain cmake/mingw-w64.cmake -DCLDIAG_TESTS=ON \
+  -DCMAKE_DISABLE_PRECOMPILE_HEADERS=ON >/dev/null
 files '*/windows/*.cpp' | xargs -0 -n 1 -P "$(nproc)" "${tidy[@]}" -p build-lint-windows \
   --extra-arg=--target=x86_64-w64-mingw32 "--extra-arg=-isystem$mingw" "--extra-arg=-isystem$mingw/x86_64-w64-mingw32"

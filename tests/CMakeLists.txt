@@ -1,5 +1,8 @@
 add_subdirectory(unit)
 if(WIN32)
+  add_executable(cldiag_with_event_log "${PROJECT_SOURCE_DIR}/src/main.cpp" simulated/windows/event_log.cpp)
+  target_link_libraries(cldiag_with_event_log PRIVATE cldiag_core cldiag_warnings)
+  cldiag_own_runtime(cldiag_with_event_log)
   return()
 endif()
 

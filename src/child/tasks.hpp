@@ -10,6 +10,7 @@ namespace cldiag::child {
 void enumerate(Record& record, const Request& request);
 
 /// Opens a driver's library with no loader in between, and journals what the dynamic linker says.
+/// With "start" in the request, then asks it for its platforms.
 void load(Record& record, const Request& request);
 
 /// Runs a reproducer's control and its fault, and then looks for the least reset that works.

@@ -8,6 +8,7 @@
 #include "cldiag/explain/spelling.hpp"
 #include "cldiag/os/files.hpp"
 #include "cldiag/os/folders.hpp"
+#include "cldiag/os/host.hpp"
 #include "cldiag/os/terminal.hpp"
 #include "cldiag/os/this_process.hpp"
 #include "saved_report.hpp"
@@ -73,6 +74,8 @@ Status explain_command(const Options& options, Report& report) {
       options.other_report.empty() ? std::nullopt : std::optional(load_report(options.other_report));
   Experiment experiment;
   experiment.evidence = evidence_for(join(options.subject, " "));
+  // A log may come from any system, and only a driver's line in it tells which.
+  if (experiment.evidence.kernel_log.empty()) experiment.evidence.on_windows = os::is_windows();
   std::vector<CallError>& errors = experiment.evidence.errors;
   const CallError first = errors.empty() ? CallError{} : errors.front();
   if (first.code == 0) errors.clear();

@@ -41,9 +41,10 @@ Status export_command(const Options& options, Report& report) {
     if (const std::string problem = os::write_file(path, content); !problem.empty())
       throw Refusal(text("cannot write {}: {}", path, problem));
   }
-  report.notes.push_back(text("Wrote {}{} to {}. To build and run it, go there and:", reproducer.name,
-                              any ? " for " + device.name : "", shell_word(folder)));
-  report.notes.push_back(text("  {} && ./a.out", export_build_command));
+  report.notes.push_back(text("Wrote {}{} to {}. To build and run it{}, go there and:", reproducer.name,
+                              any ? " for " + device.name : "", shell_word(folder),
+                              os::is_windows() ? " with MinGW and an OpenCL SDK" : ""));
+  report.notes.push_back(text("  {} && {}", export_build_command, os::is_windows() ? "a.exe" : "./a.out"));
   return Status::ok;
 }
 

@@ -110,7 +110,10 @@ std::pair<Answer, std::string> Case::judge_watchdog() const {
   const std::optional<double> took = evidence.seconds_to_failure;
   const std::string after = took ? text("the launch failed after {}", duration_text(*took)) : "";
   if (memory_fault_logged()) return {Answer::no, "the driver logged a memory fault"};
-  if (const LogSign* logged = sign(Sign::timeout)) return {Answer::yes, quote(*logged)};
+  const bool too_soon = took && watchdog.seconds && *took < 0.8 * *watchdog.seconds;
+  // Windows recovers from a GPU's fault with the same reset, and logs the same event.
+  if (const LogSign* logged = sign(Sign::timeout); logged != nullptr && !(logged->windows && too_soon))
+    return {Answer::yes, quote(*logged)};
   if (!trouble()) return {Answer::no, "no launch was ended"};
   if (evidence.crash && evidence.crash->in == Code::host && evidence.errors.empty())
     return {Answer::no, "the crash was in host code"};
@@ -120,7 +123,7 @@ std::pair<Answer, std::string> Case::judge_watchdog() const {
     return {Answer::no, took ? "this device has none, and " + after : "this device has none"};
   if (took && watchdog.seconds) {
     const std::string limit = duration_text(*watchdog.seconds);
-    if (*took < 0.8 * *watchdog.seconds) return {Answer::no, text("{}, sooner than the limit of {}", after, limit)};
+    if (too_soon) return {Answer::no, text("{}, sooner than the limit of {}", after, limit)};
     // The reset itself takes seconds, and the program hears of it only afterwards.
     if (*took < 2 * *watchdog.seconds + 5) return {Answer::yes, text("The limit is {}, and {}.", limit, after)};
   }

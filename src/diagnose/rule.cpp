@@ -23,4 +23,9 @@ Lines ticket_advice(const Case& c, std::string next) {
   return {std::string(sentences.at(static_cast<std::size_t>(*c.evidence.recovery))), std::move(next)};
 }
 
+std::string watch_advice(const Case& c, std::string_view purpose, std::string_view flags, std::string_view on_windows) {
+  return c.evidence.on_windows ? std::string(on_windows)
+                               : text("{}: cldiag watch {}{}-- PROGRAM", purpose, flags, flags.empty() ? "" : " ");
+}
+
 }  // namespace cldiag::diagnose

@@ -9,6 +9,8 @@ namespace cldiag::doctor {
 Check check_driver(Driver& driver, const Inventory& inventory, double timeout);
 /// On Windows the loader's list cannot be replaced, so a driver can be loaded alone only without the loader.
 Check check_registry_entry(const os::Registration& entry, double timeout);
+/// Whether any driver is registered: on Windows, and elsewhere.
+Check check_registry(const Inventory& inventory);
 Check check_registration(const Inventory& inventory, double timeout);
 /// `healthy` are the drivers that passed alone.
 Check check_together(const std::vector<Driver>& healthy, double timeout);

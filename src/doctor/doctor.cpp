@@ -15,7 +15,8 @@ std::vector<Check> examine_installation(const Inventory& inventory, double timeo
         {"No OpenCL program can start, since the OpenCL loader cannot be opened: " + inventory.loader_problem},
         {loader_advice()});
   }
-  checks.push_back(doctor::check_registration(inventory, timeout));
+  checks.push_back(os::is_windows() ? doctor::check_registry(inventory)
+                                    : doctor::check_registration(inventory, timeout));
 
   for (const os::Registration& entry : os::registry_drivers())
     checks.push_back(doctor::check_registry_entry(entry, timeout));

@@ -18,7 +18,7 @@ void check_cxx_programs(const Driver& driver, double timeout, Check& check) {
   Lines evidence{
       text("C programs see the platform {}, and C++ programs do not: they load the system's libstdc++ first.",
            listed(driver.platforms))};
-  const std::string error = load_alone(driver.icd.library, timeout, true).error;
+  const std::string error = load_alone(driver.icd.library, timeout, {{"preload", cxx_library}}).error;
   evidence.push_back(error.empty() ? "With it loaded: " + (listing.failure.empty() ? "no platform" : listing.failure)
                                    : "The dynamic linker says: " + error);
   check.fail(evidence, {"Link your program with -static-libstdc++, or put the driver's own, newer libstdc++ first with "
@@ -37,10 +37,14 @@ Check check_driver(Driver& driver, const Inventory& inventory, double timeout) {
 
   if (driver.loading != Outcome::ok) {
     check.outcome = driver.loading;
-    check.fail(with_output(text("Loaded alone, {} fails: {}. Every OpenCL program that loads it fails with it.",
-                                icd.library, driver.problem),
+    const bool alone = !icd.library.empty();
+    check.fail(with_output(alone ? text("Loaded alone, {} fails: {}. Every OpenCL program that loads it fails with it.",
+                                        icd.library, driver.problem)
+                                 : text("One of the loader's drivers fails: {}. Every OpenCL program fails with it.",
+                                        driver.problem),
                            driver.output),
-               {text("Update or reinstall that driver. Until then, move {} away.", icd.origin)});
+               {alone ? text("Update or reinstall that driver. Until then, move {} away.", icd.origin)
+                      : "Update or reinstall the driver that another check names, or else each of them."});
   } else if (driver.platforms.empty()) {
     const Loading loading = load_alone(icd.library, timeout);
     driver.path = loading.path;

@@ -1,6 +1,7 @@
 #include "loading.hpp"
 
 #include "cldiag/child/record.hpp"
+#include "cldiag/os/files.hpp"
 #include "cldiag/os/folders.hpp"
 #include "cldiag/os/host.hpp"
 #include "cldiag/supervise/child_run.hpp"
@@ -17,9 +18,9 @@ std::string remove_or_reinstall(const Icd& icd) {
   return text("Reinstall the driver, or remove {} if it is left over from one.", icd.origin);
 }
 
-Loading load_alone(const std::string& library, double timeout, bool as_cxx_program) {
-  ChildTask task{"load", {{"library", library}}, {""}, timeout};
-  if (as_cxx_program) task.request["preload"] = cxx_library;
+Loading load_alone(const std::string& library, double timeout, Request request) {
+  request["library"] = library;
+  const ChildTask task{"load", request, {""}, timeout};
   Progress progress("loading " + library);
   const ChildRun run = run_child(task, progress);
   Loading loading{.failure = run.hung_for        ? "hangs as it loads"
@@ -36,7 +37,8 @@ Loading load_alone(const std::string& library, double timeout, bool as_cxx_progr
 
 void explain_linker_error(const Icd& icd, const std::string& error, Check& check) {
   const std::string said = "The dynamic linker says: " + error;
-  if (error.starts_with(icd.library + ": cannot open") || (os::is_windows() && !os::exists(icd.library))) {
+  if (error.starts_with(icd.library + ": cannot open") ||
+      (os::is_windows() && os::file_name(icd.library) != icd.library && !os::exists(icd.library))) {
     check.fail({text("{} names {}, which cannot be opened.", icd.origin, icd.library), said},
                {remove_or_reinstall(icd)});
   } else if (contains(error, "cannot open shared object")) {

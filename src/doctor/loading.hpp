@@ -1,6 +1,7 @@
 // A driver's library, with no loader in between.
 #pragma once
 
+#include "cldiag/child/main.hpp"
 #include "cldiag/doctor/doctor.hpp"
 
 namespace cldiag::doctor {
@@ -18,7 +19,8 @@ struct Loading {
 /// What a C++ program has loaded before any driver.
 constexpr const char* cxx_library = "libstdc++.so.6";
 
-Loading load_alone(const std::string& library, double timeout, bool as_cxx_program = false);
+/// `request` adds to the child's: "preload" or "start".
+Loading load_alone(const std::string& library, double timeout, Request request = {});
 
 void explain_linker_error(const Icd& icd, const std::string& error, Check& check);
 

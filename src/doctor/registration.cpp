@@ -5,7 +5,6 @@
 #include "cldiag/base/lists.hpp"
 #include "cldiag/base/numbers.hpp"
 #include "cldiag/os/files.hpp"
-#include "cldiag/os/host.hpp"
 #include "cldiag/os/this_process.hpp"
 #include "cldiag/system/icd_list.hpp"
 #include "loading.hpp"
@@ -35,7 +34,7 @@ std::string stem(const std::string& library) { return split(os::file_name(librar
 
 Check check_registration(const Inventory& inventory, double timeout) {
   Check check{"registration"};
-  const std::string location = os::is_windows() ? "the registry" : icd_location();
+  const std::string location = icd_location();
 
   Lines registered;
   for (const Driver& driver : inventory.drivers)
@@ -47,7 +46,7 @@ Check check_registration(const Inventory& inventory, double timeout) {
   Lines hidden;
   for (const KnownDriver& known : known_drivers) {
     const auto among = [&](const Lines& stems) { return is_among(stem(known.library), stems); };
-    if (os::is_windows() || among(registered) || os::interrupted()) continue;
+    if (among(registered) || os::interrupted()) continue;
     if (among(in_usual_folder)) {
       add_once(hidden, stem(known.library));
       continue;
@@ -73,10 +72,10 @@ Check check_registration(const Inventory& inventory, double timeout) {
     if (!hiding.empty()) evidence.push_back(hiding);
     check.fail(
         evidence,
-        {!hiding.empty()    ? "Unset OCL_ICD_VENDORS and OPENCL_VENDOR_PATH, or point them at a folder with .icd files."
-         : os::is_windows() ? "Install the graphics driver from your GPU's vendor."
-                            : "Install your GPU's driver: on Debian nvidia-opencl-icd, intel-opencl-icd or "
-                              "mesa-opencl-icd, or pocl-opencl-icd for the CPU."});
+        {!hiding.empty() ? "Unset OCL_ICD_VENDORS and OPENCL_VENDOR_PATH, or point them at a folder with .icd files."
+
+                         : "Install your GPU's driver: on Debian nvidia-opencl-icd, intel-opencl-icd or "
+                           "mesa-opencl-icd, or pocl-opencl-icd for the CPU."});
   }
   if (check.findings.empty())
     check.notes = {std::string(

@@ -44,6 +44,8 @@ struct Pattern {
   std::string_view meaning;
 };
 
+constexpr std::string_view windows_reset = "Windows reset the display driver (TDR)";
+
 // The first row that matches wins.
 constexpr Pattern patterns[] = {
     {"RC watchdog: GPU is probably locked", "", Sign::timeout, Vendor::nvidia, "the watchdog stopped the GPU"},
@@ -85,9 +87,11 @@ constexpr Pattern patterns[] = {
     {"Timedout job: seqno", "", Sign::device_hang, Vendor::intel, "xe ended a job"},
     {"Segmentation fault from GPU", "", Sign::bad_address, Vendor::intel, "a GPU page fault"},
     {"Abort was called at", "", Sign::aftermath, Vendor::intel, "Intel's runtime aborted"},
-    {"Display event 4101", "", Sign::timeout, Vendor::other, "Windows reset the display driver (TDR)"},
-    {"stopped responding and has", "isplay driver", Sign::timeout, Vendor::other,
-     "Windows reset the display driver (TDR)"},
+    {"Display event 4101", "nvlddmkm", Sign::timeout, Vendor::nvidia, windows_reset},
+    {"Display event 4101", ": amd", Sign::timeout, Vendor::amd, windows_reset},
+    {"Display event 4101", ": igfx", Sign::timeout, Vendor::intel, windows_reset},
+    {"Display event 4101", "", Sign::timeout, Vendor::other, windows_reset},
+    {"stopped responding and has", "isplay driver", Sign::timeout, Vendor::other, windows_reset},
     {"Killed process ", "total-vm", Sign::host_out_of_memory, Vendor::other,
      "the system ran out of memory and killed the process"},
     {"registered more than once", "CommandLine", Sign::library_clash, Vendor::other,
@@ -148,6 +152,7 @@ std::optional<LogSign> read_sign(std::string_view line) {
   for (const Pattern& pattern : patterns) {
     if (!found && contains(line, pattern.marker) && contains(line, pattern.also)) {
       found = LogSign{pattern.sign, pattern.vendor, std::string(pattern.meaning)};
+      found->windows = pattern.meaning == windows_reset;
       marker = line.find(pattern.marker);
     }
   }

@@ -145,6 +145,7 @@ void fields(auto& v, Evidence& x) {
   v("completed_submissions", x.completed_submissions);
   v("growth", x.growth);
   v("platforms", x.platforms);
+  v("other_drivers_loaded", x.other_drivers_loaded);
   v("facts", x.facts);
   v("otherwise_correct", x.otherwise_correct);
   v("handles_checked", x.handles_checked);
@@ -158,6 +159,7 @@ void fields(auto& v, Evidence& x) {
   v("kernel_log", x.kernel_log);
   v("kernel_log_read", x.kernel_log_read);
   v("watchdog", x.watchdog);
+  v("on_windows", x.on_windows);
   v("cpu_device", x.cpu_device);
   v("vendor", x.vendor);
 }

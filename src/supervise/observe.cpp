@@ -5,6 +5,7 @@
 #include "cldiag/base/names.hpp"
 #include "cldiag/base/numbers.hpp"
 #include "cldiag/evidence/symptom.hpp"
+#include "cldiag/os/host.hpp"
 
 namespace cldiag {
 namespace {
@@ -58,6 +59,7 @@ Experiment observe(const ChildRun& run, const Device& device) {
   evidence.otherwise_correct = true;
   evidence.output = run.output;
   evidence.watchdog = device.watchdog;
+  evidence.on_windows = os::is_windows();
   evidence.cpu_device = device.is_cpu();
   evidence.vendor = device.vendor;
   for (const Entry& entry : moment.entries) {

@@ -63,6 +63,7 @@ Experiment Runner::run_cell(const Reproducer& reproducer, const Cell& cell, Prog
   Experiment experiment = observe(run, *cell.own);
   Evidence& evidence = experiment.evidence;
   evidence.platforms = cell.other != nullptr ? 2 : 1;
+  evidence.other_drivers_loaded = cell.own->icd.empty() && !others_.empty();
   kernel_log_.collect({{run.process}, {os::file_name(os::executable_path())}, cell.own->pci}, experiment);
   if (!evidence.failed() || evidence.recovery || run.interrupted) return experiment;
 

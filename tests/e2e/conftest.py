@@ -31,6 +31,8 @@ def load_report(text):
 
 
 class Machine:
+    command = [CLDIAG]
+
     def __init__(self, folder, drivers):
         self.folder = folder
         self.vendors = folder / "vendors"
@@ -45,7 +47,7 @@ class Machine:
 
     def start(self, *arguments, **options):
         options = {"stdin": subprocess.DEVNULL, "stdout": subprocess.PIPE, "stderr": subprocess.PIPE, **options}
-        return subprocess.Popen([CLDIAG, *map(str, arguments)], env=self.env, cwd=self.folder, text=True, **options)
+        return subprocess.Popen([*map(str, self.command), *map(str, arguments)], env=self.env, cwd=self.folder, text=True, **options)
 
     def execute(self, command, status=0, **options):
         if "input" not in options:
@@ -55,7 +57,7 @@ class Machine:
         return done
 
     def run(self, *arguments, status=0, **options):
-        return self.execute([CLDIAG, *arguments], status, **options)
+        return self.execute([*self.command, *arguments], status, **options)
 
     def report(self, *arguments, **options):
         return load_report(self.run(*arguments, "--format", "json", **options).stdout)

@@ -1,27 +1,80 @@
 """cldiag.exe under Wine. scripts/test-windows.sh runs this file."""
 
+import contextlib
+import os
+import pty
 import re
+import select
 import subprocess
+import termios
 from pathlib import Path
 
 import pytest
-from conftest import BUILD, SOURCE, Machine, by_name, cause, load_report
+from conftest import BUILD, SOURCE, Machine, by_name, cause, eventually, is_gone, load_report
 
 GRAPHICS = r"HKLM\System\CurrentControlSet\Control\GraphicsDrivers"
 VENDORS = r"HKLM\Software\Khronos\OpenCL\Vendors"
 
 
 class Wine(Machine):
-    def run(self, *arguments, status=0, **options):
-        return self.execute(["wine", BUILD / "cldiag.exe", *arguments], status, **options)
+    command = ["wine", BUILD / "cldiag.exe"]
 
     def set_value(self, key, name, value):
-        self.execute(["wine", "reg", "add", key, "/v", name, "/t", "REG_DWORD", "/d", value, "/f"])
+        kind = "REG_DWORD" if isinstance(value, int) else "REG_SZ"
+        self.execute(["wine", "reg", "add", key, "/v", name, "/t", kind, "/d", value, "/f"])
+
+    def forget(self, *keys):
+        for key in keys:
+            self.execute(["wine", "reg", "delete", key, "/f"], status=None)
+
+    def library(self, path, source):
+        self.execute(["x86_64-w64-mingw32-gcc-posix", "-shared", "-x", "c", "-", "-o", path], input=source)
+        return "Z:" + str(self.folder / path).replace("/", "\\")
+
+    def children(self, task):
+        """Wine's processes are not their parent's children, but each runs in this machine's folder."""
+        found = []
+        for process in Path("/proc").glob("[0-9]*"):
+            with contextlib.suppress(OSError):
+                if (process / "cwd").resolve() == self.folder and f"__child\0{task}" in (process / "cmdline").read_text():
+                    found.append(int(process.name))
+        return found
+
+    @contextlib.contextmanager
+    def console(self, *arguments):
+        screen, terminal = pty.openpty()
+        termios.tcsetwinsize(terminal, (200, 200))
+        process = subprocess.Popen(["setsid", "--ctty", "--wait", *self.command, *arguments], env=self.env, cwd=self.folder, stdin=terminal, stdout=terminal, stderr=terminal)
+        try:
+            yield process, screen
+        finally:
+            process.kill()
+            os.close(screen)
+            os.close(terminal)
+
+
+def read_screen(process, screen, until=None):
+    """What a console shows, up to these words or to the program's end."""
+    seen = bytearray()
+
+    def more():
+        while select.select([screen], [], [], 0 if process.poll() is None else 0.5)[0]:
+            seen.extend(os.read(screen, 65536))
+            seen[:] = re.sub(rb"\x1b\[\?25[lh]", b"", seen)  # Wine hides the cursor around each write.
+            if until and until in seen:
+                return True
+        return process.poll() is not None
+    eventually(more)
+    return seen.decode(errors="replace")
 
 
 @pytest.fixture(scope="module")
 def prefix(tmp_path_factory):
     folder = tmp_path_factory.mktemp("wine")
+    # Wine hands OpenCL calls to the host, so the simulated driver is built for the host.
+    simulated = BUILD / "tests/simulated"
+    simulated.mkdir(exist_ok=True)
+    subprocess.run(["c++", "-std=c++20", "-shared", "-fPIC", "-fvisibility=hidden", *(SOURCE / "tests/simulated").glob("*.cpp"), "-o", simulated / "libsimulated_driver.so"], check=True)
     env = {"WINEPREFIX": str(folder), "WINEDEBUG": "-all", "WINEDLLOVERRIDES": "mscoree,mshtml=;winedbg.exe=d", "LC_ALL": "C.UTF-8", "PATH": "/usr/bin:/bin"}
     quiet = {"stdin": subprocess.DEVNULL, "stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
     # A server that stays would otherwise hold the first test's pipes open.
@@ -36,6 +89,9 @@ def wine(prefix, tmp_path):
     def with_drivers(*drivers):
         here = Wine(tmp_path, drivers)
         here.env.update(prefix)
+        here.forget(GRAPHICS, VENDORS)
+        for resets in Path(prefix["WINEPREFIX"]).glob("drive_c/users/*/AppData/Local/cldiag/resets"):
+            resets.unlink()
         return here
     return with_drivers
 
@@ -61,7 +117,7 @@ def test_a_crash_gives_its_exception_code(wine):
     loader = Path(here.env["WINEPREFIX"], "drive_c/windows/system32/opencl.dll")
     original = loader.rename(loader.with_suffix(".original"))
     source = "".join(f"int {name}(void) {{ return *(volatile int*)16; }}\n" for name in names)
-    here.execute(["x86_64-w64-mingw32-gcc-posix", "-shared", "-x", "c", "-", "-o", loader], input=source)
+    here.library(loader, source)
     here.env["WINEDLLOVERRIDES"] += ";opencl=n"
     errors = here.run("devices", status=3).stderr
     original.replace(loader)
@@ -75,7 +131,100 @@ def test_doctor_reads_the_registrations(wine):
     here.set_value(VENDORS, r"C:\windows\system32\off.dll", 1)
     words = " ".join(here.run("doctor", status=1).stdout.split())
     assert r"C:\gone\driver.dll, which cannot be opened" in words and "is not 0" in words
-    here.execute(["wine", "reg", "delete", VENDORS, "/f"])
+
+
+def test_doctor_names_the_driver_that_crashes_and_the_library_that_is_none(wine):
+    here = wine("pocl")
+    crashes = "static int list(void) { return *(volatile int*)16; } void* clGetExtensionFunctionAddress(const char* name) { return list; }"
+    here.set_value(VENDORS, here.library("crashes.dll", crashes), 0)
+    here.set_value(VENDORS, here.library("plain.dll", "int f(void) { return 0; }"), 0)
+    found = {name: result["findings"][0]["evidence"][0] for name, result in by_name(here.report("doctor", status=1)).items() if result["findings"]}
+    assert sorted(found) == ["driver crashes.dll", "driver plain.dll"]
+    assert "0xC0000005" in found["driver crashes.dll"] and "no OpenCL driver" in found["driver plain.dll"]
+
+
+def test_only_an_adapter_that_is_present_registers_a_driver(wine):
+    here = wine("pocl")
+    display = "{4d36e968-e325-11ce-bfc1-08002be10318}"
+    key, device = rf"HKLM\System\CurrentControlSet\Control\Class\{display}\0042", r"HKLM\System\CurrentControlSet\Enum\ROOT\CARD\0000"
+    here.set_value(key, "OpenCLDriverName", r"C:\gone\card.dll")
+    here.run("doctor")
+    here.set_value(device, "ClassGUID", display)
+    here.set_value(device, "Driver", rf"{display}\0042")
+    output = here.run("doctor", status=1).stdout
+    here.forget(key, device)
+    assert r"C:\gone\card.dll" in output
+
+
+def test_tdr_values_and_event_4101_reach_the_classifier(wine):
+    here = wine("watchdog")
+    here.command = ["wine", BUILD / "tests/cldiag_with_event_log.exe"]
+    here.set_value(GRAPHICS, "TdrDelay", 1)
+    long = here.result("long-kernel")
+    assert (cause(long), long["findings"][0]["confidence"]) == ("watchdog-timeout", "certain")
+    assert long["observed"]["watchdog"]["seconds"] == 1 and long["observed"]["kernel_log"] == ["Display event 4101: nvlddmkm"]
+    here.set_value(GRAPHICS, "TdrDelay", 30)
+    overrun = here.result("oob-write")
+    assert overrun["observed"]["kernel_log"] == ["Display event 4101: nvlddmkm"]
+    assert cause(overrun) == overrun["from_outside"]["cause"] == "kernel-out-of-bounds"
+
+
+def test_no_reset_that_would_stop_windows(wine):
+    here = wine("watchdog")
+    here.set_value(GRAPHICS, "TdrLimitCount", 2)
+    here.set_value(GRAPHICS, "TdrLimitTime", 8)
+    assert "to stay under Windows' limit" in here.run("run", "null-buffer", "--yes", "--repeat", 2).stderr
+    here.set_value(GRAPHICS, "TdrLevel", 1)
+    assert "would crash Windows" in here.result("null-buffer", status=3)["reason"]
+
+
+def test_a_child_dies_with_cldiag(wine):
+    here = wine("hangs-on-load")
+    process = here.start("devices", "--timeout", 600)
+    (child,) = eventually(lambda: here.children("enumerate"))
+    process.kill()
+    assert eventually(lambda: is_gone(child))
+
+
+def test_ctrl_c_gives_the_report_so_far(wine):
+    here = wine("nvidia")
+    with here.console("run", "submission-wrap", "--set", "count=5e12", "--report", "r.json") as (process, screen):
+        (child,) = eventually(lambda: here.children("reproduce"))
+        os.write(screen, b"\x03")
+        assert "Interrupted" in read_screen(process, screen)
+        assert process.returncode == 130
+    report = load_report((here.folder / "r.json").read_text())
+    assert report["interrupted"] and report["results"][0]["findings"] == [] and eventually(lambda: is_gone(child))
+
+
+def test_the_question_at_the_console(wine):
+    here = wine("watchdog")
+    with here.console("run", "null-buffer") as (process, screen):
+        read_screen(process, screen, until=b"[y/N]")
+        eventually(lambda: not termios.tcgetattr(screen)[3] & termios.ICANON)  # Wine's console is listening.
+        os.write(screen, b"y\r")
+        assert "kernel-null-pointer" in read_screen(process, screen)
+
+
+def test_colour_only_at_a_console(wine):
+    """Wine's console shows the sequences as they are, so this proves that they are sent, and not how they look."""
+    here = wine()
+    bold = "[1mCL_INVALID_COMMAND_QUEUE"
+    assert "\x1b" not in here.run("explain", "-36").stdout
+    with here.console("explain", "-36") as console:
+        assert bold in read_screen(*console)
+    here.env["NO_COLOR"] = "1"
+    with here.console("explain", "-36") as console:
+        shown = read_screen(*console)
+        assert "CL_INVALID_COMMAND_QUEUE" in shown and bold not in shown
+
+
+def test_an_export_builds_and_runs(wine):
+    here = wine("nvidia")
+    assert "a.exe" in here.run("export", "null-buffer", "out").stdout
+    loader = Path(here.env["WINEPREFIX"], "drive_c/windows/system32/opencl.dll")
+    here.execute(["x86_64-w64-mingw32-g++-posix", "-static", "-isystem", BUILD / "headers", *(here.folder / "out").glob("*.cpp"), loader, "-pthread"])
+    assert "outcome: error, -36 from clFinish" in here.execute(["wine", "a.exe"], status=1).stdout
 
 
 def test_without_the_loader(wine):

@@ -46,6 +46,7 @@ Evidence random_evidence(testing::Dice& dice) {
   e.control = static_cast<Control>(dice.below(3));
   e.otherwise_correct = e.control != Control::not_run;
   e.cpu_device = dice.chance(3);
+  e.on_windows = dice.chance(4);
   e.with_bounds = e.accesses_checked = !e.otherwise_correct && dice.chance(4);
   return e;
 }
@@ -103,6 +104,8 @@ TEST_CASE("any evidence gives findings that are whole and do not contradict them
     if (evidence.failed()) REQUIRE(!findings.empty());
     for (const Finding& finding : findings) {
       REQUIRE((!finding.evidence.empty() && !finding.advice.empty()));
+      for (const char* linux_only : {"cldiag watch", "dmesg", "OCL_ICD"})
+        REQUIRE(!(evidence.on_windows && contains(join(finding.advice, " "), linux_only)));
       if (evidence.with_bounds) REQUIRE(!contains(join(finding.advice, " "), "watch --bounds"));
       for (const RuledOut& other : finding.ruled_out) {
         REQUIRE(std::none_of(findings.begin(), findings.end(),
@@ -120,4 +123,15 @@ TEST_CASE("any evidence gives findings that are whole and do not contradict them
 
 TEST_CASE("every cause has a rule") {
   for (const std::string_view name : names(Cause{})) CHECK(!meaning_of(from_name<Cause>(name).value()).empty());
+}
+
+TEST_CASE("nothing is ruled out on grounds that Windows does not give") {
+  const auto ruled_out = [](const Evidence& evidence, Cause cause) {
+    const std::vector<RuledOut> all = classify(evidence).at(0).ruled_out;
+    return std::any_of(all.begin(), all.end(), [&](const RuledOut& one) { return one.cause == cause; });
+  };
+  Evidence evidence{.wrong_result = "wrong", .otherwise_correct = true, .kernel_log_read = true};
+  CHECK((ruled_out(evidence, Cause::platform_conflict) && ruled_out(evidence, Cause::hardware_fault)));
+  evidence.on_windows = evidence.other_drivers_loaded = true;
+  CHECK((!ruled_out(evidence, Cause::platform_conflict) && !ruled_out(evidence, Cause::hardware_fault)));
 }

@@ -126,6 +126,7 @@ struct Evidence {
   std::uint64_t completed_submissions = 0;   ///< Those of them that a good wait confirmed.
   std::optional<Growth> growth;
   int platforms = 1;
+  bool other_drivers_loaded = false;  ///< Beyond those platforms, since the loader takes no private list.
 
   std::vector<Fact> facts;
   bool otherwise_correct = false;  ///< The code is known to hold no fault beyond `facts`.
@@ -141,6 +142,7 @@ struct Evidence {
   Lines kernel_log;
   bool kernel_log_read = false;
   Watchdog watchdog;
+  bool on_windows = false;
   bool cpu_device = false;
   Vendor vendor = Vendor::other;
 

@@ -30,6 +30,7 @@ struct LogSign {
   Vendor vendor = Vendor::other;
   std::string meaning;
   std::string line;
+  bool windows = false;
 };
 
 std::optional<LogSign> read_sign(std::string_view line);

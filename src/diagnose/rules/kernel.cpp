@@ -123,11 +123,16 @@ Lines after_fault(const Case& c, std::string fix) {
   const bool line_known = std::any_of(c.evidence.facts.begin(), c.evidence.facts.end(),
                                       [](const Fact& fact) { return fact.place.line.has_value(); });
   if (!line_known && !c.evidence.with_bounds)
-    advice.emplace_back("To get the kernel's source line, run your program under: cldiag watch --bounds -- PROGRAM");
+    advice.push_back(watch_advice(c, "To get the kernel's source line, run your program under", "--bounds",
+                                  "To find the launch, call clFinish after each one and check its result. For the "
+                                  "source line, run the program under Oclgrind."));
   if (c.evidence.recovery == Recovery::new_process)
     advice.emplace_back("Once it has happened, a new context will not help on this driver; only a new process does.");
   if (c.late_error() && !c.evidence.kernel_log_read && !c.evidence.cpu_device && !c.memory_fault_logged()) {
-    advice.emplace_back("The kernel log tells the kinds of fault apart: sudo dmesg | cldiag explain -");
+    advice.emplace_back(c.evidence.on_windows
+                            ? "See whether Event Viewer's System log has event 4101 at that time. After a launch of "
+                              "seconds, that is the watchdog."
+                            : "The kernel log tells the kinds of fault apart: sudo dmesg | cldiag explain -");
   }
   return advice;
 }
@@ -171,7 +176,8 @@ Rules kernel_rules() {
              "Look for a loop that never ends, or a barrier that only some work-items reach. A kernel that is merely "
              "slow looks the same."};
          if (!c.evidence.with_bounds)
-           advice.emplace_back("An overrun can hang a kernel too: cldiag watch --bounds -- PROGRAM");
+           advice.push_back(watch_advice(c, "An overrun can hang a kernel too", "--bounds",
+                                         "An overrun can hang a kernel too; Oclgrind finds one."));
          return advice;
        },
        {Cause::blocked_on_user_event, Cause::unflushed_dependency, Cause::watchdog_timeout}},

@@ -25,7 +25,9 @@ Lines next_experiment(const Case& c) {
     return {
         "See whether plain work still passes (cldiag run sanity), then repeat this run with the kernel log readable."};
   if (!c.evidence.handles_checked)
-    return {"Find the first call that goes wrong, and what led to it: cldiag watch -- PROGRAM"};
+    return {watch_advice(
+        c, "Find the first call that goes wrong, and what led to it", "",
+        "Find the first call that goes wrong: check every call's result, and call clFinish after each launch.")};
   Lines advice;
   const std::string call = c.evidence.crash ? c.evidence.crash->call : "";
   if (call.starts_with("clEnqueueRead") || call.starts_with("clEnqueueWrite"))

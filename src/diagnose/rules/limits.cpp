@@ -113,6 +113,9 @@ Rules limit_rules() {
          Lines advice{
              text("Split the work into launches that each take well under {}, or use a GPU that drives no display.",
                   limit ? duration_text(*limit) : "the limit")};
+         if (c.evidence.on_windows)
+           advice.emplace_back(
+               "The limit is the registry value TdrDelay, 2 s by default. Microsoft advises users not to change it.");
          if (!c.did(Act::long_launch))
            advice.emplace_back(
                "A watchdog acts after the same time whatever the load. To measure it: cldiag run long-kernel");
@@ -165,9 +168,9 @@ Rules limit_rules() {
        "The host's memory really ran out.",
        host_memory,
        never_excluded,
-       [](const Case&) {
-         return Lines{
-             "Look for leaked events or buffers and for a queue that is never waited for: cldiag watch -- PROGRAM"};
+       [](const Case& c) {
+         const std::string look = "Look for leaked events or buffers and for a queue that is never waited for";
+         return Lines{watch_advice(c, look, "", look + ".")};
        },
        {Cause::kernel_out_of_bounds, Cause::watchdog_timeout}},
   };

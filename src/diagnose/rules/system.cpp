@@ -69,7 +69,8 @@ Rules system_rules() {
        "The driver reports ECC, bus or firmware trouble.",
        hardware,
        [](const Case& c) -> std::string {
-         return c.evidence.kernel_log_read && !c.evidence.cpu_device
+         // Of Windows' log only the resets are read.
+         return c.evidence.kernel_log_read && !c.evidence.cpu_device && !c.evidence.on_windows
                     ? "the kernel log has no ECC, bus or firmware error"
                     : "";
        },
@@ -96,13 +97,14 @@ Rules system_rules() {
        conflict,
        [](const Case& c) -> std::string {
          if (c.did(Act::foreign_object)) return "a handle went to the wrong owner, which no driver allows";
-         return c.evidence.otherwise_correct && c.evidence.platforms == 1 ? "this driver was alone in the process" : "";
+         const bool alone = c.evidence.platforms == 1 && !c.evidence.other_drivers_loaded;
+         return c.evidence.otherwise_correct && alone ? "this driver was alone in the process" : "";
        },
        [](const Case& c) {
          if (!c.evidence.otherwise_correct)
            return Lines{"See whether the drivers get along under correct code: cldiag run mixed-platforms"};
-         return ticket_advice(
-             c, "Use one process for each platform, or hide one with OCL_ICD_VENDORS, and report it to both vendors.");
+         return ticket_advice(c, text("Use one process for each platform, {}and report it to both vendors.",
+                                      c.evidence.on_windows ? "" : "or hide one with OCL_ICD_VENDORS, "));
        },
        {Cause::mixed_contexts, Cause::kernel_out_of_bounds, Cause::watchdog_timeout}},
       {Cause::submission_counter_wrap,

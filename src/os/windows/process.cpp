@@ -81,10 +81,10 @@ Process::Process(const Lines& command, const Environment& environment) : state_(
   start.dwFlags = STARTF_USESTDHANDLES;
   start.hStdOutput = start.hStdError = writing;
   PROCESS_INFORMATION made{};
-  // In a group of its own, the child does not get the console's Ctrl-C.
+  // Without this console, the child gets neither Ctrl-C nor Ctrl-Break, whose effect would look like a crash.
   if (CreateProcessW(nullptr, line.data(), nullptr, nullptr, TRUE,
-                     CREATE_SUSPENDED | CREATE_NEW_PROCESS_GROUP | CREATE_UNICODE_ENVIRONMENT, variables.data(),
-                     nullptr, &start, &made) == 0)
+                     CREATE_SUSPENDED | CREATE_NO_WINDOW | CREATE_UNICODE_ENVIRONMENT, variables.data(), nullptr,
+                     &start, &made) == 0)
     return;
   state_->process.reset(made.hProcess);
   state_->id = made.dwProcessId;

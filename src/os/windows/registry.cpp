@@ -2,17 +2,32 @@
 
 #include <array>
 
+#include "cldiag/base/lists.hpp"
 #include "win32.hpp"
+// clang-format off
+#include <setupapi.h>
+// clang-format on
 
 namespace cldiag::os {
 namespace {
 
-/// The keys of the display adapters, and of the software components that their drivers install.
-Lines driver_keys(bool with_components) {
+constexpr GUID adapters{0x4d36e968, 0xe325, 0x11ce, {0xbf, 0xc1, 0x08, 0x00, 0x2b, 0xe1, 0x03, 0x18}};
+constexpr GUID software_components{0x5c4c3332, 0x344d, 0x483c, {0x87, 0x39, 0x25, 0x9e, 0x93, 0x4c, 0x9c, 0xc8}};
+
+/// The drivers' keys of the devices of one class. A card that was taken out leaves its key behind, and the loader
+/// goes by the devices that are present.
+Lines driver_keys(const GUID& kind) {
+  HDEVINFO list = SetupDiGetClassDevsW(&kind, nullptr, nullptr, DIGCF_PRESENT);
+  if (list == INVALID_HANDLE_VALUE) return {};
+  const std::unique_ptr<void, decltype(&SetupDiDestroyDeviceInfoList)> owner(list, SetupDiDestroyDeviceInfoList);
   Lines keys;
-  for (const char* kind : {"{4d36e968-e325-11ce-bfc1-08002be10318}", "{5c4c3332-344d-483c-8739-259e934c9cc8}"}) {
-    for (int i = 0; i < 64; ++i) keys.push_back(text(R"(System\CurrentControlSet\Control\Class\{}\{:04})", kind, i));
-    if (!with_components) break;
+  SP_DEVINFO_DATA device{};
+  device.cbSize = sizeof device;
+  for (DWORD i = 0; SetupDiEnumDeviceInfo(list, i, &device) != 0; ++i) {
+    std::array<wchar_t, 256> name{};
+    if (SetupDiGetDeviceRegistryPropertyW(list, &device, SPDRP_DRIVER, nullptr, reinterpret_cast<BYTE*>(name.data()),
+                                          sizeof name - sizeof(wchar_t), nullptr) != 0)
+      keys.push_back(R"(System\CurrentControlSet\Control\Class\)" + narrow(name.data()));
   }
   return keys;
 }
@@ -37,14 +52,14 @@ std::optional<std::uint32_t> registry_number(const std::string& key, const std::
 }
 
 Lines display_adapters() {
-  Lines adapters;
-  for (const std::string& key : driver_keys(false)) {
+  Lines found;
+  for (const std::string& key : driver_keys(adapters)) {
     if (const std::string name = registry_text(key, "DriverDesc"); !name.empty()) {
-      adapters.push_back(text("{}: {}, driver {} of {}", name, registry_text(key, "MatchingDeviceId"),
-                              registry_text(key, "DriverVersion"), registry_text(key, "DriverDate")));
+      found.push_back(text("{}: {}, driver {} of {}", name, registry_text(key, "MatchingDeviceId"),
+                           registry_text(key, "DriverVersion"), registry_text(key, "DriverDate")));
     }
   }
-  return adapters;
+  return found;
 }
 
 std::vector<Registration> registry_drivers() {
@@ -52,6 +67,7 @@ std::vector<Registration> registry_drivers() {
   std::vector<Registration> found;
   if (HKEY key = nullptr;
       RegOpenKeyExW(HKEY_LOCAL_MACHINE, wide(vendors).c_str(), 0, KEY_READ, &key) == ERROR_SUCCESS) {
+    const std::unique_ptr<HKEY__, decltype(&RegCloseKey)> owner(key, RegCloseKey);
     std::array<wchar_t, 2048> name{};
     for (DWORD i = 0, size = 2048;
          RegEnumValueW(key, i, name.data(), &size, nullptr, nullptr, nullptr, nullptr) == ERROR_SUCCESS;
@@ -59,9 +75,10 @@ std::vector<Registration> registry_drivers() {
       if (size > 0)
         found.push_back({"HKLM\\" + vendors, narrow(name.data()), registry_number(vendors, narrow(name.data())) == 0U});
     }
-    RegCloseKey(key);
   }
-  for (const std::string& key : driver_keys(true)) {
+  Lines keys = driver_keys(adapters);
+  append(keys, driver_keys(software_components));
+  for (const std::string& key : keys) {
     if (const std::string library = registry_text(key, "OpenCLDriverName"); !library.empty())
       found.push_back({"HKLM\\" + key, library, true});
   }

@@ -16,6 +16,8 @@ HANDLE handle_of(std::FILE* stream) { return reinterpret_cast<HANDLE>(_get_osfha
 }  // namespace
 
 void prepare_terminal() {
+  // The C library would hand a console one byte at a time, and older consoles garble a character that comes so.
+  std::setvbuf(stdout, nullptr, _IOFBF, 1 << 16);
   // The code page is the console's, and outlives this process.
   static const UINT before = GetConsoleOutputCP();
   if (SetConsoleOutputCP(CP_UTF8) != 0) std::atexit([] { SetConsoleOutputCP(before); });

@@ -51,7 +51,13 @@ void exit_now(int status) {
 }
 
 void catch_interrupts() {
-  SetConsoleCtrlHandler([](DWORD) -> BOOL { return interrupt_seen = true; }, TRUE);
+  const auto handler = [](DWORD event) -> BOOL {
+    interrupt_seen = true;
+    // When the window is closed, the process lives only as long as this handler, and it has a report to save.
+    if (event != CTRL_C_EVENT && event != CTRL_BREAK_EVENT) Sleep(INFINITE);
+    return TRUE;
+  };
+  SetConsoleCtrlHandler(handler, TRUE);
 }
 
 bool interrupted() { return interrupt_seen; }
