@@ -4,12 +4,23 @@ install(TARGETS cldiag)
 install(FILES README.md LICENSE DESTINATION "${CMAKE_INSTALL_DOCDIR}")
 install(DIRECTORY docs DESTINATION "${CMAKE_INSTALL_DOCDIR}" PATTERN "*.1" EXCLUDE)
 
+# The executable holds these libraries' code, so their notices go with it where the system has them.
+foreach(package libcli11-dev libfmt-dev libspdlog-dev nlohmann-json3-dev opencl-clhpp-headers)
+  if(EXISTS "/usr/share/doc/${package}/copyright")
+    file(REAL_PATH "/usr/share/doc/${package}/copyright" notice)
+    install(FILES "${notice}" RENAME ${package} DESTINATION "${CMAKE_INSTALL_DOCDIR}/notices")
+  endif()
+endforeach()
+
 set(CPACK_PACKAGE_CONTACT "The cldiag authors")
 set(CPACK_STRIP_FILES ON)
 if(WIN32)
   set(CPACK_GENERATOR ZIP)
 else()
-  install(FILES docs/cldiag.1 DESTINATION "${CMAKE_INSTALL_MANDIR}/man1")
+  install(FILES LICENSE RENAME copyright DESTINATION "${CMAKE_INSTALL_DOCDIR}")
+  configure_file(docs/cldiag.1 cldiag.1 COPYONLY)
+  execute_process(COMMAND gzip -9nf cldiag.1 WORKING_DIRECTORY "${PROJECT_BINARY_DIR}" COMMAND_ERROR_IS_FATAL ANY)
+  install(FILES "${PROJECT_BINARY_DIR}/cldiag.1.gz" DESTINATION "${CMAKE_INSTALL_MANDIR}/man1")
   install(FILES scripts/completion/cldiag.bash RENAME cldiag
           DESTINATION "${CMAKE_INSTALL_DATADIR}/bash-completion/completions")
   # Debian's zsh looks in vendor-completions under /usr, and in site-functions under /usr/local.
@@ -22,7 +33,9 @@ else()
   set(CPACK_DEBIAN_PACKAGE_SECTION devel)
   set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
   set(CPACK_DEBIAN_PACKAGE_DEPENDS "ocl-icd-libopencl1 | libopencl1")
-  set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "clang (>= 1:14), pocl-opencl-icd | opencl-icd")
+  set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "clang (>= 1:14)")
+  # Only suggested: one more driver would change the very machine that is to be diagnosed.
+  set(CPACK_DEBIAN_PACKAGE_SUGGESTS "pocl-opencl-icd | opencl-icd")
   set(CPACK_DEBIAN_PACKAGE_DESCRIPTION "Runs reproducers on OpenCL drivers, watches a program down to the kernel's
 source line, explains logs and writes reports for driver bug tickets.")
 endif()

@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Installs the missing Debian or Ubuntu packages of the named groups, and says so first.
-# Usage: install-packages.sh [build] [driver] [test] [lint] [windows] [package]
+# Usage: install-packages.sh [build] [driver] [test] [lint] [fuzz] [mingw] [windows] [package]
 set -euo pipefail
 
 has_driver() {
@@ -15,6 +15,8 @@ for group in "${@:-build}"; do
     driver) has_driver || packages+=(pocl-opencl-icd) ;;
     test) packages+=(catch2 ocl-icd-opencl-dev pocl-opencl-icd mesa-opencl-icd python3-pytest python3-jsonschema
                      cmark-gfm clang oclgrind python3-pyopencl clpeak clblast-tests piglit zsh time) ;;
+    fuzz) packages+=(clang libclang-rt-dev) ;;
+    mingw) packages+=(g++-mingw-w64-x86-64-posix) ;;
     windows) packages+=(g++-mingw-w64-x86-64-posix wine wine64) ;;
     package) packages+=(dpkg-dev file git) ;;
     lint) packages+=(clang-format clang-tidy shellcheck git) ;;

@@ -2,6 +2,7 @@
 
 #include "cldiag/base/log.hpp"
 #include "cldiag/cli/commands.hpp"
+#include "cldiag/cli/completion.hpp"
 #include "cldiag/os/terminal.hpp"
 #include "cldiag/os/this_process.hpp"
 
@@ -11,6 +12,8 @@ int main(int argc, char** argv) {
     const Lines arguments = os::program_arguments(argc, argv);
     if (arguments.size() > 2 && arguments.front() == child_argument)
       child_main({arguments.begin() + 1, arguments.end()});
+    if (arguments.size() > 1 && arguments.front() == completion_argument)
+      return print_completions({arguments.begin() + 1, arguments.end()}) ? 0 : 1;
     os::prepare_terminal();
     return static_cast<int>(run_command_line(arguments));
   } catch (const Refusal& refusal) {

@@ -108,6 +108,8 @@ class Parser {
     return options_;
   }
 
+  const CLI::App& app() const { return app_; }
+
  private:
   void refuse_unknown_command(const Lines& arguments) {
     if (arguments.empty()) throw Refusal("a command is needed.\n\n" + app_.help());
@@ -172,5 +174,17 @@ class Parser {
 }  // namespace
 
 std::optional<Options> parse_options(const Lines& arguments) { return Parser().parse(arguments); }
+
+std::map<std::string, std::map<std::string, std::string>> options_by_command() {
+  Parser parser;
+  std::map<std::string, std::map<std::string, std::string>> all;
+  for (const CLI::App* command : parser.app().get_subcommands({})) {
+    for (const CLI::Option* option : command->get_options()) {
+      for (const std::string& name : option->get_lnames())
+        all[command->get_name()]["--" + name] = option->get_items_expected_max() > 0 ? option->get_type_name() : "";
+    }
+  }
+  return all;
+}
 
 }  // namespace cldiag

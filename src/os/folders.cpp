@@ -1,7 +1,6 @@
 #include "cldiag/os/folders.hpp"
 
 #include <algorithm>
-#include <random>
 #include <stdexcept>
 
 #include "native_path.hpp"
@@ -41,14 +40,9 @@ std::string real_path(const std::string& path) {
 
 TemporaryFolder::TemporaryFolder() {
   const Lines candidates = temporary_folders();
-  std::random_device random;
   for (const std::string& parent : candidates) {
-    const std::string path = text("{}/cldiag-{:08x}{:08x}", real_path(parent), random(), random());
-    std::error_code error;
-    if (!fs::create_directory(native(path), error)) continue;
-    fs::permissions(native(path), fs::perms::owner_all, error);
-    path_ = path;
-    return;
+    path_ = make_private_folder(real_path(parent));
+    if (!path_.empty()) return;
   }
   throw std::runtime_error(text("cannot create a temporary folder in {}", listed(candidates, "or")));
 }

@@ -29,7 +29,8 @@ def test_the_docs_name_every_reproducer_and_cause():
         assert [name for name in names if f"`{name}`" not in (SOURCE / "docs" / page).read_text()] == []
 
 
-@pytest.mark.parametrize("line, expected", [("", COMMANDS), ("run oob", ["oob-write", "oob-read"]), ("watch --b", ["--bounds"]),
+@pytest.mark.parametrize("line, expected", [("", sorted(COMMANDS)), ("--v", ["--version"]), ("run -y oob-w", ["oob-write"]), ("probe --device ", []), ("watch -- sh ec", []),
+                                            ("run oob", ["oob-write", "oob-read"]), ("watch --b", ["--bounds"]),
                                             ("run long-kernel --set ", ["seconds="]), ("probe --format m", ["markdown"])])
 def test_bash_completion(line, expected):
     script = f'. "$0"; COMP_WORDS=("$@"); COMP_CWORD=$(($# - 1)); _cldiag "$1"; echo "${{COMPREPLY[@]}}"'
@@ -39,6 +40,12 @@ def test_bash_completion(line, expected):
 def test_zsh_completion():
     script = 'compadd() { echo "$@" }; words=("$1" run ""); CURRENT=3; () { . "$2" } "$1" "$0"'
     assert "oob-write" in output("zsh", "-c", script.replace('"$0"', '"$2"'), "zsh", CLDIAG, SOURCE / "scripts/completion/cldiag.zsh").split()
+
+
+def test_the_docs_list_every_recorded_variable():
+    variables = re.findall(r'"(\w+)"', (SOURCE / "src/system/ticket_facts.cpp").read_text().split("recorded_variables[]")[1].split("};")[0])
+    page = (SOURCE / "docs/report-format.md").read_text()
+    assert len(variables) > 20 and [name for name in variables if f"`{name}`" not in page] == []
 
 
 def test_folders_depend_one_way():

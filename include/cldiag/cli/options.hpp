@@ -1,5 +1,6 @@
 #pragma once
 
+#include <map>
 #include <optional>
 
 #include "cldiag/base/text.hpp"
@@ -37,5 +38,8 @@ struct Options {
 
 /// Nothing if the arguments only asked for help or the version, which has then been printed.
 std::optional<Options> parse_options(const Lines& arguments);
+
+/// For each command its long options, each with the shape of its value, such as "FILE"; empty for a flag.
+std::map<std::string, std::map<std::string, std::string>> options_by_command();
 
 }  // namespace cldiag

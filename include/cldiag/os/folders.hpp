@@ -24,7 +24,10 @@ Lines temporary_folders();
 /// Where this user's files that must survive a restart go. Empty if no folder is writable.
 std::string state_folder();
 
-/// A new folder that only this user can enter, removed with this object.
+/// Makes a folder with a new name, that only this user can enter. Empty if it cannot.
+std::string make_private_folder(const std::string& parent);
+
+/// A private folder that is removed with this object.
 class TemporaryFolder {
  public:
   TemporaryFolder();

@@ -3,6 +3,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include <cstdlib>
+
 #include "cldiag/os/this_process.hpp"
 
 namespace cldiag::os {
@@ -25,6 +27,11 @@ std::string state_folder() {
   struct stat info {};
   if (lstat(shared.c_str(), &info) == 0 && S_ISDIR(info.st_mode) && info.st_uid == getuid()) return shared;
   return "";
+}
+
+std::string make_private_folder(const std::string& parent) {
+  std::string path = parent + "/cldiag-XXXXXX";
+  return mkdtemp(path.data()) != nullptr ? path : "";
 }
 
 }  // namespace cldiag::os

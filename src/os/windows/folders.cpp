@@ -1,6 +1,9 @@
 #include "cldiag/os/folders.hpp"
 
+#include <random>
+
 #include "cldiag/os/this_process.hpp"
+#include "win32.hpp"
 
 namespace cldiag::os {
 
@@ -12,6 +15,12 @@ std::string state_folder() {
     if (!parent.empty() && make_folders(parent + "\\cldiag")) return parent + "\\cldiag";
   }
   return "";
+}
+
+std::string make_private_folder(const std::string& parent) {
+  // The candidates lie in the user's profile, and hand their permissions down.
+  const std::string path = text("{}/cldiag-{}-{:08x}", parent, process_id(), std::random_device()());
+  return CreateDirectoryW(wide(path).c_str(), nullptr) != 0 ? path : "";
 }
 
 }  // namespace cldiag::os
