@@ -87,10 +87,16 @@ def workload(build: Path, prefix: Sequence[object], name: str, size: int, count:
 
 def size_for(build: Path, name: str, seconds: float) -> int:
     """The least size at which one launch takes this long."""
-    size = 64
-    while size < 5000 and workload(build, [], name, size, 3)() < seconds:
-        size = (size * 3 // 2 + 15) // 16 * 16
-    return size
+    def too_quick(size: int) -> bool:
+        return workload(build, [], name, size, 10)() < seconds
+
+    low, high = 48, 64
+    while high < 5000 and too_quick(high):
+        low, high = high, high * 2
+    for _ in range(3):
+        middle = (low + high) // 32 * 16
+        low, high = (middle, high) if too_quick(middle) else (low, middle)
+    return high
 
 
 def watch(build: Path, rounds: int) -> None:
