@@ -84,7 +84,14 @@ bool Case::correct_code() const {
          (evidence.control == Control::failed || std::all_of(evidence.facts.begin(), evidence.facts.end(), allowed));
 }
 
+bool Case::refused_in_its_turn() const {
+  const std::string_view said = evidence.callbacks.empty() ? "" : std::string_view(evidence.callbacks.front());
+  return first_code_is({code::failed_event_in_wait_list}) && said.starts_with("CL_INVALID_") &&
+         !said.starts_with("CL_INVALID_COMMAND_QUEUE");
+}
+
 bool Case::late_error() const {
+  if (refused_in_its_turn()) return false;
   if (context_alive() || evidence.launch_pending == Answer::no || did(Act::invalid_queue)) return false;
   if (first_code_is({code::nvidia_fault, code::intel_hang})) return true;
   if (!first_code_is({code::invalid_queue, code::out_of_resources, code::failed_event_in_wait_list})) return false;

@@ -36,6 +36,8 @@ class Case {
   bool context_dead() const { return evidence.recovery >= Recovery::new_context; }
   /// The first error has a code that drivers give for work that died on the device, and nothing speaks against that.
   bool late_error() const;
+  /// A command was accepted and then failed for its arguments, as on NVIDIA when it had to wait for an event first.
+  bool refused_in_its_turn() const;
   /// The launch call itself said no, and nothing shows a dead context behind that.
   bool refused_launch() const;
   /// The failure is of a kind that a kernel's bad access can cause.

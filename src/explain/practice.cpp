@@ -32,6 +32,8 @@ constexpr Practice practices[] = {
      "It comes from clWaitForEvents, clGetEventInfo and even clCreateContext. Only a new process works again."},
     {-14, "Any driver", "The fault is in an earlier command. Ask its event for CL_EVENT_COMMAND_EXECUTION_STATUS."},
     {-38, "Any driver", "Often the NULL from a failed clCreateBuffer, a released buffer, or one of another context."},
+    {-52, "NVIDIA",
+     "It also comes once a buffer has replaced an SVM pointer in one argument. Use a second kernel object."},
     {-52, "Intel", "A buffer that was released while it was still an argument gives it too."},
     {-54, "Any driver", "Before OpenCL 2.0, and on many 3.0 devices, the group must divide the range."},
     {-1001, "NVIDIA", "In a container the driver's library is often there with no .icd file that names it."},

@@ -1,6 +1,8 @@
 // Keeps under Windows' limit of GPU resets.
 #pragma once
 
+#include <vector>
+
 #include "cldiag/evidence/device.hpp"
 
 namespace cldiag {

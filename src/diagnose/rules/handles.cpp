@@ -64,6 +64,8 @@ Claims ignored_error(const Case& c) {
 }
 
 Claims refused_call(const Case& c) {
+  if (c.refused_in_its_turn())
+    return suspect(Confidence::likely, "A command was accepted, and refused for its arguments when its turn came.");
   if (c.evidence.errors.empty() || c.evidence.errors.front().why.empty() || c.did(Act::ignored_error)) return {};
   // A compiler can be wrong too.
   const bool build = c.first_code_is({code::build_failure, code::compile_failure});
@@ -114,7 +116,7 @@ Rules handle_rules() {
       {Cause::refused_call,
        Owner::program,
        "a refused call",
-       "The driver refused a call for its arguments or its source, and the program stopped there.",
+       "The driver refused a call for its arguments or its source.",
        refused_call,
        never_excluded,
        [](const Case&) { return Lines{"Correct that call, or the kernel's source."}; },

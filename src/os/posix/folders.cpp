@@ -19,10 +19,10 @@ Lines temporary_folders() {
 std::string state_folder() {
   const std::string state = environment("XDG_STATE_HOME").value_or("");
   const std::string home = environment("HOME").value_or("");
-  const std::string usual = (state.empty() ? home + "/.local/state" : state) + "/cldiag";
+  std::string usual = (state.empty() ? home + "/.local/state" : state) + "/cldiag";
   if ((!state.empty() || !home.empty()) && make_folders(usual) && access(usual.c_str(), W_OK) == 0) return usual;
   // Anyone can write to /var/tmp, so the folder there counts only if it is this user's own.
-  const std::string shared = text("/var/tmp/cldiag-{}", getuid());
+  std::string shared = text("/var/tmp/cldiag-{}", getuid());
   mkdir(shared.c_str(), 0700);
   struct stat info {};
   if (lstat(shared.c_str(), &info) == 0 && S_ISDIR(info.st_mode) && info.st_uid == getuid()) return shared;

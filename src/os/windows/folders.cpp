@@ -19,7 +19,7 @@ std::string state_folder() {
 
 std::string make_private_folder(const std::string& parent) {
   // The candidates lie in the user's profile, and hand their permissions down.
-  const std::string path = text("{}/cldiag-{}-{:08x}", parent, process_id(), std::random_device()());
+  std::string path = text("{}/cldiag-{}-{:08x}", parent, process_id(), std::random_device()());
   return CreateDirectoryW(wide(path).c_str(), nullptr) != 0 ? path : "";
 }
 
