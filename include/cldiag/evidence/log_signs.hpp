@@ -1,5 +1,8 @@
 #pragma once
 
+#include <string_view>
+#include <vector>
+
 #include "cldiag/evidence/device.hpp"
 
 namespace cldiag {
