@@ -22,7 +22,7 @@ bool planted(const Result& result) {
 }
 
 std::string whose(const Result& result) {
-  const bool guess = result.findings.front().confidence == Confidence::possible;
+  const bool guess = result.findings.front().confidence == Confidence::possible && result.recovery != Recovery::none;
   switch (guess ? Owner::unknown : result.owner.value_or(Owner::unknown)) {
     case Owner::driver:
       return result.recovery == Recovery::none && planted(result)
@@ -73,7 +73,9 @@ std::string verdict(const Report& report) {
   const Result* result = leading_result(report);
   if (result != nullptr && !result->findings.empty()) {
     const Finding& first = result->findings.front();
-    return text("{}: {} {}", finding_title(first), meaning_of(first.cause), whose(*result));
+    const bool nameless = first.cause == Cause::unknown && !first.evidence.empty();
+    return text("{}: {} {}", finding_title(first),
+                nameless ? std::string_view(first.evidence.front()) : meaning_of(first.cause), whose(*result));
   }
   const auto skipped = [](const Result& one) { return one.outcome == Outcome::skipped; };
   if (std::all_of(report.results.begin(), report.results.end(), skipped)) {

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <chrono>
+#include <cmath>
 #include <thread>
 
 #include "cldiag/base/clock.hpp"
@@ -37,7 +38,7 @@ std::vector<double>& resets() {
 void remember_reset() {
   resets().push_back(calendar_seconds());
   std::string content;
-  for (const double time : resets()) content += text("{:.0f}\n", time);
+  for (const double time : resets()) content += text("{:.0f}\n", std::floor(time));
   if (const std::string file = resets_file(); !file.empty()) os::write_file(file, content);
 }
 
