@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-#include "cldiag/base/lists.hpp"
 #include "cldiag/base/numbers.hpp"
 #include "wording.hpp"
 
@@ -38,6 +37,7 @@ void add_health(const std::vector<const Result*>& results, Lines& lines) {
 void add_symptoms(const std::vector<const Result*>& results, Lines& lines) {
   Groups causes;
   std::map<std::string, Recovery> worst;
+  std::map<std::string, Outcome> outcomes;
   Lines unnoticed;
   for (const Result* result : results) {
     if (result->findings.empty() || result->correct_code_failed) continue;
@@ -51,11 +51,14 @@ void add_symptoms(const std::vector<const Result*>& results, Lines& lines) {
                                 : result->outcome == Outcome::crash ? "A crash"
                                                                     : "A hang";
     add_once(causes[symptom], cause);
+    outcomes[symptom] = result->outcome;
     worst[symptom] = std::max(worst[symptom], result->recovery.value_or(Recovery::same_queue));
   }
   for (const auto& [symptom, meanings] : causes.groups) {
-    lines.push_back(text("{} {} {}{}.", symptom, is_among(symptom, {"A crash", "A hang"}) ? "can mean" : "means",
-                         listed(meanings, "or"), symptom == "A crash" ? "" : "; " + recovery_text(worst[symptom])));
+    const Outcome outcome = outcomes[symptom];
+    lines.push_back(text("{} {} {}{}.", symptom, outcome == Outcome::error ? "means" : "can mean",
+                         listed(meanings, "or"),
+                         outcome == Outcome::crash ? "" : "; " + recovery_text(worst[symptom])));
   }
   if (!unnoticed.empty()) lines.push_back(text("The driver says nothing about {}.", listed(unnoticed, "or")));
 }

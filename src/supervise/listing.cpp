@@ -44,7 +44,8 @@ Listing list_platforms(const ChildTask& task) {
   if (!run.crash.empty()) listing.failure = text("{} in {}", run.crash, call);
   if (run.hung_for) listing.failure = text("hangs in {}", call);
   if (run.interrupted) listing.failure = "interrupted";
-  if (!listing.failure.empty()) listing.outcome = failure_of(run);
+  if (!listing.failure.empty())
+    listing.outcome = run.hung_for ? Outcome::hang : run.crash.empty() ? Outcome::error : Outcome::crash;
   // The device that was being asked is only half known.
   if (!listing.failure.empty() && call == "clGetDeviceInfo" && !listing.platforms.empty() &&
       !listing.platforms.back().devices.empty()) {

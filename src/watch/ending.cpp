@@ -33,19 +33,23 @@ std::optional<Crash> crash_of(const channel::Slot& slot, const std::optional<os:
   return crash;
 }
 
+/// The last call before a program's clean-up, if the driver refused it.
+std::optional<CallRecord> final_refusal(const std::vector<CallRecord>& calls) {
+  const auto last = std::find_if(calls.rbegin(), calls.rend(),
+                                 [](const CallRecord& call) { return !call.call.starts_with("clRelease"); });
+  return last != calls.rend() && last->code.value_or(0) != 0 ? std::optional(*last) : std::nullopt;
+}
+
 /// If a failing program stopped at a refused call, that is why it failed, and it did not ignore it.
 void read_giving_up(const std::vector<CallRecord>& calls, Journal& journal) {
   Evidence& evidence = journal.experiment.evidence;
-  const auto last = std::find_if(calls.rbegin(), calls.rend(),
-                                 [](const CallRecord& call) { return !call.call.starts_with("clRelease"); });
-  // Queries are not among the calls, so a program that made no others stopped at its search for a device.
-  const auto stopped_at = [&](const CallError& refused) {
-    return calls.empty() ? refused.call == "clGetDeviceIDs" : refused.call == last->call && refused.code == last->code;
-  };
-  if (!calls.empty() && (last == calls.rend() || last->code.value_or(0) == 0)) return;
-  if (journal.ends_with_refused_launch) evidence.facts.pop_back();
+  const std::optional<CallRecord> last = final_refusal(calls);
+  if (last && journal.ends_with_refused_launch) evidence.facts.pop_back();
   for (const CallError& refused : journal.experiment.refused) {
-    if (evidence.errors.empty() && stopped_at(refused)) evidence.errors.push_back(refused);
+    const bool is_last = last && refused.call == last->call && refused.code == last->code;
+    // Queries are not among the calls, so a program that made no others stopped at its search for a device.
+    const bool found_no_device = calls.empty() && refused.call == "clGetDeviceIDs";
+    if (evidence.errors.empty() && (is_last || found_no_device)) evidence.errors.push_back(refused);
   }
 }
 

@@ -38,9 +38,4 @@ struct ChildRun {
 /// Starts a child afresh from this executable and stays with it until it ends, hangs or the user interrupts.
 ChildRun run_child(const ChildTask& task, Progress& progress);
 
-/// The kind of a run that has failed.
-inline Outcome failure_of(const ChildRun& run) {
-  return run.hung_for ? Outcome::hang : run.crash.empty() ? Outcome::error : Outcome::crash;
-}
-
 }  // namespace cldiag
