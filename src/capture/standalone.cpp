@@ -110,14 +110,21 @@ void add_argument(const Capture& capture, std::size_t index, Lines& code) {
   }
 }
 
-void add_result(const CapturedMemory& object, std::size_t index, Lines& code) {
+void add_result(const Capture& capture, std::size_t index, Lines& code) {
+  const CapturedMemory& object = capture.memory[index];
+  std::string name = text("memory{}", index);
+  for (const CapturedArgument& argument : capture.arguments) {
+    if (argument.kind == ArgumentRole::memory && argument.memory == index && argument.offset == 0 &&
+        !argument.name.empty())
+      name = argument.name;
+  }
   constexpr auto kinds = name_list("BYTES", "SIGNED", "UNSIGNED", "FLOATING");
   const Element element = element_of(object);
   const std::string read =
       object.image
           ? text("read_image(memory{}, {}, {})", index, fmt::join(object.image->region(), ", "), object.bytes)
           : text("read_{}(memory{}, {})", object.kind == MemoryKind::svm ? "block" : "buffer", index, object.bytes);
-  code.push_back(text("examine({}, {}, {}, {}, {}, {});", index, read, object.bytes,
+  code.push_back(text("examine({}, {}, {}, {}, {}, {}, {});", index, string_literal(name), read, object.bytes,
                       kinds.at(static_cast<std::size_t>(element.kind)), element.size, element.three_lanes ? 1 : 0));
 }
 
@@ -140,7 +147,7 @@ std::string launch_code(const Capture& capture) {
                       capture.global_size.size(), join(ranges, ", ")));
   code.emplace_back("CHECK(clFinish(queue));");
   for (std::size_t i = 0; i < capture.memory.size(); ++i) {
-    if (!capture.memory[i].parent) add_result(capture.memory[i], i, code);
+    if (!capture.memory[i].parent) add_result(capture, i, code);
   }
   return join(code, "\n  ");
 }

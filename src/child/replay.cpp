@@ -46,8 +46,10 @@ class Replayer {
 
   cl_program compile(const CapturedUnit& unit) {
     const char* source = unit.source.c_str();
-    const std::string options =
-        capture::options_in_folder(capture_.program, unit) + (mode_ == RunMode::unoptimised ? " -cl-opt-disable" : "");
+    std::string options = capture::options_in_folder(capture_.program, unit);
+    // A plain inline function has no definition unless it is inlined, and NVIDIA's linker then misses it.
+    if (mode_ == RunMode::unoptimised)
+      options += capture_.program.linked ? " -cl-opt-disable" : " -cl-opt-disable -Dinline=";
     cl_program program = CL_CREATE(lab_, clCreateProgramWithSource, context_, 1U, &source, nullptr);
     if (lab_.failed()) return nullptr;
     if (capture_.program.linked

@@ -35,7 +35,8 @@ Lines symptoms(const Case& c) {
   }
   if (!evidence.wrong_result.empty()) lines.push_back(evidence.wrong_result);
   append(lines, evidence.damage);
-  if (!c.trouble()) lines.emplace_back("The driver reported no error.");
+  // A driver never sees an access that the checks have suppressed.
+  if (!c.trouble() && !evidence.with_bounds) lines.emplace_back("The driver reported no error.");
   if (!evidence.callbacks.empty()) lines.push_back("The context callback said: " + evidence.callbacks.front());
   std::vector<Sign> quoted;
   for (const LogSign& found : c.signs()) {

@@ -8,6 +8,16 @@
 namespace cldiag::replay {
 namespace {
 
+std::pair<Outcome, std::string> effect_of_fill(const Evaluation& evaluation, const Run& filled) {
+  for (const Run& run : evaluation.runs) {
+    if (run.device.id != filled.device.id || run.mode != RunMode::zero_fill || !run.outputs) continue;
+    if (!depends_on_fill(evaluation.capture, *run.outputs, *filled.outputs))
+      return {Outcome::ok, "the same results with both fills"};
+    return {Outcome::silent, "other results than with the other fill"};
+  }
+  return {Outcome::ok, "not compared"};
+}
+
 std::pair<Outcome, std::string> outcome_and_detail(const Evaluation& evaluation, const Verdict& verdict,
                                                    const Run& run) {
   const Capture& capture = evaluation.capture;
@@ -20,9 +30,8 @@ std::pair<Outcome, std::string> outcome_and_detail(const Evaluation& evaluation,
   if (capture.kernel.empty()) return {Outcome::ok, "it builds"};
   if (run.mode == RunMode::checked)
     return {Outcome::ok, run.unchecked.empty() ? "no finding" : "not all checked: " + run.unchecked};
-  if (run.mode == RunMode::zero_fill || run.mode == RunMode::pattern_fill)
-    return &run == verdict.failing ? std::pair(Outcome::silent, "the results depend on the fill")
-                                   : std::pair(Outcome::ok, "");
+  if (run.mode == RunMode::zero_fill) return {Outcome::ok, "to compare with the other fill"};
+  if (run.mode == RunMode::pattern_fill) return effect_of_fill(evaluation, run);
   const bool as_original = run.mode == RunMode::as_captured && original_outputs(capture) == *run.outputs;
   const std::string remark = as_original ? "the same bytes as in the program" : "";
   if (verdict.reference == nullptr) return {Outcome::ok, remark};
@@ -59,8 +68,9 @@ Result to_result(const Evaluation& evaluation, const Verdict& verdict, const std
   if (failing == nullptr) {
     if (verdict.blame != Blame::nothing) {
       result.outcome = Outcome::skipped;
-      result.reason = "no device here could run the capture";
-      replay.summary = "No device here could run the capture.";
+      result.reason =
+          verdict.summary.empty() ? "the capture ran on no device" : "the capture did not run on its own device";
+      if (verdict.summary.empty()) replay.summary = "The capture ran on no device. The table says why.";
     }
     return result;
   }

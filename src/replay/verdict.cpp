@@ -86,6 +86,10 @@ class Judge {
     verdict_.blame = owner == Owner::program ? Blame::kernel : Blame::unknown;
     verdict_.summary =
         owner == Owner::program ? "The kernel is at fault." : "Neither the kernel nor the driver is at fault.";
+    const auto fails_unchecked = [](const Run& one) { return one.mode == RunMode::as_captured && one.failed(); };
+    if (const Run* bare = find(fails_unchecked))
+      verdict_.findings.front().evidence.push_back(
+          text("Without the checks, {} gave {}.", device_label(bare->device), bare->symptom));
     if (verdict_.checked == nullptr || is_limit(verdict_.findings.front().cause)) return true;
     for (Finding& finding : verdict_.findings) finding.confidence = Confidence::likely;
     verdict_.summary = owner == Owner::program ? "The kernel is probably at fault." : verdict_.summary;
@@ -177,8 +181,22 @@ class Judge {
     return true;
   }
 
+  /// Null unless the program's own device is here, and was skipped.
+  const Run* origin_left_out() const {
+    const auto on_origin = [&](const Run& run) {
+      return run.mode == RunMode::as_captured && is_origin(capture_, run.device);
+    };
+    return find([&](const Run& run) { return on_origin(run) && run.outcome != Outcome::skipped; }) ? nullptr
+                                                                                                   : find(on_origin);
+  }
+
   void acquit() {
     if (verdict_.reference == nullptr) return;
+    if (const Run* missing = origin_left_out()) {
+      verdict_.summary = text("It did not run on {}, where it was captured. The devices that ran it show no failure.",
+                              device_label(missing->device));
+      return;
+    }
     verdict_.blame = Blame::nothing;
     verdict_.summary =
         capture_.kernel.empty() ? "The build does not fail alone here." : "The launch does not fail alone here.";

@@ -185,6 +185,7 @@ void fields(auto& v, Evidence& x) {
   v("otherwise_correct", x.otherwise_correct);
   v("handles_checked", x.handles_checked);
   v("with_sync", x.with_sync);
+  v("with_guards", x.with_guards);
   v("with_bounds", x.with_bounds);
   v("with_all_checks", x.with_all_checks);
   v("accesses_checked", x.accesses_checked);

@@ -77,6 +77,7 @@ class Supervisor {
     std::pair<Watched, Lines> known = process.read(ending, channel_, sources_, inquiries);
     Evidence& evidence = known.first.experiment.evidence;
     evidence.with_sync = settings_.synchronous;
+    evidence.with_guards = settings_.guards;
     evidence.with_bounds = settings_.checks.bounds;
     evidence.with_all_checks = settings_.checks.all();
     return known;

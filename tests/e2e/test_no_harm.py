@@ -27,6 +27,13 @@ def test_much_of_opencl(machine, flags, driver):
     assert any("CL_MEM_USE_HOST_PTR" in line for line in result["not_covered"])
 
 
+@pytest.mark.parametrize("flags", [[], ["--all"]], ids=["plain", "all"])
+@pytest.mark.parametrize("left_out", ["divide", "copy-rectangle"])  # Together they crash PoCL 3.1 itself.
+@pytest.mark.parametrize("driver", DRIVERS)
+def test_random_commands(machine, flags, driver, left_out):
+    same_under_watch(machine(driver), [example("random_commands"), 1, 3000, left_out], flags)
+
+
 @pytest.mark.parametrize("flags", [[], ["--bounds"]], ids=["plain", "bounds"])
 class TestOtherPeoplesPrograms:
     def test_pyopencl(self, machine, flags):

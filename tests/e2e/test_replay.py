@@ -7,7 +7,7 @@ import signal
 import struct
 
 import pytest
-from conftest import SOURCE, cause, eventually, example
+from conftest import DRIVERS, SOURCE, cause, eventually, example
 from test_capture import standalone
 
 # PoCL 3.1 and 5.0 compile this wrongly: after the second barrier, some work-items miss that the flag is set.
@@ -25,7 +25,7 @@ kernel void k(global uint* out, global uint* in) {
 """
 
 
-def write_capture(here, source, items=1024, data=None, element="uint", options="", **memory):
+def write_capture(here, source, items=1024, data=None, element="uint", options="", origin=None, **memory):
     folder = here.folder / "c"
     folder.mkdir()
     (folder / "kernel.cl").write_text(source)
@@ -33,7 +33,7 @@ def write_capture(here, source, items=1024, data=None, element="uint", options="
     (folder / "input-1.bin").write_bytes(data or struct.pack(f"{items}I", *range(items)))
     buffer = {"kind": "buffer", "bytes": 4 * items, "access": "read-write", "element": element}
     (folder / "capture.json").write_text(json.dumps({
-        "cldiag_capture": 1, "origin": {"platform": "", "device": "", "driver": ""},
+        "cldiag_capture": 1, "origin": origin or {"platform": "", "device": "", "driver": ""},
         "program": {"units": [{"options": options}]}, "kernel": "k", "global_size": [items], "local_size": [16],
         "arguments": [{"kind": "memory", "memory": i, "name": name} for i, name in enumerate(["out", "in"])],
         "memory": [buffer, {**buffer, **memory}]}))
@@ -57,7 +57,8 @@ def test_a_real_defect_in_a_large_program(machine):
     assert (verdict, cause(result), confidence) == ("driver-defect", "driver-defect", "likely")
     assert result["replay"]["difference"]["name"] == "labels" and "mesa-opencl-icd" in " ".join(result["notes"])
     assert "kernel_source" not in result
-    assert "the results are wrong" in standalone(here, here.folder / "c", status=1)[1]
+    output = standalone(here, here.folder / "c", status=1)[1]
+    assert "labels, element" in output and "the results are wrong" in output
 
 
 def test_a_fault_that_no_driver_shows_is_the_kernels(machine):
@@ -76,6 +77,13 @@ def test_unwritten_bytes_are_found_by_the_checks_and_without_clang_by_the_fills(
     result, verdict, confidence = replay(here)
     assert (verdict, cause(result), confidence) == ("kernel", "kernel-uninitialised-read", "likely")
     assert "element 1000 of 'out'" in result["findings"][0]["evidence"][0]
+
+
+@pytest.mark.parametrize("driver", DRIVERS)
+def test_an_inline_function_runs_without_the_optimiser(machine, driver):
+    here = machine(driver)
+    write_capture(here, "inline uint twice(uint x) { return 2 * x; }\n" + kernel("out[i] = twice(in[i]);"))
+    assert {row["outcome"] for row in replay(here, status=0)[0]["replay"]["runs"]} == {"ok"}
 
 
 def test_a_signed_overflow_is_not_confidently_the_drivers_defect(machine):
@@ -116,9 +124,19 @@ def test_a_display_gpu_is_not_crashed_again_and_again_unasked(machine):
     here.run("watch", "--capture", "c", "--", example("late_overrun"), "far", status=1)
     here.log.write_text("")
     assert "--yes" in here.run("replay", "c", status=3).stdout
-    assert "--yes" in here.run("reduce", "c", "o", status=3).stdout
+    words = " ".join(here.run("reduce", "c", "o", status=3).stdout.split())
+    assert "--yes" in words and "Nothing was reduced, since it did not run" in words
     assert here.log.read_text() == ""
     assert here.report("replay", "c", "--yes", status=1)["results"][0]["first_error"]["code"] == -36
+
+
+def test_a_launch_is_not_cleared_while_its_own_device_was_skipped(machine):
+    here = machine("watchdog", "pocl")
+    gpu = here.report("devices")["devices"][0]
+    origin = {"platform": gpu["platform"], "device": gpu["name"], "driver": "", "cause": "unknown"}
+    write_capture(here, kernel("out[i] = in[i];"), origin=origin)
+    result, verdict, _ = replay(here, status=3)
+    assert verdict == "unknown" and "did not run on 0:0 (Simulated GPU)" in result["replay"]["summary"]
 
 
 def test_without_cvise_it_reduces_the_rest_and_says_what_to_install(machine):

@@ -169,6 +169,7 @@ struct Evidence {
   bool otherwise_correct = false;  ///< The code is known to hold no fault beyond `facts`.
   bool handles_checked = false;    ///< Every handle was checked, so any misuse of one is among `facts`.
   bool with_sync = false;
+  bool with_guards = false;
   bool with_bounds = false;
   bool with_all_checks = false;
   bool accesses_checked = false;  ///< In all launches in flight, so that none of them can have made a bad one.

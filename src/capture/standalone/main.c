@@ -227,7 +227,8 @@ static void print_scalar(const char* label, const char* data, enum kind kind, si
 }
 
 /* Saves a result, and compares it as scalars of this kind and size. The fourth lane of a 3-vector is padding. */
-static void examine(int object, char* result, size_t bytes, enum kind kind, size_t size, int three_lanes) {
+static void examine(int object, const char* label, char* result, size_t bytes, enum kind kind, size_t size,
+                    int three_lanes) {
   char name[64];
   snprintf(name, sizeof name, "result-%d.bin", object);
   FILE* file = fopen(name, "wb");
@@ -241,7 +242,7 @@ static void examine(int object, char* result, size_t bytes, enum kind kind, size
     if (memcmp(got, wanted, size) == 0 || (three_lanes && i % 4 == 3) ||
         (kind == FLOATING && are_close(real_at(got, size), real_at(wanted, size), typical, size)))
       continue;
-    printf("memory%d, element %llu", object, (unsigned long long)i);
+    printf("%s, element %llu", label, (unsigned long long)i);
     print_scalar(": expected ", wanted, kind, size);
     print_scalar(", got ", got, kind, size);
     puts("");

@@ -59,6 +59,9 @@ Lines next_experiment(const Case& c) {
   } else {
     advice.emplace_back("Check that call's arguments against what its code means.");
   }
+  if (c.evidence.crash && c.evidence.with_guards)
+    advice.push_back(
+        watch_advice("If it crashes only under cldiag, the guard zones may be why. To tell, run", "--no-guards"));
   advice.emplace_back("If the program is right, test the driver with: cldiag probe");
   return advice;
 }

@@ -56,6 +56,16 @@ bool drop_missing_arguments(const KernelFacts& facts, Capture& capture) {
   return true;
 }
 
+/// A GPU is spared the candidates if a CPU device gets the same results, if only without the optimiser.
+const Run& safest_reference(const Evaluation& evaluation, const Run& reference) {
+  const auto serves = [&](const Run& run) {
+    return run.device.is_cpu() && run.mode == RunMode::unoptimised && run.outputs &&
+           !first_difference(evaluation.capture, *reference.outputs, *run.outputs, evaluation.tolerance);
+  };
+  const auto found = std::find_if(evaluation.runs.begin(), evaluation.runs.end(), serves);
+  return reference.device.is_cpu() || found == evaluation.runs.end() ? reference : *found;
+}
+
 class Test {
  public:
   Test(const Goal& goal, const Capture& candidate, Progress& progress)
@@ -123,8 +133,9 @@ Goal goal_of(const Evaluation& evaluation, const Verdict& verdict, double timeou
                      ? timeout
                      : std::max(std::min(timeout, 2.0), 5 * longest);
   if (verdict.reference != nullptr) {
-    goal.reference = verdict.reference->device;
-    goal.reference_mode = verdict.reference->mode;
+    const Run& reference = safest_reference(evaluation, *verdict.reference);
+    goal.reference = reference.device;
+    goal.reference_mode = reference.mode;
   }
   if (!failing.in_build) goal.checker = verdict.checked != nullptr ? verdict.checked->device : failing.device;
   if (!evaluation.facts) return goal;

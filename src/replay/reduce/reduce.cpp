@@ -126,7 +126,8 @@ class Reducer {
 /// Why it cannot be reduced; empty if it can.
 std::string hindrance(const Verdict& verdict) {
   if (os::interrupted()) return "it was interrupted";
-  if (verdict.failing == nullptr) return "it does not fail here";
+  if (verdict.failing == nullptr)
+    return verdict.blame == Blame::nothing ? "it does not fail here" : "it did not run where it had failed";
   if (verdict.failing->mode == RunMode::pattern_fill)
     return "only the checks can tell whether a candidate keeps this fault, and they do not see it";
   if (verdict.blame == Blame::unknown && verdict.difference) return "the difference may be legal";

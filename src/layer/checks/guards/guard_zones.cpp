@@ -3,7 +3,6 @@
 #include <cstring>
 #include <unordered_map>
 
-#include "cldiag/base/lists.hpp"
 #include "layer/checks/checks.hpp"
 #include "layer/checks/guards/guard.hpp"
 #include "layer/checks/guards/trial.hpp"
@@ -212,31 +211,31 @@ class GuardZones final : public Observer {
     return true;
   }
 
-  /// The whole buffer moves, as it would without zones: NVIDIA's driver crashed in the release of a migrated
-  /// sub-buffer. It keeps its content, which the zones are part of.
+  /// NVIDIA's driver crashes once a sub-buffer or its parent has been migrated. A migration changes no result, so such
+  /// a buffer stays where it is. An empty stand-in moves instead, which gives the call its usual checks and event.
   bool migrate(Call& call, const Migrate& wanted) {
     if (!call.queue || call.malformed_wait_list) return false;
-    std::vector<cl_mem> objects;
-    std::vector<std::shared_ptr<PaddedMemory>> padded;
-    {
-      const Session::Lock lock(session_);
-      for (cl_mem handle : wanted.objects) {
-        const std::shared_ptr<Buffer> buffer = session_.tracker.find(handle);
-        const Guard* guard = guard_of(buffer);
-        if (guard == nullptr || guard->memory->whole_buffer() == nullptr || buffer->kind == Buffer::Kind::image) {
-          objects.push_back(handle);
-        } else if (!is_among(guard->memory, padded)) {
-          objects.push_back(padded.emplace_back(guard->memory)->whole_buffer());
-        }
-      }
+    std::vector<cl_mem> objects(wanted.objects.begin(), wanted.objects.end());
+    std::vector<Owned<cl_mem>> stand_ins;
+    for (cl_mem& object : objects) {
+      const cl_context context = context_if_in_larger_buffer(object);
+      cl_mem stand_in =
+          context != nullptr ? session_.driver.clCreateBuffer(context, 0, small_zone, nullptr, nullptr) : nullptr;
+      if (stand_in != nullptr) object = stand_ins.emplace_back(own(session_, stand_in)).get();
     }
-    if (padded.empty()) return false;
+    if (stand_ins.empty()) return false;
     call.code = session_.driver.clEnqueueMigrateMemObjects(
-        call.queue->get(), static_cast<cl_uint>(objects.size()), objects.data(),
-        wanted.flags & ~cl_mem_migration_flags{CL_MIGRATE_MEM_OBJECT_CONTENT_UNDEFINED},
+        call.queue->get(), static_cast<cl_uint>(objects.size()), objects.data(), wanted.flags,
         static_cast<cl_uint>(call.wait_list.size()), call.wait_list.empty() ? nullptr : call.wait_list.data(),
         call.event);
     return true;
+  }
+
+  cl_context context_if_in_larger_buffer(cl_mem handle) {
+    const Session::Lock lock(session_);
+    const std::shared_ptr<Buffer> buffer = session_.tracker.find(handle);
+    const Guard* guard = guard_of(buffer);
+    return guard != nullptr && guard->memory->whole_buffer() != nullptr ? buffer->context->get() : nullptr;
   }
 
   /// A block's address is what frees it, so it gets a zone only behind it.
