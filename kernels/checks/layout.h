@@ -36,6 +36,7 @@ typedef ulong cld_u64;
 #define CLD_RECORD_FULL 1
 #define CLD_UNKNOWN_MEMORY 2     // An access could not be checked, since the size of its memory is not known.
 #define CLD_TOO_MANY_BARRIERS 4  // A group has passed more barriers than a race record can count.
+#define CLD_LOOPS_CUT 8          // The device has ended loops early.
 
 // The colours of accesses in a race record. Those above CLD_ANY_VALUE are hashes of stored values.
 #define CLD_ATOMIC_READ 1

@@ -214,6 +214,18 @@ __CLD_INLINE void __cld_flag(__CLD_CONTEXT c, uint flag) {
   if ((*(volatile __global uint*)&c->record->flags & flag) == 0) atomic_or(&c->record->flags, flag);
 }
 
+// Once a work-item has used up llvmpipe's allowance of rounds, every later loop ends after its first.
+#ifdef __CLD_LIMITED_LOOPS
+__CLD_INLINE void __cld_try_loop(__CLD_CONTEXT c) {
+  uint rounds = 0;
+  while (rounds < 3 + (*(volatile __global uint*)&c->record->flags >> 31)) ++rounds;
+  if (rounds < 3) __cld_flag(c, CLD_LOOPS_CUT);
+}
+#define __CLD_END(c) __cld_try_loop(c);
+#else
+#define __CLD_END(c)
+#endif
+
 // For a pointer whose origin may have been lost: finds the object that holds the address, or else one that ends or
 // begins close to it. An address in none of them gets an empty origin, unless it may belong to memory that is not known.
 __CLD_CHECK __CLD_ORIGIN __cld_resolve(__CLD_CONTEXT c, __CLD_ORIGIN found, __CLD_ORIGIN given, ulong at, uint space) {

@@ -61,6 +61,7 @@ using BuildCallback = void(CL_CALLBACK*)(cl_program, void*);
   X(cl_int, clGetProgramBuildInfo, (cl_program p, cl_device_id d, INFO_PARAMETERS), (p, d, name, size, value, used)) \
   X(cl_kernel, clCreateKernel, (cl_program p, const char* name, cl_int* code), (p, name, code)) \
   X(cl_int, clSetKernelArg, (cl_kernel k, cl_uint index, size_t size, const void* value), (k, index, size, value)) \
+  X(cl_int, clGetKernelInfo, (cl_kernel k, INFO_PARAMETERS), (k, name, size, value, used)) \
   X(cl_int, clGetKernelWorkGroupInfo, (cl_kernel k, cl_device_id d, INFO_PARAMETERS), \
     (k, d, name, size, value, used)) \
   X(cl_int, clWaitForEvents, (cl_uint n, const cl_event* list), (n, list)) \

@@ -27,6 +27,12 @@ class Replayer {
     queue_ = CL_CREATE(lab_, clCreateCommandQueue, context_, lab_.own, cl_command_queue_properties{0});
     if (!lab_.failed()) build();
     if (lab_.failed() || capture_.kernel.empty()) return;
+    cl_uint wanted = 0;
+    if (CL_CALL(lab_, clGetKernelInfo, kernel_, CL_KERNEL_NUM_ARGS, sizeof wanted, &wanted, nullptr) &&
+        wanted != capture_.arguments.size())
+      return lab_.say(
+          "skip", "", 0,
+          text("the kernel has {}, and capture.json has {}", counted(wanted, "argument"), capture_.arguments.size()));
     lab_.begin("arguments");
     for (CapturedMemory& object : capture_.memory) objects_.push_back(create(object));
     for (cl_uint i = 0; i < capture_.arguments.size() && !lab_.failed(); ++i) set_argument(i, capture_.arguments[i]);

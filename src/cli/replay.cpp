@@ -14,7 +14,8 @@ namespace {
 /// Nothing if there is no device, which has then been said.
 std::optional<replay::Settings> replay_settings(const Options& options, Report& report) {
   if (!choose_devices(options, survey_machine(options, report), report)) return std::nullopt;
-  return replay::Settings{report.devices, options.replays, options.hang_seconds(), options.tolerance};
+  return replay::Settings{report.devices, options.replays, options.hang_seconds(), options.tolerance,
+                          !options.device.empty()};
 }
 
 void name_folder(const std::string& folder, Result& result) {
@@ -42,7 +43,7 @@ Status replay_command(const Options& options, Report& report) {
   const replay::Verdict verdict = replay::judge(evaluation);
   Result& result = report.results.emplace_back(replay::to_result(evaluation, verdict, "replay"));
   name_folder(folder, result);
-  if (verdict.difference && verdict.blame == Blame::driver) {
+  if (verdict.difference && verdict.blame == Blame::driver && !verdict.is_tied()) {
     replay::expect(*verdict.reference, capture);
     const std::string problem = capture::save_expected(capture, folder);
     result.notes.push_back(

@@ -10,6 +10,8 @@
 namespace cldiag::replay {
 namespace {
 
+constexpr const char* llvmpipe_limit = "llvmpipe stops a work-item's loops after 65,535 rounds in all.";
+
 bool is_residue(const Difference& difference) {
   const auto is_tiny = [](const std::string& value) {
     return std::abs(std::strtod(value.c_str(), nullptr)) < usual_tolerance;
@@ -19,8 +21,8 @@ bool is_residue(const Difference& difference) {
 
 class Trial {
  public:
-  Trial(const Evaluation& evaluation, bool tied, Verdict& verdict)
-      : evaluation_(evaluation), tied_(tied), verdict_(verdict), failing_(*verdict.failing) {}
+  Trial(const Evaluation& evaluation, Verdict& verdict)
+      : evaluation_(evaluation), tied_(verdict.is_tied()), verdict_(verdict), failing_(*verdict.failing) {}
 
   void judge() {
     describe();
@@ -104,10 +106,24 @@ class Trial {
     });
   }
 
+  bool may_cut_loops(const Run& run) const {
+    return is_llvmpipe(run.device.name) && (!evaluation_.facts || evaluation_.facts->has_loop);
+  }
+
   void judge_launch() {
     const Run* own_check = own_run(RunMode::checked);
-    if (verdict_.reference == nullptr && failing_.outcome == Outcome::hang)
-      return give_up("It ended in no run, so the kernel is endless or slow.",
+    const Capture& capture = evaluation_.capture;
+    if (failing_.outcome == Outcome::hang && is_origin(capture, failing_.device) &&
+        saved_outputs(capture, &CapturedMemory::output))
+      return give_up("In the program, the launch ended on this same device, so it may only be slow.",
+                     "Replay it with a longer --timeout.");
+    const auto ended = [&](const Run& run) {
+      return run.outputs && run.mode != RunMode::checked && !may_cut_loops(run);
+    };
+    if (failing_.outcome == Outcome::hang && std::none_of(evaluation_.runs.begin(), evaluation_.runs.end(), ended))
+      return give_up(verdict_.reference == nullptr
+                         ? "It ended in no run, so the kernel is endless or slow."
+                         : text("It ended only on llvmpipe, so the kernel may be endless or slow. {}", llvmpipe_limit),
                      "Check the conditions of its loops. If it is only slow, raise --timeout.", Cause::kernel_hang);
     if (verdict_.checked == nullptr && (own_check == nullptr || !own_check->unchecked.empty() || !failing_.failed())) {
       const std::string why = own_check == nullptr            ? "they did not run"
@@ -126,6 +142,8 @@ class Trial {
                device_label(verdict_.checked->device)));
     }
     if (tied_) doubt("Each of the two agrees with itself, so it takes a third driver to tell which is right.");
+    if (verdict_.difference && (may_cut_loops(failing_) || (tied_ && may_cut_loops(*verdict_.reference))))
+      say(text("{} If this kernel's loops run that long, its results there are the wrong ones.", llvmpipe_limit));
     if (failing_.outcome == Outcome::hang &&
         verdict_.reference->seconds * 1000 > failing_.evidence.hang.value_or(Hang{}).seconds)
       return give_up(text("The launch takes {} where it ends, so this device may only be slower.",
@@ -149,7 +167,7 @@ class Trial {
 
   bool explains(Latitude latitude) const {
     if (latitude == Latitude::signed_overflow) return needs_optimiser();
-    if (latitude == Latitude::device_macro) return true;
+    if (latitude == Latitude::device_macro || latitude == Latitude::aliased_restrict) return true;
     return !failing_.failed() || failing_.outcome == Outcome::hang || latitude == Latitude::division ||
            latitude == Latitude::conversion;
   }
@@ -193,9 +211,7 @@ class Trial {
 
 std::string device_label(const Device& device) { return text("{} ({})", device.id, device.name); }
 
-void judge_failure(const Evaluation& evaluation, bool tied, Verdict& verdict) {
-  Trial(evaluation, tied, verdict).judge();
-}
+void judge_failure(const Evaluation& evaluation, Verdict& verdict) { Trial(evaluation, verdict).judge(); }
 
 std::string second_opinion(const std::vector<Run>& runs) {
   const auto ran = [&](std::string_view platform) {

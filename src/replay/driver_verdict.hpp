@@ -5,7 +5,7 @@
 namespace cldiag::replay {
 
 /// For a failing run of a kernel in which the checks found nothing: adds the finding, and says how certain it is.
-void judge_failure(const Evaluation& evaluation, bool tied, Verdict& verdict);
+void judge_failure(const Evaluation& evaluation, Verdict& verdict);
 
 /// "0:0 (NVIDIA H100)"
 std::string device_label(const Device& device);

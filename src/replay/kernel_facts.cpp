@@ -51,9 +51,10 @@ class CodeReader {
     found_ = true;
     const Lines names = split(metadata[std::string(between(head, "!kernel_arg_name ", " "))], '"');
     const Lines types = split(metadata[std::string(between(head, "!kernel_arg_base_type ", " "))], '"');
+    const Lines qualifiers = split(metadata[std::string(between(head, "!kernel_arg_type_qual ", " "))], '"');
     for (std::size_t i = 1; i < std::min(names.size(), types.size()); i += 2) {
       const std::string type = replaced(replaced(types[i], " __attribute__((ext_vector_type(", ""), ")))", "");
-      facts_.parameters.push_back({names[i], type});
+      facts_.parameters.push_back({names[i], type, i < qualifiers.size() ? qualifiers[i] : ""});
     }
   }
 
@@ -65,9 +66,10 @@ class CodeReader {
       note(Latitude::fast_math, (compares_reals_ || facts_.latitudes.contains(Latitude::rounding)) &&
                                     contains_any(options, {"-cl-fast-relaxed-math", "-cl-unsafe-math",
                                                            "-cl-finite-math", "-cl-mad-enable"}));
-      note_conditions(unit.source);
+      note_text(unit.source);
     }
-    for (const auto& [name, content] : capture_.program.headers) note_conditions(content);
+    for (const auto& [name, content] : capture_.program.headers) note_text(content);
+    note_aliases();
     return facts_;
   }
 
@@ -76,7 +78,33 @@ class CodeReader {
     if (applies) facts_.latitudes.insert(latitude);
   }
 
-  void note_conditions(const std::string& source) {
+  /// The bytes of its root that a pointer argument can reach.
+  Interval reach_of(const CapturedArgument& argument) const {
+    const CapturedMemory& view = capture_.memory.at(argument.memory);
+    return {view.offset + argument.offset, view.offset + view.bytes};
+  }
+
+  void note_aliases() {
+    const std::vector<CapturedArgument>& arguments = capture_.arguments;
+    for (std::size_t i = 0; i < arguments.size() && arguments.size() == facts_.parameters.size(); ++i) {
+      for (std::size_t j = 0; j < i; ++j) {
+        const Parameter& one = facts_.parameters[i];
+        const Parameter& other = facts_.parameters[j];
+        if (arguments[i].kind != CapturedArgument::Kind::memory ||
+            arguments[j].kind != CapturedArgument::Kind::memory ||
+            capture_.root_of(arguments[i].memory) != capture_.root_of(arguments[j].memory) ||
+            !reach_of(arguments[i]).overlaps(reach_of(arguments[j])) ||
+            (contains(one.qualifiers, "const") && contains(other.qualifiers, "const")))
+          continue;
+        note(Latitude::aliased_restrict, contains(one.qualifiers + other.qualifiers, "restrict"));
+        note(Latitude::pointer_cast, one.type != other.type);
+      }
+    }
+  }
+
+  /// Neither of these leaves a trace in the code of a recent Clang.
+  void note_text(const std::string& source) {
+    note(Latitude::pointer_cast, contains_any(replaced(source, " ", ""), {"*)", "*const)", "*restrict)"}));
     for (const std::string& line : words(source, '\n')) {
       note(Latitude::device_macro, line.starts_with('#') && contains(line.substr(0, line.find_first_of("(_")), "if") &&
                                        !contains(line, "define ") &&
@@ -112,8 +140,12 @@ class CodeReader {
   void visit(const std::string& function) {
     if (!visited_.insert(function).second || !functions_.contains(function)) return;
     const Lines& body = functions_.at(function);
+    std::set<std::string> labels;
     for (const std::string& line : body) {
       const std::string last = line.substr(line.rfind(' ') + 1);
+      if (!line.starts_with(' ')) labels.insert("%" + line.substr(0, line.find(':')));
+      for (const std::string& word : line.starts_with("  br ") ? words(replaced(line, ",", ""), ' ') : Lines{})
+        facts_.has_loop = facts_.has_loop || labels.contains(word);
       note(Latitude::signed_overflow, contains(line, " nsw "));
       note(Latitude::division, contains_any(line, {" sdiv ", " udiv ", " srem ", " urem "}) &&
                                    (last.starts_with('%') || is_among(last, {"0", "-1", "zeroinitializer"})));

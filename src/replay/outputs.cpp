@@ -54,11 +54,11 @@ std::optional<Difference> depends_on_fill(const Capture& capture, const Lines& z
   return first_difference(capture, zero_filled, pattern_filled, 0);
 }
 
-std::optional<Lines> original_outputs(const Capture& capture) {
+std::optional<Lines> saved_outputs(const Capture& capture, std::string CapturedMemory::*which) {
   Lines outputs;
   for (const CapturedMemory& object : capture.memory) {
-    if (!object.parent && object.output.empty()) return std::nullopt;
-    outputs.push_back(object.output);
+    if (!object.parent && (object.*which).empty()) return std::nullopt;
+    outputs.push_back(object.*which);
   }
   return outputs.empty() ? std::nullopt : std::optional(outputs);
 }

@@ -12,8 +12,8 @@ std::optional<Difference> first_difference(const Capture& capture, const Lines& 
 /// the kernel left them alone.
 std::optional<Difference> depends_on_fill(const Capture& capture, const Lines& zero_filled, Lines pattern_filled);
 
-/// What the launch left in the program; nothing if that was not saved.
-std::optional<Lines> original_outputs(const Capture& capture);
+/// What the launch left in the program, or should leave; nothing if that was not saved.
+std::optional<Lines> saved_outputs(const Capture& capture, std::string CapturedMemory::*which);
 
 /// "element 3 of 'out' is 5, not 7"
 std::string difference_text(const Difference& difference);

@@ -25,7 +25,8 @@ Risk risk_of(const Capture& capture, const std::vector<Run>& runs, const Device&
 }  // namespace
 
 Evaluation evaluate(const Capture& capture, const Settings& settings, Consent& consent) {
-  Evaluation evaluation{capture, {}, read_kernel(optional_clang(), capture), settings.tolerance};
+  Evaluation evaluation{
+      capture, {}, read_kernel(optional_clang(), capture), settings.tolerance, settings.devices_chosen};
   const os::TemporaryFolder cache;
   Runner runner(capture, cache.path());
   const bool has_unwritten = std::any_of(capture.memory.begin(), capture.memory.end(),

@@ -32,7 +32,8 @@ std::pair<Outcome, std::string> outcome_and_detail(const Evaluation& evaluation,
     return {Outcome::ok, run.unchecked.empty() ? "no finding" : "not all checked: " + run.unchecked};
   if (run.mode == RunMode::zero_fill) return {Outcome::ok, "to compare with the other fill"};
   if (run.mode == RunMode::pattern_fill) return effect_of_fill(evaluation, run);
-  const bool as_original = run.mode == RunMode::as_captured && original_outputs(capture) == *run.outputs;
+  const bool as_original =
+      run.mode == RunMode::as_captured && saved_outputs(capture, &CapturedMemory::output) == *run.outputs;
   const std::string remark = as_original ? "the same bytes as in the program" : "";
   if (verdict.reference == nullptr) return {Outcome::ok, remark};
   const std::optional<Difference> found =
@@ -76,7 +77,7 @@ Result to_result(const Evaluation& evaluation, const Verdict& verdict, const std
   }
   result.device = failing->device.id;
   result.outcome = failing->failed() ? failing->outcome : Outcome::silent;
-  result.symptom = verdict.difference ? "wrong results" : failing->symptom;
+  result.symptom = replay.is_tied() ? "different results" : verdict.difference ? "wrong results" : failing->symptom;
   const Finding& first = result.findings.front();
   result.owner = first.confidence == Confidence::possible ? Owner::unknown : owner_of(first.cause);
   if (failing->mode != RunMode::as_captured) return result;
@@ -87,7 +88,7 @@ Result to_result(const Evaluation& evaluation, const Verdict& verdict, const std
     const auto goes_wrong = [&](const ReplayRow& row) {
       return row.device == run.device.id && row.mode == RunMode::as_captured && row.outcome != Outcome::ok;
     };
-    if (std::none_of(replay.rows.begin(), replay.rows.end(), goes_wrong))
+    if (!replay.is_tied() && std::none_of(replay.rows.begin(), replay.rows.end(), goes_wrong))
       add_once(replay.correct_devices, run.device.id);
   }
   return result;

@@ -52,22 +52,30 @@ class Judge {
 
   Verdict judge() {
     if (!blame_kernel() && !blame_unwritten_bytes() && !blame_driver()) acquit();
-    std::set<std::string> drivers;
-    for (const Run* run : runs_) {
-      if (run->outcome != Outcome::skipped) drivers.insert(run->device.platform);
-    }
-    const std::string other = second_opinion(evaluation_.runs);
-    if (verdict_.blame != Blame::kernel && (drivers.size() == 1 || tied_) && !other.empty() &&
-        !capture_.program.units.empty())
-      verdict_.notes.push_back(
-          text("{}For a free second opinion, install {}.", tied_ ? "" : "Only one driver ran it. ", other));
-    if (std::none_of(evaluation_.runs.begin(), evaluation_.runs.end(),
-                     [&](const Run& run) { return is_origin(capture_, run.device); }))
+    if (verdict_.blame != Blame::kernel && !capture_.program.units.empty()) suggest_second_opinion();
+    if (!has_origin())
       verdict_.notes.push_back(text("The launch was captured on {}, which did not take part.", capture_.origin.device));
     return verdict_;
   }
 
  private:
+  bool has_origin() const {
+    return std::any_of(evaluation_.runs.begin(), evaluation_.runs.end(),
+                       [&](const Run& run) { return is_origin(capture_, run.device); });
+  }
+
+  void suggest_second_opinion() {
+    std::set<std::string> drivers;
+    for (const Run* run : runs_) {
+      if (run->outcome != Outcome::skipped) drivers.insert(run->device.platform);
+    }
+    const std::string other = second_opinion(evaluation_.runs);
+    if ((drivers.size() != 1 && !verdict_.is_tied()) || other.empty()) return;
+    verdict_.notes.push_back(text(
+        "{}For a {}.", verdict_.is_tied() ? "" : "Only one driver ran it. ",
+        evaluation_.devices_chosen ? "second opinion, leave out --device" : "free second opinion, install " + other));
+  }
+
   const Run* find(const auto& test) const {
     const auto found = std::find_if(runs_.begin(), runs_.end(), [&](const Run* run) { return test(*run); });
     return found != runs_.end() ? *found : nullptr;
@@ -84,8 +92,9 @@ class Judge {
     verdict_.findings = faults_seen(*run);
     const Owner owner = owner_of(verdict_.findings.front().cause);
     verdict_.blame = owner == Owner::program ? Blame::kernel : Blame::unknown;
-    verdict_.summary =
-        owner == Owner::program ? "The kernel is at fault." : "Neither the kernel nor the driver is at fault.";
+    verdict_.summary = owner != Owner::program            ? "Neither the kernel nor the driver is at fault."
+                       : run->outcome == Outcome::skipped ? "The launch is at fault, and the driver refuses it."
+                                                          : "The kernel is at fault.";
     const auto fails_unchecked = [](const Run& one) { return one.mode == RunMode::as_captured && one.failed(); };
     if (const Run* bare = find(fails_unchecked))
       verdict_.findings.front().evidence.push_back(
@@ -170,14 +179,14 @@ class Judge {
     verdict_.failing = failing;
     if (failing->outputs) verdict_.difference = difference(*verdict_.reference, *failing);
     if (failing->outputs && !verdict_.difference) verdict_.difference = difference(*right.front(), *failing);
-    tied_ = failing->outputs && all.size() > 1 && all[0].weight() == all[1].weight();
+    if (verdict_.difference) verdict_.difference->undecided = all.size() > 1 && all[0].weight() == all[1].weight();
     for (const Run* run : runs_) {
       if (run->device.id != failing->device.id || run->mode != RunMode::as_captured || run->outcome == Outcome::skipped)
         continue;
       ++verdict_.rate.runs;
       verdict_.rate.same += is_wrong(*run) && run->outcome == failing->outcome ? 1 : 0;
     }
-    judge_failure(evaluation_, tied_, verdict_);
+    judge_failure(evaluation_, verdict_);
     return true;
   }
 
@@ -188,6 +197,11 @@ class Judge {
     };
     return find([&](const Run& run) { return on_origin(run) && run.outcome != Outcome::skipped; }) ? nullptr
                                                                                                    : find(on_origin);
+  }
+
+  std::optional<Difference> against_reference(const std::optional<Lines>& outputs) const {
+    return outputs ? first_difference(capture_, *verdict_.reference->outputs, *outputs, evaluation_.tolerance)
+                   : std::nullopt;
   }
 
   void acquit() {
@@ -204,14 +218,18 @@ class Judge {
         "Look at what came before it: the commands that made its inputs, and the order of the program's commands. To "
         "check "
         "those, run: cldiag watch --all -- PROGRAM");
-    const std::optional<Lines> original = original_outputs(capture_);
-    if (const std::optional<Difference> found =
-            original ? first_difference(capture_, *verdict_.reference->outputs, *original, evaluation_.tolerance)
-                     : std::nullopt)
+    if (const std::optional<Difference> found = against_reference(saved_outputs(capture_, &CapturedMemory::output)))
       verdict_.notes.push_back(
-          text("In the program its results were different: {}. So something that the capture lacks had a part "
-               "in them, such as a program-scope variable or a command on another queue.",
-               difference_text(*found)));
+          text("In the program its results were different: {}. {}", difference_text(*found),
+               has_origin()
+                   ? "So something that the capture lacks had a part in them, such as a program-scope variable or a "
+                     "command on another queue."
+                   : "That was on another device, so replay it there too."));
+    if (const std::optional<Difference> found = against_reference(saved_outputs(capture_, &CapturedMemory::expected)))
+      verdict_.notes.push_back(text(
+          "The folder's expected-N.bin files hold other results, so its standalone program fails here: {}. If you have "
+          "changed the capture, delete them.",
+          difference_text(*found)));
     if (verdict_.checked == nullptr && !capture_.kernel.empty())
       verdict_.notes.emplace_back("The checks did not cover all of the kernel, so it is not known to be clean.");
   }
@@ -219,7 +237,6 @@ class Judge {
   const Evaluation& evaluation_;
   const Capture& capture_;
   std::vector<const Run*> runs_;
-  bool tied_ = false;
   Verdict verdict_;
 };
 

@@ -293,6 +293,7 @@ void fields(auto& v, Difference& x) {
   v.always("actual", x.actual);
   v.always("count", x.count);
   v("in_bytes", x.in_bytes);
+  v("undecided", x.undecided);
 }
 
 void fields(auto& v, Replay& x) {

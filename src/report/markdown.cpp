@@ -78,7 +78,7 @@ void add_leading(const Report& report, const Result& result, Parts& parts) {
   if (result.replay) parts.push_back({Rank::essential, replay_markdown(report, result, *result.replay)});
   if (!result.command.empty()) parts.push_back({Rank::essential, "To reproduce:\n\n" + block(result.command, "sh")});
   if (result.owner == Owner::driver || result.owner == Owner::hardware ||
-      (result.replay && result.replay->verdict == Blame::driver)) {
+      (result.replay && result.replay->verdict == Blame::driver && !result.replay->is_tied())) {
     const Tracker* tracker = device != nullptr ? tracker_for(*device) : nullptr;
     parts.push_back(
         {Rank::essential, tracker == nullptr

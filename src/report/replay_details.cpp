@@ -34,11 +34,13 @@ std::vector<Lines> replay_ticket_rows(const Report& report, const Result& result
     const std::string element =
         text("{} {} of {}", difference->in_bytes ? "Byte" : "Element", difference->element,
              difference->name.empty() ? text("argument {}", difference->argument) : text("'{}'", difference->name));
-    rows.push_back({"Expected", text("{} is {}.", element, difference->expected)});
-    rows.push_back({"Actual", text("{} is {}. In all, {}.", element, difference->actual,
-                                   counted(difference->count, "element differs", "elements differ"))});
+    rows.push_back(
+        {replay.is_tied() ? "On the other driver" : "Expected", text("{} is {}.", element, difference->expected)});
+    rows.push_back({replay.is_tied() ? "On this driver" : "Actual",
+                    text("{} is {}. In all, {}.", element, difference->actual,
+                         counted(difference->count, "element differs", "elements differ"))});
   } else if (!result.symptom.empty()) {
-    rows.push_back({"Expected", "Every call succeeds."});
+    if (result.outcome != Outcome::silent) rows.push_back({"Expected", "Every call succeeds."});
     rows.push_back({"Actual", result.symptom});
   }
   if (result.repeats)

@@ -15,15 +15,17 @@ bool in_key(char c) { return in_identifier(c) || c == '-' || c == '.'; }
 
 /// Only the end of a key counts, so --max-tokens and --password-file are not secret.
 bool is_secret_key(std::string_view key) {
+  key = key.substr(0, key.find_last_not_of("0123456789-_") + 1);
   const std::string plain = replaced(replaced(lower(key), "_", "-"), ".", "-");
   const std::string letters = replaced(plain, "-", "");
-  for (const std::string_view end : {"password", "passwd", "passphrase", "passcode", "token", "secret", "credential",
-                                     "credentials", "authorization", "cookie", "apikey", "accesskey", "secretkey",
-                                     "privatekey", "licensekey", "licencekey", "authkey", "accountkey", "userpass"}) {
+  for (const std::string_view end :
+       {"password",   "passwd",      "pwd",           "passphrase", "passcode",   "token",     "secret",
+        "credential", "credentials", "authorization", "cookie",     "apikey",     "accesskey", "secretkey",
+        "privatekey", "licensekey",  "licencekey",    "authkey",    "accountkey", "userpass"}) {
     if (letters.ends_with(end)) return true;
   }
   // Alone these are everyday words, as in "pass=2".
-  return is_among(plain.substr(plain.rfind('-') + 1), {"pass", "pw", "pwd", "auth", "key"}) && contains(plain, '-');
+  return is_among(plain.substr(plain.rfind('-') + 1), {"pass", "pw", "auth", "key"}) && contains(plain, '-');
 }
 
 /// An option whose value may be "name:password".
@@ -45,7 +47,8 @@ std::size_t remove_value(std::string& value, std::size_t start, std::string_view
   for (const std::string_view scheme : {"bearer ", "basic ", "token "}) {
     if (lower(value.substr(start, scheme.size())) == scheme) start += scheme.size();
   }
-  const std::size_t end = std::min(value.find_first_of(ends, start), value.size());
+  std::size_t end = start;
+  while (end < value.size() && !contains(ends, value[end])) end += value[end] == '\\' ? 2 : 1;
   if (is_login_key(key) && !contains(value.substr(start, end - start), ':')) return start;
   return remove(value, start, end, found);
 }

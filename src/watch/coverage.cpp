@@ -39,14 +39,9 @@ std::string coverage_sentence(const WatchSettings& settings, const Experiment& e
 
 }  // namespace
 
-void add_coverage(const WatchSettings& settings, const Device& device, Experiment& experiment) {
+void add_coverage(const WatchSettings& settings, Experiment& experiment) {
   if (!settings.guards) experiment.not_covered.emplace_back("Guard zones were off.");
   experiment.coverage = coverage_sentence(settings, experiment);
-  if (device.name.starts_with("llvmpipe") && (settings.checks.races || settings.checks.uninitialised)) {
-    experiment.notes.emplace_back(
-        "llvmpipe stops a work-item after 65,535 rounds of loops, and the checks' own loops count toward that. "
-        "If a kernel has long loops, its results may differ here; check it on PoCL.");
-  }
   for (const std::string& pattern : settings.checks.any() ? settings.kernels : Lines{}) {
     const auto matches = [&](const KernelCoverage& kernel) { return os::matches(pattern, kernel.name); };
     if (std::none_of(experiment.kernels.begin(), experiment.kernels.end(), matches))

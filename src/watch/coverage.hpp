@@ -5,6 +5,6 @@
 namespace cldiag {
 
 /// Adds what the options left out, one sentence on what was checked, and a warning for each idle --kernel pattern.
-void add_coverage(const WatchSettings& settings, const Device& device, Experiment& experiment);
+void add_coverage(const WatchSettings& settings, Experiment& experiment);
 
 }  // namespace cldiag

@@ -24,6 +24,11 @@ bool is_kernel_code(const protocol::Frame& frame, const std::vector<PendingLaunc
   return library.empty() || contains(frame.module, "/kcache/") || std::any_of(pending.begin(), pending.end(), named);
 }
 
+bool is_executable(const std::string& module) {
+  return !module.empty() && !contains(lower(os::file_name(module)), os::library_suffix()) &&
+         !os::is_attached_library(module);
+}
+
 Code whose_code(const CrashRecord& record, const protocol::Stack& stack, const std::vector<PendingLaunch>& pending,
                 bool cpu_device) {
   if (record.in_own_work != 0) return Code::cldiag;
@@ -37,7 +42,9 @@ Code whose_code(const CrashRecord& record, const protocol::Stack& stack, const s
   const auto caller = std::find_if(stack.begin(), stack.end(),
                                    [](const protocol::Frame& frame) { return !os::is_c_library(frame.module); });
   if (cpu_device && !pending.empty() && caller != stack.end() && is_kernel_code(*caller, pending)) return Code::kernel;
-  return record.programs_thread != 0 ? Code::driver : Code::unknown;
+  if (record.programs_thread != 0) return Code::driver;
+  // Another thread runs the executable's own code in a callback, or if the program started it.
+  return caller != stack.end() && is_executable(caller->module) ? Code::host : Code::unknown;
 }
 
 void add_stack_overflow(const CrashRecord& record, const Place& suspect, Evidence& evidence) {
@@ -92,8 +99,9 @@ void read_crash(const protocol::Slot& slot, const std::optional<os::Exit>& exit,
 
   const protocol::Stack stack = record.frames.stack();
   const std::vector<PendingLaunch> pending = slot.launches.pending();
-  if (record.programs_thread != 0) crash.call = name_of(within_range<protocol::Function>(record.function));
   crash.in = whose_code(record, stack, pending, evidence.cpu_device);
+  if (record.programs_thread != 0 || crash.in == Code::host)
+    crash.call = name_of(within_range<protocol::Function>(record.function));
   if (record.has_address != 0) crash.address = record.address;
   if (crash.in == Code::host) crash.site = site_of(stack);
   if (!stack.empty()) crash.library = os::file_name(stack.front().module);

@@ -11,9 +11,9 @@ namespace {
 
 using Blocker = protocol::WaitStalled::Blocker;
 
-void read_hang(const protocol::Slot& slot, const protocol::Event& stall, double seconds, Evidence& evidence) {
+void read_hang(const protocol::Slot& slot, const protocol::Event& stall, const Ending& ending, Evidence& evidence) {
   const describe::Context context{stall, slot.counters, true};
-  evidence.hang = Hang{std::string(context.call()), seconds, context.site()};
+  evidence.hang = Hang{std::string(context.call()), ending.stalled_for.value_or(0), context.site()};
   const Blocker blocker = std::get<protocol::WaitStalled>(stall.body).blocker;
   const protocol::Stack sample = slot.sample.stack();
   if (compiles(stall.function) || (blocker == Blocker::unknown && is_in_compiler(sample))) {
@@ -24,7 +24,8 @@ void read_hang(const protocol::Slot& slot, const protocol::Event& stall, double 
          {describe_stall(stall, slot)},
          context.place()});
   } else if (!slot.launches.pending().empty()) {
-    evidence.facts.push_back({FactKind::running_kernel, {describe_stall(stall, slot)}, evidence.suspect});
+    evidence.facts.push_back(
+        {FactKind::running_kernel, {describe_stall(stall, slot)}, evidence.suspect, !ending.saw_standstill});
   }
 }
 
@@ -65,8 +66,7 @@ bool gave_up_at_refusal(const protocol::Slot& slot, const Ending& ending) {
 void read_ending(const protocol::Slot& slot, const EventLog& log, const Ending& ending, Experiment& experiment) {
   Evidence& evidence = experiment.evidence;
   const std::vector<protocol::LoggedCall> calls = slot.calls.last_calls();
-  if (ending.stalled_for && log.latest_stall())
-    return read_hang(slot, *log.latest_stall(), *ending.stalled_for, evidence);
+  if (ending.stalled_for && log.latest_stall()) return read_hang(slot, *log.latest_stall(), ending, evidence);
   read_crash(slot, ending.exit, evidence);
   if (ending.interrupted && !calls.empty()) {
     experiment.notes.push_back(

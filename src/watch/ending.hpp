@@ -11,6 +11,7 @@ struct Ending {
   std::optional<os::Exit> exit;       ///< Only for a process that was cldiag's own child.
   std::optional<double> stalled_for;  ///< If it was ended in the middle of a stall.
   bool interrupted = false;
+  bool saw_standstill = false;  ///< The stall was long, and no launch ended during it.
 };
 
 std::vector<CallRecord> call_records(const std::vector<protocol::LoggedCall>& calls);

@@ -32,10 +32,9 @@ std::string capture_obstacle_text(const protocol::Snapshot& snapshot, std::uint6
 bool holds_address(std::string_view data, const std::vector<Interval>& blocks) {
   for (std::uint64_t word = 0; !blocks.empty() && data.size() >= sizeof word; data.remove_prefix(sizeof word)) {
     std::memcpy(&word, data.data(), sizeof word);
-    if (std::any_of(blocks.begin(), blocks.end(), [&](const Interval& block) {
-          return block.overlaps({word, word + 1});
-        }))
-      return true;
+    const auto next =
+        std::partition_point(blocks.begin(), blocks.end(), [&](const Interval& one) { return one.end <= word; });
+    if (next != blocks.end() && next->begin <= word) return true;
   }
   return false;
 }
@@ -73,6 +72,18 @@ class SnapshotReader {
   os::File file_;
   protocol::SnapshotHead head_;
 };
+
+void note_gaps(const protocol::Snapshot& snapshot, const Evidence& evidence, Lines& gaps) {
+  const std::vector<CapturedMemory>& memory = snapshot.capture.memory;
+  if (snapshot.shares_host_memory)
+    gaps.emplace_back(
+        "Two of the launch's buffers use the same host memory, which the specification leaves undefined. "
+        "In the capture, each has its own.");
+  if (snapshot.chosen && !evidence.failed() && !memory.empty() && memory.front().output.empty())
+    gaps.emplace_back(
+        "The launch's results in the program were not saved. That happens while a user event is unset, "
+        "and if they do not fit within --capture-limit.");
+}
 
 /// The launch that a finding is about. A failed build has the number 0.
 std::optional<std::uint64_t> launch_named(const Finding& finding, const Experiment& experiment) {
@@ -163,6 +174,7 @@ void Snapshots::pick(WatchedRun& run) const {
                             capture.kernel, capture_obstacle_text(*reader.snapshot, settings_.capture.limit));
     return;
   }
+  note_gaps(*reader.snapshot, watched.experiment.evidence, capture.program.gaps);
   if (named != nullptr) {
     capture.origin.cause = name_of(named->cause);
     capture.origin.symptom = symptom_of(watched.experiment.evidence);

@@ -34,6 +34,7 @@ class Supervisor {
     channel_.options = {settings.synchronous, settings.guards, settings.checks, settings.build_limit};
     channel_.options.kernel_patterns.set(patterns);
     channel_.options.breaks = settings.breaks;
+    channel_.options.has_timeout = settings.timeout.has_value();
     channel_.options.host_sites = settings.host_sites;
     channel_.options.capture = snapshots_.options();
     try {
@@ -189,7 +190,7 @@ class Supervisor {
                                             counted(channel_.turned_away, "process", "processes"),
                                             channel_.slots.size()));
     }
-    add_coverage(settings_, watched.device, experiment);
+    add_coverage(settings_, experiment);
     snapshots_.pick(run);
     return run;
   }

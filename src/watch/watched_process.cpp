@@ -15,6 +15,10 @@ constexpr double least_seconds_of_compiling = 30;
 constexpr double seconds_before_build_note = 5;
 constexpr double seconds_between_build_notes = 15;
 
+bool is_one_launch(const std::vector<PendingLaunch>& pending) {
+  return !pending.empty() && pending.front().launch.number == pending.back().last;
+}
+
 }  // namespace
 
 void WatchedProcess::update(double elapsed, bool announce_hang) {
@@ -28,9 +32,11 @@ void WatchedProcess::update(double elapsed, bool announce_hang) {
                  : 0;
   if (silence_ == 0 && sampled_at_) {
     sampled_at_.reset();
+    compiled_until_ = 0;
     slot_.sample.count = 0;
   }
-  if (announce_hang && !hang_announced_ && is_hung(seconds_before_hang_note) && !std::exchange(hang_announced_, true)) {
+  if (announce_hang && !hang_announced_ && silence_ >= seconds_before_hang_note && is_hung(seconds_before_hang_note)) {
+    hang_announced_ = true;
     log::note(text("nothing has moved for {}: {} The program goes on, and Ctrl-C ends it with a report.",
                    duration_text(silence_), describe_stall(*log_.latest_stall(), slot_)));
   }
@@ -49,20 +55,28 @@ bool WatchedProcess::is_compiling() const {
 
 bool WatchedProcess::is_hung(double timeout) {
   constexpr double patience = 1;
-  const double limit = is_compiling() ? std::max(least_seconds_of_compiling, 10 * timeout) : timeout;
-  if (silence_ < limit) return false;
-  if (!sampled_at_ || *sampled_at_ < limit) {
+  if (sampled_at_ && slot_.sampling.answered != slot_.sampling.asked && silence_ < *sampled_at_ + patience)
+    return false;
+  const bool compiling = is_compiling();
+  if (compiling) compiled_until_ = silence_;
+  const double limit = compiling ? std::max(least_seconds_of_compiling, 10 * timeout) : compiled_until_ + timeout;
+  if (sampled_at_ >= limit) return true;
+  // The early samples tell when a compilation has ended, so that the kernel's own time can be counted from there.
+  const double interval = std::min(timeout / 2, 1.0);
+  const double next = !sampled_at_ ? interval : compiling ? std::min(*sampled_at_ + interval, limit) : limit;
+  if (silence_ >= next) {
     sampled_at_ = silence_;
     ++slot_.sampling.asked;
   }
-  const bool answered = slot_.sampling.answered == slot_.sampling.asked;
-  return (answered || silence_ > *sampled_at_ + patience) && (limit > timeout || !is_compiling());
+  return false;
 }
 
 Ending WatchedProcess::ending(const std::optional<os::Exit>& exit, bool interrupted) {
   const bool cut_short = silence_ > 0 && slot_.progress == progress_ && slot_.crash.signal == 0 && slot_.exited == 0 &&
                          (!is_compiling() || silence_ >= least_seconds_of_compiling);
-  return {exit, cut_short ? std::optional(silence_) : std::nullopt, interrupted && slot_.exited == 0};
+  return {exit, cut_short ? std::optional(silence_) : std::nullopt, interrupted && slot_.exited == 0,
+          killed_at ||
+              (hang_announced_ && silence_ >= seconds_before_hang_note && is_one_launch(slot_.launches.pending()))};
 }
 
 std::pair<Watched, Lines> WatchedProcess::read(const Ending& ending, const protocol::Channel& channel,

@@ -34,6 +34,7 @@ class WatchedProcess {
   std::uint64_t progress_ = 0;
   double silence_ = 0;
   std::optional<double> sampled_at_;  ///< The silence at which the last sample of a stack was asked for.
+  double compiled_until_ = 0;         ///< The silence up to which the driver was seen to compile.
   bool hang_announced_ = false;
   double building_ = 0;
   double next_build_note_ = 0;

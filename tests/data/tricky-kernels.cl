@@ -73,3 +73,9 @@ K(contraction) { global float* f = (global float*)a; f[I] = b[I] * 1.1f; f[I] +=
 K(volatile_access) { volatile global int* p = a; p[I] = p[I] + 1; }
 K(braceless_bodies) { if (I & 1) a[I] = 1; else for (int k = 0; k < 2; ++k) a[I] += k; do a[I]++; while (0); }
 K(half_vector_off_alignment) { ushort h[17] = {0}; vstore_half8((float8)(b[I]), 0, (half*)(h + 1 + ZERO)); a[I] = h[1 + I % 8]; }
+K(null_macro) { global int* p = NULL; p = I & 1 ? b : NULL; a[I] = p != NULL ? p[I] : 0; }
+K(contraction_off) {
+#pragma OPENCL FP_CONTRACT OFF
+  const float x = b[I] * 0.1f + 0.3f, square = -(x * x);
+  a[I] = as_int(x * x + square);
+}

@@ -78,11 +78,24 @@ def test_choosing_a_launch(machine, flags, number):
     ("several", ["--kernel", "absent"], 3, "no kernel named absent"),
     ("several", [], 0, "there is no finding"),
     ("several", ["--launch", "2", "--capture-limit", "10k"], 3, "did not fit within --capture-limit"),
-    ("inner-pointer", ["--launch", "1"], 3, "holds pointers")])
+    ("inner-pointer", ["--launch", "1"], 3, "holds pointers"),
+    ("outer-pointer", ["--launch", "1"], 3, "holds pointers")])
 def test_it_says_why_nothing_was_captured(machine, variant, flags, status, words):
     here = machine("pocl")
     done = here.run("watch", "--capture", "c", *flags, "--", PROGRAM, variant, status=status)
     assert words in " ".join(done.stderr.split()) and list((here.folder / "c").iterdir()) == []
+
+
+@pytest.mark.parametrize("variant, words", [("user-event", "were not saved"), ("one-host-array", "same host memory")])
+def test_it_says_what_a_capture_lacks(machine, variant, words):
+    done = machine("pocl").run("watch", "--capture", "c", "--launch", "1", "--", PROGRAM, variant)
+    assert words in " ".join(done.stderr.split())
+
+
+def test_the_standalone_program_reports_a_stack_overflow(machine):
+    here = machine("pocl")
+    here.run("watch", "--capture", "c", "--", example("misuse"), "large-private", status=139)
+    assert "crashed" in standalone(here, here.folder / "c", status=1)[1]
 
 
 def test_a_folder_in_use_is_left_alone(machine):

@@ -94,6 +94,57 @@ def test_a_signed_overflow_is_not_confidently_the_drivers_defect(machine):
     assert "signed arithmetic" in " ".join(result["findings"][0]["evidence"])
 
 
+def test_a_pointer_cast_is_not_confidently_the_drivers_defect(machine):
+    here = machine("pocl")
+    write_capture(here, kernel("in[i] = 1; *(global ushort*)(in + i + out[i]) = 2; out[i] = in[i];"), 16)
+    result, _, confidence = replay(here)
+    assert confidence == "possible" and "pointer cast" in " ".join(result["findings"][0]["evidence"])
+
+
+def test_one_buffer_for_two_restrict_arguments_makes_a_difference_legal(machine):
+    here = machine("pocl")
+    source = kernel("in[i] = 1; out[i] = 2; out[i] += in[i];").replace("* ", "* restrict ")
+    edit("capture.json", '"memory": 1', '"memory": 0')(write_capture(here, source, 16))
+    result, verdict, _ = replay(here)
+    assert verdict == "unknown" and "restrict" in " ".join(result["findings"][0]["evidence"])
+
+
+def test_a_loop_that_ends_only_on_llvmpipe_is_not_the_other_drivers_defect(machine):
+    here = machine("pocl", "rusticl")
+    write_capture(here, kernel("for (uchar j = 0; j < in[i] + 256; ++j) out[i] = out[i] * 3 + j;"), 16)
+    result, verdict, _ = replay(here, "--timeout", "1")
+    assert (verdict, cause(result)) == ("unknown", "kernel-hang")
+
+
+def test_of_two_drivers_that_disagree_neither_is_called_right(machine):
+    here = machine("pocl", "rusticl")
+    write_capture(here, kernel("for (uint j = 0; j < 100000; ++j) out[i] = out[i] * 3 + j;"), 16)
+    result, _, confidence = replay(here, "--report", "t.md")
+    assert confidence == "possible" and result["replay"]["difference"]["undecided"]
+    assert "65,535" in " ".join(result["findings"][0]["evidence"]) and not list(here.folder.glob("c/expected-*"))
+    assert not any(words in (here.folder / "t.md").read_text() for words in ["Expected", "Right on", "Where to report"])
+
+
+def test_an_edited_capture_is_not_blamed_for_what_is_left_of_the_old_one(machine):
+    here = machine("pocl")
+    folder = write_capture(here, kernel("out[i] = in[i];"), 16)
+    for name in ["expected-0.bin", "expected-1.bin"]:
+        (folder / name).write_bytes(bytes(64))
+    assert "delete them" in " ".join(replay(here, status=0)[0]["notes"])
+    edit("kernel.cl", "* in", "* in, int more")(folder)
+    assert "the kernel has 3 arguments" in replay(here, status=3)[0]["replay"]["runs"][0]["detail"]
+
+
+def test_a_reduction_drops_the_bytes_that_nothing_had_written(machine):
+    here = machine("pocl")
+    write_capture(here, kernel("in[i + 16] = 1;"), 16, b"private " * 8, unwritten=[{"begin": 0, "end": 64}])
+    (here.folder / "cvise").symlink_to("/bin/false")
+    here.env["PATH"] = f"{here.folder}:{os.environ['PATH']}"
+    (result,) = here.report("reduce", "c", "small", "--repeat", "1")["results"]
+    assert any(line.startswith("in before: unwritten") for line in result["replay"]["data"])
+    assert not any(b"priv" in file.read_bytes() for file in here.folder.glob("small/*.bin"))
+
+
 def test_fast_math_makes_a_difference_legal(machine):
     here = machine("pocl")
     write_capture(here, kernel("float sum = in[i] + 1e9f; out[i] = sum - 1e9f;", "float"), 16,
@@ -170,6 +221,7 @@ def test_ctrl_c_keeps_the_best_result_of_cvise_and_no_new_fault_comes_in(machine
     process.send_signal(signal.SIGINT)
     output, _ = process.communicate(timeout=60)
     assert process.returncode == 130 and "Reduced from" in output and list((here.folder / "tmp").iterdir()) == []
+    assert "before it was reduced" in " ".join(output.split())
     assert "= 5" not in (here.folder / "small/kernel.cl").read_text()
     assert cause(here.report("replay", "small", "--repeat", "1", status=1)["results"][0]) == "driver-defect"
 

@@ -25,7 +25,7 @@ def assert_unchanged_and_checked(here, source, flag):
 @pytest.mark.parametrize("driver", DRIVERS)
 @pytest.mark.parametrize("variant", [
     "regenerated-header", "program-variables", "native-kernel", "image-over-mapped", "image-behind-event",
-    "recorded-copy", "handled-refusal", "threads-in-turn", "many-buffers"])
+    "recorded-copy", "handled-refusal", "threads-in-turn", "many-buffers", "header-changed-in-callback", "tuner"])
 def test_a_correct_program_prints_what_it_prints_bare(machine, driver, variant):
     here = machine(driver)
     bare = here.execute([example("harmless"), variant], status=None)
@@ -74,6 +74,57 @@ def test_one_kernel_that_cannot_be_checked_leaves_the_others_checked(machine):
     result, _ = run_kernels(machine("pocl"), source, ["--bounds"])
     assert {one["name"]: one["checked"] for one in result["kernels"]} == {"k": False, "other": True}
     assert "some or all accesses of 1 kernel" in result["coverage"].split("Not checked:")[1]
+
+
+@pytest.mark.parametrize("options", ['-DT="long"', '-I "first" -Isecond'])
+def test_quotes_in_options_are_not_guessed_at(machine, options):
+    here = machine("pocl")
+    for folder, value in [("first", "char"), ("second", "long")]:
+        (here.folder / folder).mkdir()
+        (here.folder / folder / "t.h").write_text(f"typedef {value} T;")
+    (here.folder / "k.cl").write_text(f"#ifndef T\n#include <t.h>\n#endif\n{HEAD} {{ a[c[0]] = sizeof(T); }}")
+    command = [example("run_kernels"), 0, options, "k.cl"]
+    result, output = here.watch(*command, flags=["--bounds"])
+    assert output == here.execute(command).stdout != "" and not result["kernels"][0]["checked"]
+
+
+@pytest.mark.parametrize("rounds, checked", [(100, True), (30000, False)])
+def test_a_kernel_whose_loops_llvmpipe_cut_short_is_not_called_checked(machine, rounds, checked):
+    body = f"""int t[8]; for (int i = 0; i < 8; ++i) t[i] = 0;
+        for (int i = 0; i < {rounds}; ++i) t[b[i & 63] & 7] += i;
+        a[get_global_id(0)] = t[c[0]];"""
+    (kernel,) = run_kernels(machine("rusticl"), f"{HEAD} {{ {body} }}", ["--all"])[0]["kernels"]
+    assert kernel["checked"] == checked and (checked or "results may be wrong" in kernel["reason"])
+
+
+@pytest.mark.parametrize("driver, flags", [(DRIVERS[0], []), (DRIVERS[0], ["--bounds"])])
+def test_a_wait_for_many_short_launches_is_no_hang(machine, driver, flags):
+    assert machine(driver).watch(example("harmless"), "long-queue", flags=["--timeout", 2, *flags])[0]["findings"] == []
+
+
+def test_ctrl_c_early_in_a_wait_gives_only_a_guess(machine):
+    here = machine("nvidia")
+    process = here.start("watch", "--report", "r.json", "--", example("hangs"), "kernel")
+    assert process.stdout.readline() == "waiting\n"
+    time.sleep(3)
+    process.send_signal(signal.SIGINT)
+    process.communicate(timeout=60)
+    (finding,) = load_report((here.folder / "r.json").read_text())["results"][0]["findings"]
+    assert (finding["cause"], finding["confidence"]) == ("kernel-hang", "possible")
+
+
+def test_a_crash_in_another_thread_of_the_program_is_not_put_on_a_kernel(machine):
+    result, _ = machine("pocl").watch(example("misuse"), "crash-in-thread", status=139)
+    assert (cause(result), result["observed"]["crash"]["in"]) == ("unknown", "host")
+
+
+@pytest.mark.parametrize("log, wrong", [
+    ("NVRM: Xid (PCI:0000:3b:00): 94, pid=9, name=other, Contained: SM (0x1)\nclBuildProgram: -11", "hardware-fault"),
+    ("NVRM: Xid (PCI:0000:3b:00): 31, pid=9, name=a, MMU Fault: ENGINE CE2 HUBCLIENT_CE0 faulted @ 0x7f12_00000000",
+     "kernel-out-of-bounds")])
+def test_a_log_line_is_not_given_more_weight_than_it_has(machine, log, wrong):
+    (result,) = machine().report("explain", "-", input=log + "\n")["results"]
+    assert cause(result) not in (None, wrong)
 
 
 def test_no_finding_says_what_was_not_checked(machine):

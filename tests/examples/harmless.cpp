@@ -1,6 +1,8 @@
 // Correct programs that do what a layer between program and driver can easily get wrong. Each prints its results.
 // Usage: harmless VARIANT. The status is 77 where the driver lacks the feature.
 #include <array>
+#include <atomic>
+#include <chrono>
 #include <fstream>
 #include <map>
 #include <numeric>
@@ -79,13 +81,66 @@ struct Program : Setup {
   cl_mem out = counting();
 };
 
-void regenerated_header(Program& p) {
-  std::ofstream("value.h") << "#define VALUE 1\n";
-  p.build("#include \"value.h\"\nkernel void add(global int* p) { p[p[get_global_id(0)]] += VALUE; }", "-I .");
-  std::ofstream("value.h") << "#define VALUE 2\n";
+constexpr const char* with_header =
+    "#include \"value.h\"\nkernel void add(global int* p) { p[p[get_global_id(0)]] += VALUE; }";
+
+void write_header(int value) { std::ofstream("value.h") << "#define VALUE " << value << "\n"; }
+
+void run_add(Program& p) {
   cl_kernel add = p.kernel("add");
   set_arguments(add, p.out);
   p.run(add);
+}
+
+void regenerated_header(Program& p) {
+  write_header(1);
+  p.build(with_header, "-I .");
+  write_header(2);
+  run_add(p);
+}
+
+void header_changed_in_callback(Program& p) {
+  static std::atomic<bool> built{false};
+  write_header(1);
+  const char* text = with_header;
+  p.program = clCreateProgramWithSource(p.context, 1, &text, nullptr, nullptr);
+  const auto on_built = [](cl_program, void*) {
+    write_header(2);
+    built = true;
+  };
+  require(!is_behind_wine && clBuildProgram(p.program, 1, &p.device, "-I .", on_built, nullptr) == CL_SUCCESS);
+  while (!built) std::this_thread::yield();
+  run_add(p);
+}
+
+void tuner(Program& p) {
+  const std::size_t range = 1 << 15;
+  cl_mem wide = p.buffer(range * sizeof(cl_int));
+  set_arguments(p.next, wide, cl_mem{});
+  for (const std::size_t group : {std::size_t{1}, std::size_t{16}, range / 2, range}) {
+    const cl_int code = clEnqueueNDRangeKernel(p.queue, p.next, 1, nullptr, &range, &group, 0, nullptr, nullptr);
+    std::printf("groups of %zu: %s\n", group, code == CL_SUCCESS ? "taken" : "refused");
+  }
+  p.show(wide);
+}
+
+/// One wait of about six seconds, for launches that are each short.
+void long_queue(Program& p) {
+  p.build(
+      "kernel void add(global uint* p) { uint x = p[0]; for (int i = 0; i < 1 << 24; ++i) x = x * x + 1; p[0] = x; }",
+      "");
+  cl_kernel add = p.kernel("add");
+  set_arguments(add, p.buffer(bytes));
+  const std::size_t one = 1;
+  const auto seconds_for = [&](int launches) {
+    const auto began = std::chrono::steady_clock::now();
+    for (int i = 0; i < launches; ++i)
+      clEnqueueNDRangeKernel(p.queue, add, 1, nullptr, &one, &one, 0, nullptr, nullptr);
+    clFinish(p.queue);
+    return std::chrono::duration<double>(std::chrono::steady_clock::now() - began).count();
+  };
+  seconds_for(1);
+  seconds_for(static_cast<int>(60 / seconds_for(10)));
 }
 
 void program_variables(Program& p) {
@@ -206,6 +261,9 @@ void many_buffers(Program& p) {
 
 int main(int argc, char** argv) {
   const std::map<std::string, void (*)(Program&)> variants{{"regenerated-header", regenerated_header},
+                                                           {"header-changed-in-callback", header_changed_in_callback},
+                                                           {"tuner", tuner},
+                                                           {"long-queue", long_queue},
                                                            {"program-variables", program_variables},
                                                            {"native-kernel", native_kernel},
                                                            {"image-over-mapped", image_over_mapped},

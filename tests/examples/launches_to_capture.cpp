@@ -96,6 +96,15 @@ void views() {
   cl.show(whole);
 }
 
+void one_host_array() {
+  Bench cl;
+  std::vector<cl_int> own(count, 1);
+  const auto view = [&] { return clCreateBuffer(cl.context, CL_MEM_USE_HOST_PTR, bytes, own.data(), nullptr); };
+  cl_mem out = view();
+  cl.add(out, view(), 5);
+  cl.show(out);
+}
+
 void aliased() {
   Bench cl;
   cl_mem both = cl.filled();
@@ -127,13 +136,16 @@ void images() {
   cl.show(out);
 }
 
-void use_shared_memory(bool with_pointer) {
+enum class Pointer { none, into_itself, into_another };
+
+void use_shared_memory(Pointer held) {
   Bench cl;
   auto* block = static_cast<cl_int*>(clSVMAlloc(cl.context, CL_MEM_READ_WRITE, bytes, 0));
   clEnqueueSVMMemcpy(cl.queue, CL_TRUE, block, cl.numbers.data(), bytes, 0, nullptr, nullptr);
-  if (with_pointer)
-    clEnqueueSVMMemcpy(cl.queue, CL_TRUE, block + count - 2, static_cast<void*>(&block), sizeof block, 0, nullptr,
-                       nullptr);
+  void* const target = held == Pointer::into_another ? clSVMAlloc(cl.context, CL_MEM_READ_WRITE, bytes, 0) : block;
+  if (held != Pointer::none)
+    clEnqueueSVMMemcpy(cl.queue, CL_TRUE, block + count - 2, static_cast<const void*>(&target), sizeof target, 0,
+                       nullptr, nullptr);
   cl_kernel add = cl.kernel("add");
   clSetKernelArgSVMPointer(add, 0, block);
   clSetKernelArgSVMPointer(add, 1, block + count / 2);
@@ -220,7 +232,9 @@ int main(int argc, char** argv) {
                                                    {"includes", includes},
                                                    {"linked", linked},
                                                    {"binary", binary},
-                                                   {"svm", [] { use_shared_memory(false); }},
-                                                   {"inner-pointer", [] { use_shared_memory(true); }}};
+                                                   {"svm", [] { use_shared_memory(Pointer::none); }},
+                                                   {"inner-pointer", [] { use_shared_memory(Pointer::into_itself); }},
+                                                   {"outer-pointer", [] { use_shared_memory(Pointer::into_another); }},
+                                                   {"one-host-array", one_host_array}};
   variants.at(variant(argc, argv))();
 }

@@ -136,6 +136,12 @@ const std::map<std::string, void (*)(Program&)> variants{
        clEnqueueNDRangeKernel(p.queue, p.fill, 1, nullptr, &one, nullptr, 0, nullptr, nullptr);
        clEnqueueReadBuffer(p.queue, p.out, CL_TRUE, 0, 4096, reinterpret_cast<void*>(4096), 0, nullptr, nullptr);
      }},
+    {"crash-in-thread",
+     [](Program& p) {
+       const std::size_t one = 1;
+       clEnqueueNDRangeKernel(p.queue, p.fill, 1, nullptr, &one, nullptr, 0, nullptr, nullptr);
+       std::thread([] { *reinterpret_cast<volatile int*>(4096) = 1; }).join();
+     }},
     {"crash-in-malloc",
      [](Program& p) {
        p.run();

@@ -97,6 +97,16 @@ TEST_CASE("a finding of the checks is the kernel's fault, but another device's l
   CHECK(judged({{"!!", '!', Cause::local_memory_exceeded}, {"aa", 'a'}}).verdict == "kernel certain");
 }
 
+TEST_CASE("a loop is a branch back") {
+  const auto has_loop = [](const std::string& body) {
+    return replay::facts_from_code({.kernel = "k"}, {"define spir_kernel void @k() {\n" + body + "\n}\n"})
+        .value_or(replay::KernelFacts{})
+        .has_loop;
+  };
+  CHECK(has_loop("1:\n  br i1 %0, label %1, label %2\n2:\n  ret void"));
+  CHECK_FALSE(has_loop("  br label %1\n1:\n  br label %2\n2:\n  ret void"));
+}
+
 TEST_CASE("only the code that a kernel reaches can make a difference legal") {
   using replay::Latitude;
   CHECK(latitudes_in("  %1 = udiv i32 %0, 3\n  %2 = call i32 @_Z10atomic_incPU3AS1Vj(ptr %0)\n  ret i32 %22").empty());

@@ -54,6 +54,9 @@ struct Device {
   bool is_cpu() const { return type == "cpu"; }
 };
 
+/// This device ends a work-item's loops early, without an error.
+constexpr bool is_llvmpipe(std::string_view device_name) { return device_name.starts_with("llvmpipe"); }
+
 /// One entry in the loader's list of drivers.
 struct Icd {
   std::string origin;  ///< The .icd file or the environment variable that names it.

@@ -33,6 +33,7 @@ struct Difference {
   std::string actual;
   std::uint64_t count = 0;
   bool in_bytes = false;
+  bool undecided = false;  ///< Two drivers disagree, and nothing shows that `expected` is the right value.
 };
 
 struct Replay {
@@ -47,6 +48,8 @@ struct Replay {
   Lines data;  ///< The values of each small input and expected output.
   std::string build_options;
   std::string standalone_command;
+
+  bool is_tied() const { return difference && difference->undecided; }
 };
 
 }  // namespace cldiag

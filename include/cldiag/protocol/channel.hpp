@@ -107,6 +107,7 @@ struct Options {
   CaptureOptions capture{};
   bool host_sites = true;
   bool breaks = false;
+  bool has_timeout = false;
 };
 
 struct Channel {

@@ -111,7 +111,8 @@ struct Omission {
     inside_sub_groups,
     barriers,
     no_shadow_memory,
-    too_many_barriers
+    too_many_barriers,
+    loops_cut
   };
 
   Kind kind = Kind::unknown_memory;

@@ -28,9 +28,11 @@ struct Snapshot {
   Capture capture;
   bool chosen = false;  ///< By --kernel or --launch.
   CaptureObstacle obstacle = CaptureObstacle::none;
-  std::vector<Interval> shared_blocks;  ///< Their addresses, which the data must not hold.
+  std::vector<Interval>
+      shared_blocks;  ///< All of the process's, in order of their addresses, which the data must not hold.
+  bool shares_host_memory = false;  ///< Two of its buffers lie in the same memory of the host.
 
-  void serialize(auto& archive) { archive(capture, chosen, obstacle, shared_blocks); }
+  void serialize(auto& archive) { archive(capture, chosen, obstacle, shared_blocks, shares_host_memory); }
 };
 
 inline std::string snapshot_prefix(std::int64_t process) { return text("{}-", process); }

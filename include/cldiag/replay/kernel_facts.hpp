@@ -18,12 +18,14 @@ enum class Latitude {
   address,
   device_macro,
   shared_flag,
+  pointer_cast,
   // With these a difference is to be expected.
   fast_math,
   native_function,
   atomic_order,
   group_size,
   sub_group,
+  aliased_restrict,
 };
 constexpr auto names(Latitude /*tag*/) {
   return name_list("signed arithmetic, which is undefined if it overflows",
@@ -32,22 +34,26 @@ constexpr auto names(Latitude /*tag*/) {
                    "floating-point arithmetic, whose rounding errors can grow beyond the tolerance",
                    "reads of an image, whose filtering and conversion are not exact", "an address as a number",
                    "a condition on a macro that differs between devices",
-                   "volatile memory, through which work-items may wait for each other", "a fast-math option",
-                   "a native_ or half_ function, whose accuracy is up to the driver",
+                   "volatile memory, through which work-items may wait for each other",
+                   "a pointer cast, which can break the rules of aliasing, or make padding part of a result",
+                   "a fast-math option", "a native_ or half_ function, whose accuracy is up to the driver",
                    "the result of an atomic operation, which depends on the order of the work-items",
                    "the size of its work-group, which the launch leaves to the driver",
-                   "sub-groups, whose size is up to the driver");
+                   "sub-groups, whose size is up to the driver",
+                   "restrict on an argument whose memory another argument shares");
 }
 
 struct Parameter {
   std::string name;
-  std::string type;  ///< With typedefs resolved, such as "float4*".
+  std::string type;        ///< With typedefs resolved, such as "float4*".
+  std::string qualifiers;  ///< Such as "restrict const".
 };
 
 struct KernelFacts {
   std::vector<Parameter> parameters;
   std::set<Latitude> latitudes;
   std::set<std::string> warnings;  ///< Clang's names of those that point to undefined behaviour.
+  bool has_loop = false;
   std::size_t code_hash = 0;
 };
 

@@ -10,6 +10,7 @@ struct Settings {
   int runs = 3;
   double timeout = 10;
   double tolerance = usual_tolerance;
+  bool devices_chosen = false;
 };
 
 /// Runs the capture on each device: as it is, under the checks, without the optimiser, and with two fills.

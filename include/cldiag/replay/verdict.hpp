@@ -12,6 +12,7 @@ struct Evaluation {
   std::vector<Run> runs;
   std::optional<KernelFacts> facts;
   double tolerance = usual_tolerance;
+  bool devices_chosen = false;  ///< The machine may have others.
 };
 
 /// Its pointers lead into the evaluation's runs.
@@ -25,6 +26,8 @@ struct Verdict {
   const Run* checked = nullptr;    ///< One in which all of the kernel was checked, with no finding.
   std::optional<Difference> difference;
   Repeats rate;  ///< Of the failing device's runs.
+
+  bool is_tied() const { return difference && difference->undecided; }
 };
 
 Verdict judge(const Evaluation& evaluation);

@@ -14,6 +14,7 @@
 #include <direct.h>
 #include <windows.h>
 #else
+#include <sys/wait.h>
 #include <unistd.h>
 #endif
 
@@ -54,29 +55,29 @@ static DWORD WINAPI wait_for_hang(void* seconds) {
   return 0;
 }
 
-static void limit_time(unsigned seconds) { CreateThread(NULL, 0, wait_for_hang, (void*)(size_t)seconds, 0, NULL); }
-
+/* It is called again before each step, since drivers install handlers of their own. */
 static void catch_crashes(void) {
   SetUnhandledExceptionFilter(on_exception);
   signal(SIGABRT, on_abort);
 }
+
+static void supervise(unsigned seconds) { CreateThread(NULL, 0, wait_for_hang, (void*)(size_t)seconds, 0, NULL); }
 #else
-static void on_signal(int number) {
-  const char* message = number == SIGALRM ? "FAILED: the time is up\n" : "FAILED: the process crashed\n";
-  const ssize_t written = write(STDOUT_FILENO, message, strlen(message));
-  (void)written;
-  _Exit(1);
-}
-
-static void limit_time(unsigned seconds) {
-  signal(SIGALRM, on_signal);
-  alarm(seconds);
-}
-
 /* It is called again before each step, since drivers install handlers of their own. */
 static void catch_crashes(void) {
   const int numbers[] = {SIGSEGV, SIGBUS, SIGILL, SIGABRT, SIGTRAP};
-  for (size_t i = 0; i < sizeof numbers / sizeof *numbers; ++i) signal(numbers[i], on_signal);
+  for (size_t i = 0; i < sizeof numbers / sizeof *numbers; ++i) signal(numbers[i], SIG_DFL);
+}
+
+/* The work goes on in a child, since no handler can run once a driver's thread has used up its stack. */
+static void supervise(unsigned seconds) {
+  int status = 0;
+  const pid_t child = fork();
+  if (child == 0) alarm(seconds);
+  if (child == 0) return;
+  if (child < 0 || waitpid(child, &status, 0) != child) stop(2, "Cannot run a child process", "");
+  if (WIFEXITED(status)) _Exit(WEXITSTATUS(status));
+  stop(1, "FAILED: ", WTERMSIG(status) == SIGALRM ? "the time is up" : "the process crashed");
 }
 #endif
 
@@ -349,6 +350,7 @@ int main(int argc, char** argv) {
 #ifdef FOLDER
   if (chdir(FOLDER) != 0) puts("The folder has moved, so the files are sought in the working folder.");
 #endif
+  supervise(argc > 2 ? (unsigned)atoi(argv[2]) : 120);
   const char* wishes[] = {DEVICE, PLATFORM, ""};
   for (int i = 0; i < 3 && device == NULL; ++i) device = find_device(argc > 1 ? argv[1] : wishes[i]);
   if (device == NULL) stop(2, "No OpenCL device fits: ", argc > 1 ? argv[1] : DEVICE);
@@ -356,7 +358,6 @@ int main(int argc, char** argv) {
   check(code, "clCreateContext");
   queue = clCreateCommandQueue(context, device, 0, &code);
   check(code, "clCreateCommandQueue");
-  limit_time(argc > 2 ? (unsigned)atoi(argv[2]) : 120);
   catch_crashes();
   run();
   stop(differences > 0, differences > 0 ? "FAILED: the results are wrong" : "The failure did not show.", "");

@@ -118,7 +118,13 @@ Claims null_pointer(const Case& c) {
 
 Claims hang(const Case& c) {
   if (const std::vector<const Fact*> running = c.facts(FactKind::running_kernel); !running.empty()) {
-    return {{Confidence::likely, running.front()->details, running.front()}};
+    Claim claim{Confidence::likely, running.front()->details, running.front()};
+    if (!running.front()->doubtful) return {claim};
+    claim.confidence = Confidence::possible;
+    claim.evidence.emplace_back(
+        "The wait was cut short, so the driver may only have been compiling, or working through "
+        "the launches. With --timeout, cldiag tells those from a hang.");
+    return {claim};
   }
   if (c.evidence.otherwise_correct || c.evidence.handles_checked || !c.evidence.hang ||
       c.evidence.launch_pending == Answer::no)

@@ -14,6 +14,8 @@ Claims hardware(const Case& c) {
     if (sign.conclusive)
       return suspect(in_window ? Confidence::certain : Confidence::likely,
                      "The driver reports trouble with the device itself, which no kernel can cause.");
+    // A saved log does not show whose process that was, and such an error ends a launch, not some other call.
+    if (sign.contained && !in_window && !c.evidence.errors.empty() && !c.late_error()) continue;
     claims = suspect(Confidence::likely,
                      sign.contained ? "The driver reports an error in the device's memory. It affects only the process "
                                       "that used that memory."

@@ -10,6 +10,16 @@ namespace {
 
 using Kind = Node::Kind;
 
+/// Of a block's brace, with the pragmas on floating point that may only stand right behind it.
+std::size_t opening_length(std::string_view block) {
+  for (std::size_t length = 1;;) {
+    const std::size_t end = block.find('\n', block.find_first_not_of(" \t\n", length));
+    const std::string_view line = trim(block.substr(length, end - length));
+    if (!line.starts_with("#pragma") || !(contains(line, "FP_CONTRACT") || contains(line, "clang fp"))) return length;
+    length = end + 1;
+  }
+}
+
 }  // namespace
 
 std::string address_text(AddressSpace space, std::string_view pointer) {
@@ -45,7 +55,8 @@ FunctionWriter::Text FunctionWriter::splice(const Node& node, const std::functio
   for (const Node& child : node.children) {
     Text changed = change(child);
     if (!changed) continue;
-    if (child.in_macro || child.span.end <= child.span.begin)
+    const bool is_whole_macro = child.is(Kind::null_pointer) && source(child) == "NULL";
+    if ((child.in_macro && !is_whole_macro) || child.span.end <= child.span.begin)
       throw Unsupported(Obstacle::Kind::unknown_syntax, "an access inside one of OpenCL's own macros");
     edits.emplace_back(child.span, std::move(*changed));
   }
@@ -152,10 +163,11 @@ FunctionWriter::Text FunctionWriter::rewrite_active(const Node& node) {
 
 std::string FunctionWriter::body() {
   std::string statements = text_of(function_.body);
-  statements.insert(statements.size() - 1, predicated_end());
+  statements.insert(statements.size() - 1, predicated_end() + (as_helper_ ? "" : "__CLD_END(__cld) "));
   const std::string parameters = parameter_origins();
-  std::string code = text("{{ {}{}{}\n{}", as_helper_ ? "" : kernel_prologue(), declarations_, parameters,
-                          std::string_view(statements).substr(1));
+  const std::size_t opening = opening_length(statements);
+  std::string code = text("{} {}{}{}\n{}", statements.substr(0, opening), as_helper_ ? "" : kernel_prologue(),
+                          declarations_, parameters, std::string_view(statements).substr(opening));
   // The copy has another name than the function.
   if (contains(statements, "__PRETTY_FUNCTION__"))
     throw Unsupported(Obstacle::Kind::ambiguous_macro, "__PRETTY_FUNCTION__");

@@ -9,8 +9,7 @@ namespace {
 
 std::string definition(const std::string& value) {
   // Drivers disagree on whether the quotes belong to the value, and a guess could change the results.
-  if (contains(value, '"') && (contains(value, ' ') || value.starts_with('"')))
-    throw Unsupported(Obstacle::Kind::ambiguous_option, "-D" + value);
+  if (contains(value, '"') || contains(value, '\\')) throw Unsupported(Obstacle::Kind::ambiguous_option, "-D" + value);
   const std::size_t equals = value.find('=');
   return text("#define {} {}", value.substr(0, equals), equals == std::string::npos ? "1" : value.substr(equals + 1));
 }
@@ -26,6 +25,7 @@ BuildOptions parse_build_options(std::string_view options, const std::string& fo
     } else if (flag == "-U") {
       parsed.preprocessor.push_back("#undef " + value);
     } else if (flag == "-I") {
+      parsed.has_quoted_folder = parsed.has_quoted_folder || path != value;
       parsed.include_folders.push_back(os::portable_path(os::is_absolute(path) ? path : folder + "/" + path));
     } else if (flag == "-include") {
       parsed.preprocessor.push_back(text("#include \"{}\"", path));

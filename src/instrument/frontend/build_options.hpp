@@ -8,6 +8,7 @@ struct BuildOptions {
   Lines preprocessor;  ///< The directives that -D, -U and -include stand for.
   Lines include_folders;
   std::string driver;  ///< All but the preprocessor's, for the driver's builds.
+  bool has_quoted_folder = false;
 };
 
 /// `folder` is the program's working folder, against which include paths count.

@@ -54,14 +54,19 @@ void write_embedded_headers(const SourceUnit& unit, const std::string& folder) {
   }
 }
 
-/// Drivers differ in whether the working folder comes before or after the folders of -I.
-void require_one_reading(const std::string& path, const std::string& content, const Lines& folders,
+/// Drivers differ in whether the working folder comes before or after the folders of -I, and in whether they find a
+/// folder that is in quotes.
+void require_one_reading(const std::string& path, const std::string& content, const BuildOptions& options,
                          const std::string& working) {
-  for (const std::string& folder : folders) {
+  Lines rivals{working};
+  if (options.has_quoted_folder) append(rivals, options.include_folders);
+  for (const std::string& folder : options.include_folders) {
     if (!path.starts_with(folder + "/")) continue;
     const std::string name = path.substr(folder.size() + 1);
-    if (os::read_file(working + "/" + name, largest_file).value_or(content) != content)
-      throw Unsupported(Obstacle::Kind::ambiguous_header, name);
+    for (const std::string& rival : rivals) {
+      if (os::read_file(text("{}/{}", rival, name), largest_file).value_or(content) != content)
+        throw Unsupported(Obstacle::Kind::ambiguous_header, name);
+    }
   }
 }
 
@@ -114,7 +119,7 @@ std::variant<protocol::MacroQuestion, SourceText> preprocess(const std::string& 
       const std::string path = line.starts_with('.') ? os::portable_path(line.substr(line.find(' ') + 1)) : "";
       if (path == start_file || contents.contains(path)) continue;
       contents[path] = os::read_file(path, largest_file).value_or("");
-      require_one_reading(path, contents[path], options.include_folders, folder);
+      require_one_reading(path, contents[path], options, folder);
     }
     // A later file's pasting macro bears on the earlier ones.
     for (int pass = 0; pass < 2; ++pass) {

@@ -15,6 +15,12 @@ struct KernelLimits {
   cl_ulong local_bytes = 0;
   std::size_t largest_group = 0;  ///< As the driver states it.
   std::uint64_t largest_accepted = 0;
+  std::uint64_t last_accepted = 0;
+};
+
+struct Sizes {
+  std::vector<std::uint64_t> global_size;
+  std::vector<std::uint64_t> local_size;
 };
 
 bool group_divides(const Launch& launch) {
@@ -47,18 +53,34 @@ class LaunchLimits final : public Observer {
     KernelLimits& limits = kernels_[kernel->id];
     if (call.code != CL_SUCCESS) {
       if (!call.misused && !session_.tracker.device_lost()) explain_refusal(call, limits);
+      if (call.launch_rejected && was_done_otherwise(*call.launch)) {
+        accept(*kernel);
+        call.misused = false;
+      }
       return;
     }
+    if (std::exchange(limits.last_accepted, call.launch->group_size()) != call.launch->group_size())
+      accepted_work_[kernel->name] = {call.launch->global_size, call.launch->local_size};
     limits.largest_accepted = std::max(limits.largest_accepted, call.launch->group_size());
     // A program that tries again and gets through has handled the refusal. AMD's driver also takes a group above the
     // device's stated limit, if the kernel requires that size.
-    if (!rejected_.empty() && !exceeds_local_memory(call, limits) && rejected_.erase(kernel->name) > 0)
-      session_.reporter.report(protocol::LaunchAccepted{kernel->name});
+    if (!rejected_.empty() && !exceeds_local_memory(call, limits)) accept(*kernel);
   }
 
   void before_release(Call& /*call*/, Object& object) override { kernels_.erase(object.id); }
 
  private:
+  /// A tuner tries larger and larger groups until they are refused.
+  bool was_done_otherwise(const Launch& launch) const {
+    const auto done = accepted_work_.find(launch.kernel);
+    return done != accepted_work_.end() && done->second.global_size == launch.global_size &&
+           done->second.local_size != launch.local_size;
+  }
+
+  void accept(const Kernel& kernel) {
+    if (rejected_.erase(kernel.name) > 0) session_.reporter.report(protocol::LaunchAccepted{kernel.name});
+  }
+
   void measure(Call& call, const Kernel& kernel) {
     const auto query = session_.driver.clGetKernelWorkGroupInfo;
     cl_device_id device = call.queue->device->handle;
@@ -117,7 +139,8 @@ class LaunchLimits final : public Observer {
 
   Session& session_;
   std::unordered_map<std::uint64_t, KernelLimits> kernels_;
-  std::set<std::string> rejected_;  ///< The kernels whose last launch was rejected.
+  std::set<std::string> rejected_;              ///< The kernels whose last launch was rejected.
+  std::map<std::string, Sizes> accepted_work_;  ///< Of each kernel, since its size of group last changed.
 };
 
 }  // namespace

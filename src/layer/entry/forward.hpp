@@ -91,6 +91,7 @@ Result forward(Session& session, Result (*to_driver)(Arguments...), Arguments...
   if (!session.perform(call)) {
     [[maybe_unused]] std::vector<cl_event> waits;
     if constexpr (function == Function::clEnqueueNDRangeKernel || function == Function::clEnqueueTask) {
+      std::get<cl_event*>(given) = call.driver_event();
       if (call.extra_wait) session.contain([&] { waits = call.all_waits(); });
       if (!waits.empty()) {
         std::get<sizeof...(Arguments) - 3>(given) = static_cast<cl_uint>(waits.size());

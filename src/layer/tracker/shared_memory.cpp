@@ -11,6 +11,13 @@ std::shared_ptr<Buffer> Tracker::block_at(const void* pointer) const {
   return address - block->address < block->size ? block : nullptr;
 }
 
+std::vector<Interval> Tracker::block_addresses() const {
+  std::vector<Interval> addresses;
+  addresses.reserve(blocks_.size());
+  for (const auto& [address, block] : blocks_) addresses.push_back({address, address + block->size});
+  return addresses;
+}
+
 void Tracker::add_block(const std::shared_ptr<Buffer>& block) {
   if (const std::shared_ptr<Buffer> earlier = block_at(block->handle)) blocks_.erase(earlier->address);
   blocks_.erase(blocks_.lower_bound(block->address), blocks_.lower_bound(block->address + block->size));

@@ -44,6 +44,8 @@ class Tracker {
 
   /// The block of shared memory that holds this address, even if it has been freed.
   std::shared_ptr<Buffer> block_at(const void* pointer) const;
+  /// The addresses of all such blocks, in ascending order.
+  std::vector<Interval> block_addresses() const;
 
   /// Whether the handle is certainly a released one's, and not that of an object that the tracker has not seen.
   bool is_released(const Object& object) const;

@@ -56,7 +56,16 @@ bool drop_missing_arguments(const KernelFacts& facts, Capture& capture) {
   return true;
 }
 
-/// A GPU is spared the candidates if a CPU device gets the same results, if only without the optimiser.
+/// A GPU is spared the candidates if the checks find the same fault on a CPU device.
+const Run& safest_witness(const Evaluation& evaluation, const Run& failing) {
+  const auto serves = [&](const Run& run) {
+    return run.device.is_cpu() && run.mode == RunMode::checked && signature_of(run) == signature_of(failing);
+  };
+  const auto found = std::find_if(evaluation.runs.begin(), evaluation.runs.end(), serves);
+  return failing.device.is_cpu() || faults_seen(failing).empty() || found == evaluation.runs.end() ? failing : *found;
+}
+
+/// Likewise if a CPU device gets the right results, if only without the optimiser.
 const Run& safest_reference(const Evaluation& evaluation, const Run& reference) {
   const auto serves = [&](const Run& run) {
     return run.device.is_cpu() && run.mode == RunMode::unoptimised && run.outputs &&
@@ -118,7 +127,7 @@ class Test {
 }  // namespace
 
 Goal goal_of(const Evaluation& evaluation, const Verdict& verdict, double timeout) {
-  const Run& failing = *verdict.failing;
+  const Run& failing = safest_witness(evaluation, *verdict.failing);
   Goal goal{.device = failing.device,
             .outcome = failing.failed() ? failing.outcome : Outcome::silent,
             .signature = signature_of(failing),

@@ -33,8 +33,13 @@ Lines data_lines(const Capture& capture) {
     const capture::Element element = capture::element_of(object);
     const auto add = [&](std::string_view role, const std::string& data) {
       Lines scalars;
-      for (std::size_t at = 0; at < data.size() && scalars.size() < most_scalars; at += element.size)
-        scalars.push_back(capture::scalar_text(element, data, at));
+      for (std::size_t at = 0; at < data.size() && scalars.size() < most_scalars; at += element.size) {
+        // Such bytes hold whatever the process had there before.
+        const auto holds = [&](const Interval& range) { return range.overlaps({at, at + element.size}); };
+        const bool is_stale = std::any_of(object.unwritten.begin(), object.unwritten.end(), holds) &&
+                              data.compare(at, element.size, object.input, at, element.size) == 0;
+        scalars.push_back(is_stale ? "unwritten" : capture::scalar_text(element, data, at));
+      }
       if (!data.empty())
         lines.push_back(text("{} {}: {}{}", argument.name, role, join(scalars, " "),
                              data.size() > most_scalars * element.size ? " ..." : ""));
@@ -60,6 +65,8 @@ class Reducer {
       prune_source(goal_.clang, best_, attempt(Altered::source));
       shrink_data(best_, attempt(Altered::sizes));
     };
+    limit_ = deadline_;
+    clear_unwritten();
     take_large_steps();
     finished = !with_cvise;
     // Some time is left for the sizes that the smaller source allows.
@@ -101,6 +108,18 @@ class Reducer {
       take(std::move(candidate));
       return true;
     };
+  }
+
+  void clear_unwritten() {
+    Capture candidate = best_;
+    bool changed = false;
+    for (CapturedMemory& object : candidate.memory) {
+      for (const Interval& range : object.unwritten) {
+        changed = changed || object.input.find_first_not_of('\0', range.begin) < range.end;
+        object.input.replace(range.begin, range.size(), range.size(), '\0');
+      }
+    }
+    if (changed) attempt(Altered::sizes)(std::move(candidate));
   }
 
   /// Zeros give away nothing of the user's data.
@@ -156,7 +175,8 @@ void describe_reduction(const Capture& before, const Capture& after, const std::
   result.kernel_source = clipped(trim(whole_source(after.program)), most_source);
   replay.data = data_lines(after);
   replay.build_options = after.program.units.empty() ? "" : after.program.units.front().options;
-  if (result.outcome != Outcome::silent || replay.difference) replay.standalone_command = capture::standalone_commands;
+  if (result.outcome != Outcome::silent || (replay.difference && !replay.is_tied()))
+    replay.standalone_command = capture::standalone_commands;
   for (Finding& finding : result.findings)
     std::erase_if(finding.advice, [](const std::string& advice) { return contains(advice, "cldiag reduce"); });
   result.measurements = {{"lines", static_cast<double>(words(whole_source(after.program), '\n').size())},
@@ -164,6 +184,15 @@ void describe_reduction(const Capture& before, const Capture& after, const std::
   result.notes.push_back(
       text("Reduced from {} to {}, in {}. That folder holds what is left of your source and your data.",
            size_summary(before), size_summary(after), os::typed_path(folder)));
+}
+
+/// Takes out the figures that a ticket would give for the small launch's.
+void mark_as_not_replayed(const Capture& small, Result& result) {
+  Replay& replay = result.replay ? *result.replay : result.replay.emplace();
+  replay.summary += " The findings and the table of runs are those of the capture before it was reduced.";
+  replay.launch = small.kernel.empty() ? "" : capture::launch_summary(small);
+  if (replay.difference && !replay.is_tied()) replay.difference.reset();
+  result.repeats.reset();
 }
 
 }  // namespace
@@ -191,18 +220,19 @@ Result reduce(const Capture& original, const Reduction& reduction, Consent& cons
   const bool with_cvise = has_source && has_cvise();
   Reducer reducer(capture, goal, began + reduction.budget - std::min(replay_seconds, reduction.budget / 10));
   Capture small = reducer.run(with_cvise);
-  small.origin = {goal.device.platform, goal.device.name,
-                  goal.device.driver,   0,
-                  result.symptom,       std::string(name_of(result.findings.front().cause))};
+  const Device& device = verdict.failing->device;
+  small.origin = {device.platform, device.name,
+                  device.driver,   0,
+                  result.symptom,  std::string(name_of(result.findings.front().cause))};
+  for (CapturedMemory& object : small.memory) {
+    if (verdict.is_tied()) object.expected.clear();
+  }
   capture::save(small, reduction.folder, settings.tolerance);
 
   const Evaluation last = evaluate(small, settings, consent);
-  if (os::interrupted()) {
-    result.notes.emplace_back("The findings and the table are those of the capture before it was reduced.");
-  } else {
-    result = to_result(last, judge(last), "reduce");
-  }
+  if (!os::interrupted()) result = to_result(last, judge(last), "reduce");
   describe_reduction(original, small, reduction.folder, result);
+  if (os::interrupted()) mark_as_not_replayed(small, result);
   result.seconds = now_seconds() - began;
   if (has_source && !with_cvise)
     result.notes.emplace_back(

@@ -24,6 +24,9 @@ std::string omission_text(const Omission& omission) {
       return "races and uninitialised reads in memory whose shadow did not fit the device";
     case Omission::Kind::too_many_barriers:
       return "races after more barriers than cldiag can count";
+    case Omission::Kind::loops_cut:
+      return "the rounds of its loops beyond llvmpipe's limit of 65,535, toward which the checks' own loops count, "
+             "so the kernel's results may be wrong in this run and it needs another device";
     case Omission::Kind::unknown_memory:
       break;
   }

@@ -64,7 +64,8 @@ MaybeFact fact_of(const ObjectsPiledUp& event, const Context& context) {
                     event.kernel.empty() ? "" : text(" (kernel '{}')", event.kernel),
                     site.empty() ? "an unknown place" : site)},
               {.kernel = event.kernel, .count = live, .site = site},
-              event.after_memory_shortage};
+              // A program may keep its results until it ends.
+              event.after_memory_shortage || (!context.failed && event.type == protocol::ObjectType::buffer)};
 }
 
 MaybeFact fact_of(const MemoryOversubscribed& event, const Context& context) {

@@ -8,5 +8,5 @@ kernel void __cld_kernel_k(global int* a, global int* b, int n, __global cld_rec
 const int i = get_global_id(0);
 global int* p = (__typeof__(&*(n > 0 ? a : b))) __cld_carry_global((((__typeof__(&*(n > 0 ? a : b)))(n > 0 ?  __cld_carry_global((a), &__cld_t1, &__cld_t2) :  __cld_carry_global((b), &__cld_t1, &__cld_t3)))), &__cld_t0, &__cld_t1);
 (*(__global int*)(__cld_t4 = (__global void*)(&(p[__cld_function_next(((b)), ((i)), __cld, __cld_calls << CLD_CALL_BITS | 3, &__cld_t3)])), __cld_pass_global(__cld_in_bounds(__cld, __cld_calls, 1, &__cld_t0, __CLD_ADDRESS(__cld_t4), 4, 4, 1), __cld_t4, __cld, 4, 3))) += 1;
-}
+__CLD_END(__cld) }
 

@@ -6,5 +6,5 @@ local int t[16];
 (__cld_t3 = ((*(__local int*)(__cld_t0 = (__local void*)(&(t[b[i] & 15])), __cld_copy(&__cld_t1, __cld_attach(__cld_set(&__cld_t2, __CLD_LOCAL_ADDRESS(&t), sizeof t, 2, 3), __cld, 0)), true, __cld_t0)) = i), __cld_race(__cld, __cld_calls, 0, &__cld_t1, __CLD_LOCAL_ADDRESS(__cld_t0), 4, 4, 4, (const __private uchar*)&__cld_t3 + 0), __cld_t3);
 { if (__cld->group.off == 0 && !(i < n)) { __cld->group.off = 3; __cld->group.condition = 2; } {  if (__cld_all_arrive(__cld, __cld_calls, 3)) ((void)0, __cld_pass_barrier(__cld, __cld_calls, 1)); if (__cld->group.off != 0) goto __cld_t4; (void)0; __cld_t4:; } if (__cld->group.off == 3) __cld->group.off = 0;  }
 a[i] = (*(__local int*)(__cld_t5 = (__local void*)(&(t[0])), __cld_copy(&__cld_t6, __cld_attach(__cld_set(&__cld_t2, __CLD_LOCAL_ADDRESS(&t), sizeof t, 2, 3), __cld, 0)), (__cld_race(__cld, __cld_calls, 4, &__cld_t6, __CLD_LOCAL_ADDRESS(__cld_t5), 4, 4, 2, 0), true), __cld_t5));
-}
+__CLD_END(__cld) }
 

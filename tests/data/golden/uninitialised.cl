@@ -5,5 +5,5 @@ const int i = get_global_id(0);
 for (uint __cld_i = 0; __cld_i < sizeof __cld_t0 / 4; ++__cld_i) __cld_t0[__cld_i] = 0; int t[4];
 (__cld_t4 = ((*(__private int*)(__cld_t1 = (__private void*)(&(t[b[i] & 3])), __cld_copy(&__cld_t2, __cld_attach_private(__cld_set(&__cld_t3, __CLD_ADDRESS(&t), sizeof t, 2, 4), __cld_t0, 256)), true, __cld_t1)) = 1), __cld_define(__cld, __cld_calls, &__cld_t2, 4, __CLD_ADDRESS(__cld_t1), 4), __cld_t4);
 a[i] = (*(__private int*)(__cld_t5 = (__private void*)(&(t[0])), __cld_copy(&__cld_t6, __cld_attach_private(__cld_set(&__cld_t3, __CLD_ADDRESS(&t), sizeof t, 2, 4), __cld_t0, 256)), (__cld_read(__cld, __cld_calls, 1, &__cld_t6, 4, __CLD_ADDRESS(__cld_t5), 4, 4, 0), true), __cld_t5)) + 1;
-}
+__CLD_END(__cld) }
 

@@ -31,7 +31,7 @@ class Captures final : public Observer {
       : session_(session), programs_(session), patterns_(words(session.options.kernel_patterns.get(), '\n')) {}
 
   void before_call(Call& call) override {
-    if (!protocol::compiles(call.function) || !options_.follows_findings) return;
+    if (!protocol::compiles(call.function)) return;
     const std::shared_ptr<Program> program = call.object<Program>();
     if (program && program->context)
       session_.defer(
@@ -109,12 +109,13 @@ class Captures final : public Observer {
     return protocol::snapshot_file(options_.folder.get(), platform::process_id(), launch);
   }
 
-  /// A compiler that crashes leaves no launch to capture.
+  /// A compiler that crashes leaves no launch to capture, and a build's callback may change the included files.
   void copy_build(const std::shared_ptr<const ProgramSource>& source, const Context& context) {
     if (!source || source->origin != ProgramOrigin::source || context.devices.empty()) return;
     const DeviceInfo& device = *context.devices.front();
     Description description;
     description.snapshot.capture = {{device.platform, device.name, device.driver}, programs_.of_source(source)};
+    if (!options_.follows_findings) return;
     const SnapshotFile file(session_, file_for(0), std::move(description), false);
   }
 

@@ -108,16 +108,23 @@ class Describer {
     } else if (object.kind == Buffer::Kind::shared_block) {
       memory.kind = MemoryKind::svm;
       memory.fine_grained = object.host_access;
-      result_.snapshot.shared_blocks.push_back({object.address, object.address + object.size});
+      const Session::Lock lock(session_);
+      result_.snapshot.shared_blocks = session_.tracker.block_addresses();
     } else if (object.kind == Buffer::Kind::buffer) {
       memory.bytes = extents_.at(object.id).size();
       memory.unwritten = unwritten_bytes(object);
+      if ((object.flags & CL_MEM_USE_HOST_PTR) != 0) note_host_memory({object.address, object.address + object.size});
     } else if (const auto type = ask<cl_mem_object_type>(session_.driver.clGetMemObjectInfo, object.get(), CL_MEM_TYPE);
                type != CL_MEM_OBJECT_BUFFER) {
       describe_image(object, type, memory);
     }
     capture_.memory.push_back(std::move(memory));
     return numbers_[object.id] = static_cast<std::uint32_t>(capture_.memory.size() - 1);
+  }
+
+  void note_host_memory(const Interval& range) {
+    for (const Interval& other : host_memory_) result_.snapshot.shares_host_memory |= other.overlaps(range);
+    host_memory_.push_back(range);
   }
 
   std::vector<Interval> unwritten_bytes(const Buffer& buffer) const {
@@ -168,6 +175,7 @@ class Describer {
   Capture& capture_ = result_.snapshot.capture;
   std::map<std::uint64_t, Interval> extents_;  ///< These two go by the objects' ids.
   std::map<std::uint64_t, std::uint32_t> numbers_;
+  std::vector<Interval> host_memory_;
 };
 
 }  // namespace

@@ -82,16 +82,16 @@ class CheckedKernels final : public Observer {
 
   void before_call(Call& call) override {
     if (follows_definedness()) definedness_.before_call(call);
+    // Included files are read before the driver's build, whose callback may already change them.
+    const bool builds = call.kind == CallKind::build && call.function != Function::clLinkProgram && !call.misused;
+    const std::shared_ptr<Program> program = builds ? call.object<Program>() : nullptr;
+    const std::shared_ptr<const ProgramSource> source = program ? program->source.lock() : nullptr;
+    if (source && !lacks_source(source.get()) && program->context && contains(source->units.front().source, "include"))
+      session_.defer([this, source, context = program->context] { variants_.prepare(source, context); });
   }
 
   void after_call(Call& call) override {
     if (follows_definedness()) definedness_.after_call(call);
-    const bool built =
-        call.code == CL_SUCCESS && call.kind == CallKind::build && call.function != Function::clLinkProgram;
-    const std::shared_ptr<Program> program = built ? call.object<Program>() : nullptr;
-    const std::shared_ptr<const ProgramSource> source = program ? program->source.lock() : nullptr;
-    if (source && !lacks_source(source.get()) && program->context && contains(source->units.front().source, "include"))
-      session_.defer([this, source, context = program->context] { variants_.prepare(source, context); });
     if (std::exchange(source_released_, false)) variants_.drop_unused();
   }
 

@@ -86,8 +86,9 @@ void CheckedProgram::report_flags(cld_u32 flags) {
   using Kind = protocol::Omission::Kind;
   const cld_u32 new_flags = flags & ~std::exchange(reported_flags_, flags);
   if ((new_flags & CLD_RECORD_FULL) != 0) session_.reporter.report_gap(protocol::CoverageGap::Kind::record_full);
-  for (const auto& [flag, kind] : {std::pair(CLD_UNKNOWN_MEMORY, Kind::unknown_memory),
-                                   std::pair(CLD_TOO_MANY_BARRIERS, Kind::too_many_barriers)}) {
+  for (const auto& [flag, kind] :
+       {std::pair(CLD_UNKNOWN_MEMORY, Kind::unknown_memory), std::pair(CLD_TOO_MANY_BARRIERS, Kind::too_many_barriers),
+        std::pair(CLD_LOOPS_CUT, Kind::loops_cut)}) {
     for (const protocol::KernelInterface& kernel : plan.kernels) {
       if ((new_flags & flag) != 0)
         session_.reporter.report(protocol::KernelLaunched{kernel.name, std::nullopt, {{kind}}});

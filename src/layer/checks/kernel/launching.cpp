@@ -103,7 +103,7 @@ bool enqueue(Call& call, cl_kernel kernel, const Preamble& preamble, Owned<cl_ev
   const Driver& driver = session.driver;
   const NDRange& range = *call.get<NDRange>();
   cl_event made = nullptr;
-  cl_event* const event = call.event != nullptr || own_event == nullptr ? call.event : &made;
+  cl_event* const event = call.driver_event() != nullptr || own_event == nullptr ? call.driver_event() : &made;
   if (driver.clEnqueueNDRangeKernel(call.queue->get(), kernel, range.dimensions, range.offset, range.global,
                                     range.local, static_cast<cl_uint>(waits.size()),
                                     waits.empty() ? nullptr : waits.data(), event) != CL_SUCCESS)

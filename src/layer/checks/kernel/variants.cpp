@@ -1,6 +1,7 @@
 #include "layer/checks/kernel/variants.hpp"
 
 #include "cldiag/base/clock.hpp"
+#include "cldiag/evidence/device.hpp"
 
 namespace cldiag::layer {
 namespace {
@@ -56,6 +57,9 @@ void Variants::prepare(const std::shared_ptr<const ProgramSource>& source, const
 Variant Variants::build(Instrumented plan, const VariantRequest& wanted) {
   const auto& [launch, context, device, selected] = wanted;
   if (plan.units.empty()) return std::make_shared<CheckedProgram>(session_, std::move(plan), nullptr);
+  for (SourceUnit& unit : plan.units) {
+    if (is_llvmpipe(device->name)) unit.source.insert(0, "#define __CLD_LIMITED_LOOPS\n");
+  }
   BuildResult built = builds_.build(
       context, device,
       {ProgramOrigin::source, std::exchange(plan.units, {}), launch.program->linked, launch.program->link_options});
