@@ -28,10 +28,11 @@ def test_much_of_opencl(machine, flags, driver):
 
 
 @pytest.mark.parametrize("flags", [[], ["--all"]], ids=["plain", "all"])
-@pytest.mark.parametrize("left_out", ["divide", "copy-rectangle"])  # Together they crash PoCL 3.1 itself.
+# Bare, PoCL 3.1 crashes on a rectangular copy of a sub-buffer, and NVIDIA's driver on migrated and on overlapping ones.
+@pytest.mark.parametrize("left_out", ["divide overlap", "copy-rectangle migrate overlap"])
 @pytest.mark.parametrize("driver", DRIVERS)
 def test_random_commands(machine, flags, driver, left_out):
-    same_under_watch(machine(driver), [example("random_commands"), 1, 3000, left_out], flags)
+    same_under_watch(machine(driver), [example("random_commands"), 1, 3000, *left_out.split()], flags)
 
 
 @pytest.mark.parametrize("flags", [[], ["--bounds"]], ids=["plain", "bounds"])

@@ -137,6 +137,12 @@ def test_no_finding_says_what_was_not_checked(machine):
     assert "A build failed" in next(line for line in lines if line.startswith("cldiag:"))
 
 
+@pytest.mark.parametrize("variant", ["parent-released-first", "moved-to-host"])
+def test_guard_zones_do_not_run_into_nvidias_defects_with_sub_buffers(machine, variant):
+    here = machine("nvidia")
+    assert here.watch(example("harmless"), variant)[1] == here.execute([example("harmless"), variant]).stdout
+
+
 def test_buffers_that_oversubscribe_the_device_and_work_are_no_fault(machine):
     assert machine("nvidia").watch(example("harmless"), "oversubscribed")[0]["findings"] == []
 

@@ -113,6 +113,18 @@ void header_changed_in_callback(Program& p) {
   run_add(p);
 }
 
+void parent_released_first(Program& p) {
+  cl_mem whole = p.counting();
+  const cl_buffer_region start{0, bytes / 2};
+  cl_mem part = clCreateSubBuffer(whole, 0, CL_BUFFER_CREATE_TYPE_REGION, &start, nullptr);
+  clReleaseMemObject(whole);
+  clReleaseMemObject(part);
+}
+
+void moved_to_host(Program& p) {
+  std::printf("%d\n", clEnqueueMigrateMemObjects(p.queue, 1, &p.out, CL_MIGRATE_MEM_OBJECT_HOST, 0, nullptr, nullptr));
+}
+
 void tuner(Program& p) {
   const std::size_t range = 1 << 15;
   cl_mem wide = p.buffer(range * sizeof(cl_int));
@@ -263,6 +275,8 @@ int main(int argc, char** argv) {
   const std::map<std::string, void (*)(Program&)> variants{{"regenerated-header", regenerated_header},
                                                            {"header-changed-in-callback", header_changed_in_callback},
                                                            {"tuner", tuner},
+                                                           {"parent-released-first", parent_released_first},
+                                                           {"moved-to-host", moved_to_host},
                                                            {"long-queue", long_queue},
                                                            {"program-variables", program_variables},
                                                            {"native-kernel", native_kernel},

@@ -1,6 +1,7 @@
 // A correct program that does random things with buffers, sub-buffers and two queues, and compares each result with a
 // copy on the host. Usage: random_commands SEED COMMANDS [LEFT-OUT COMMAND]...
 #include <algorithm>
+#include <functional>
 #include <map>
 #include <memory>
 #include <random>
@@ -45,32 +46,12 @@ class Player : Setup {
 
   std::size_t below(std::size_t limit) { return random_() % limit; }
 
-  void create() {
-    if (views_.size() > 12) release();
-    const auto words = std::make_shared<Words>(noise(row * (1 + below(8)) + below(2) * below(row)));
-    const bool copies = below(2) == 0;
-    const cl_mem_flags flags = (copies ? CL_MEM_COPY_HOST_PTR : 0) | (below(3) == 0 ? CL_MEM_ALLOC_HOST_PTR : 0);
-    cl_mem handle = clCreateBuffer(context, flags, words->size() * word, copies ? words->data() : nullptr, nullptr);
-    views_.push_back({handle, words, 0, words->size()});
-    if (!copies) upload(views_.back(), 0, words->size());
-  }
-
-  void divide() {
-    const View whole = any();
-    if (whole.is_part || views_.size() > 12) return;
-    const std::size_t origin = row * below(whole.count / row);
-    const std::size_t count = row + below(whole.count - origin - row + 1);
-    const cl_buffer_region region{origin * word, count * word};
-    views_.push_back({clCreateSubBuffer(whole.handle, 0, CL_BUFFER_CREATE_TYPE_REGION, &region, nullptr), whole.root,
-                      origin, count, true});
-  }
-
-  void release() {
-    if (views_.size() < 4) return;
-    std::swap(views_[below(views_.size())], views_.back());
-    SUCCEEDS(clReleaseMemObject(views_.back().handle));
-    views_.pop_back();
-  }
+  void create() { add_buffer(0); }
+  void create_pinned() { add_buffer(CL_MEM_ALLOC_HOST_PTR); }
+  void divide() { add_part(false); }
+  void overlap() { add_part(true); }
+  void release() { drop(false); }
+  void release_parent() { drop(true); }
 
   void write() {
     const View view = any();
@@ -167,6 +148,7 @@ class Player : Setup {
   }
 
   void finish() {
+    std::stable_partition(views_.begin(), views_.end(), std::mem_fn(&View::is_part));
     for (const View& view : views_) {
       compare(view);
       SUCCEEDS(clReleaseMemObject(view.handle));
@@ -174,7 +156,43 @@ class Player : Setup {
   }
 
  private:
+  void add_buffer(cl_mem_flags placement) {
+    if (views_.size() > 12) return release();
+    const auto words = std::make_shared<Words>(noise(row * (1 + below(8)) + below(2) * below(row)));
+    const bool copies = below(2) == 0;
+    const cl_mem_flags flags = (copies ? CL_MEM_COPY_HOST_PTR : 0) | placement;
+    cl_mem handle = clCreateBuffer(context, flags, words->size() * word, copies ? words->data() : nullptr, nullptr);
+    views_.push_back({handle, words, 0, words->size()});
+    if (!copies) upload(views_.back(), 0, words->size());
+  }
+
+  void add_part(bool may_overlap) {
+    const View whole = any();
+    if (whole.is_part || views_.size() > 12) return;
+    const std::size_t origin = row * below(whole.count / row);
+    const std::size_t count = row + below(whole.count - origin - row + 1);
+    const auto is_in_the_way = [&](const View& other) {
+      return other.is_part && other.root == whole.root && other.origin < origin + count &&
+             origin < other.origin + other.count;
+    };
+    if (!may_overlap && std::any_of(views_.begin(), views_.end(), is_in_the_way)) return;
+    const cl_buffer_region region{origin * word, count * word};
+    views_.push_back({clCreateSubBuffer(whole.handle, 0, CL_BUFFER_CREATE_TYPE_REGION, &region, nullptr), whole.root,
+                      origin, count, true});
+  }
+
+  void drop(bool even_with_parts) {
+    std::swap(views_[below(views_.size())], views_.back());
+    if (views_.size() < 4 || (!even_with_parts && !views_.back().is_part && views_of(views_.back()) > 1)) return;
+    SUCCEEDS(clReleaseMemObject(views_.back().handle));
+    views_.pop_back();
+  }
+
   View any() { return views_[below(views_.size())]; }
+
+  std::ptrdiff_t views_of(const View& view) const {
+    return std::count_if(views_.begin(), views_.end(), [&](const View& other) { return other.root == view.root; });
+  }
 
   Words noise(std::size_t count) {
     Words words(count);
@@ -203,11 +221,21 @@ class Player : Setup {
 
 int main(int argc, char** argv) {
   if (argc < 3) return 2;
-  std::map<std::string, void (Player::*)()> commands{
-      {"create", &Player::create}, {"divide", &Player::divide},   {"release", &Player::release},
-      {"write", &Player::write},   {"read", &Player::read},       {"fill", &Player::fill},
-      {"copy", &Player::copy},     {"map", &Player::map},         {"copy-rectangle", &Player::copy_rectangle},
-      {"launch", &Player::launch}, {"migrate", &Player::migrate}, {"change-queue", &Player::change_queue}};
+  std::map<std::string, void (Player::*)()> commands{{"create", &Player::create},
+                                                     {"create-pinned", &Player::create_pinned},
+                                                     {"overlap", &Player::overlap},
+                                                     {"release-parent", &Player::release_parent},
+                                                     {"divide", &Player::divide},
+                                                     {"release", &Player::release},
+                                                     {"write", &Player::write},
+                                                     {"read", &Player::read},
+                                                     {"fill", &Player::fill},
+                                                     {"copy", &Player::copy},
+                                                     {"map", &Player::map},
+                                                     {"copy-rectangle", &Player::copy_rectangle},
+                                                     {"launch", &Player::launch},
+                                                     {"migrate", &Player::migrate},
+                                                     {"change-queue", &Player::change_queue}};
   for (int i = 3; i < argc; ++i) commands.erase(argv[i]);
   Player player(static_cast<unsigned>(std::stoul(argv[1])));
   for (int left = std::stoi(argv[2]); left > 0; --left)

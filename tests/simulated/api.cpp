@@ -155,7 +155,18 @@ cl_mem create_sub_buffer(cl_mem parent, cl_mem_flags flags, cl_buffer_create_typ
   if (!place(parent)) return made<_cl_mem>(nullptr, result, CL_MEM_OBJECT_ALLOCATION_FAILURE);
   auto* buffer =
       new _cl_mem{{}, parent->context, parent->address + region->origin, region->size, flags, !is("detached"), parent};
-  return made(buffer, result);
+  return made(parent->parts.emplace_back(buffer), result);
+}
+
+/// NVIDIA's driver can crash if a sub-buffer goes while another lies inside it.
+void leave_parent(cl_mem part) {
+  const std::lock_guard lock(mutex);
+  std::erase(part->parent->parts, part);
+  for (cl_mem other : part->parent->parts) {
+    if (is("nvidia") && other->size < part->size && other->address >= part->address &&
+        other->address + other->size <= part->address + part->size)
+      std::abort();
+  }
 }
 
 cl_int set_argument(cl_kernel kernel, cl_uint index, size_t size, const void* value) {
@@ -296,8 +307,23 @@ void* extension(const char* name) {
   };
   d.clRetainMemObject = retain;
   d.clReleaseMemObject = [](cl_mem buffer) {
-    if (buffer->references == 1) give_back(buffer);
+    if (buffer->references != 1) return release(buffer);
+    if (buffer->parent != nullptr) leave_parent(buffer);
+    for (const auto& [callback, data] : buffer->destructors) callback(buffer, data);
+    give_back(buffer);
     return release(buffer);
+  };
+  d.clSetMemObjectDestructorCallback = [](cl_mem buffer, void(CL_CALLBACK * callback)(cl_mem, void*), void* data) {
+    buffer->destructors.emplace(buffer->destructors.begin(), callback, data);
+    return CL_SUCCESS;
+  };
+  d.clEnqueueMigrateMemObjects = [](cl_command_queue queue, cl_uint, const cl_mem* objects,
+                                    cl_mem_migration_flags flags, cl_uint waits, const cl_event* list,
+                                    cl_event* event) {
+    const std::lock_guard lock(mutex);
+    const bool is_divided = objects[0]->parent != nullptr || !objects[0]->parts.empty();
+    if (is("nvidia") && is_divided && (flags & CL_MIGRATE_MEM_OBJECT_HOST) != 0) std::abort();
+    return submit(queue, waits, list, event);
   };
   d.clCreateProgramWithSource = [](cl_context context, cl_uint, const char**, const size_t*, cl_int* result) {
     return made(new _cl_program{{}, context}, result);

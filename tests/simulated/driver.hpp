@@ -59,6 +59,8 @@ struct _cl_mem : sim::Object {
   cl_mem_flags flags = 0;
   bool placed = false;
   cl_mem parent = nullptr;
+  std::vector<cl_mem> parts;
+  std::vector<std::pair<void(CL_CALLBACK*)(cl_mem, void*), void*>> destructors;
 };
 struct _cl_program : sim::Object {
   cl_context context = nullptr;

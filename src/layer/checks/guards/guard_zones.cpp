@@ -5,6 +5,7 @@
 
 #include "layer/checks/checks.hpp"
 #include "layer/checks/guards/guard.hpp"
+#include "layer/checks/guards/held_parents.hpp"
 #include "layer/checks/guards/trial.hpp"
 
 namespace cldiag::layer {
@@ -106,6 +107,7 @@ class GuardZones final : public Observer {
   }
 
   void after_call(Call& call) override {
+    if (call.kind == CallKind::release || call.confirms_completion()) parents_.drop_unneeded();
     for (const std::shared_ptr<Object>& object : call.created) {
       if (object->type == ObjectType::buffer) note_created(static_cast<const Buffer&>(*object));
     }
@@ -123,14 +125,16 @@ class GuardZones final : public Observer {
   }
 
   void before_release(Call& /*call*/, Object& object) override {
+    parents_.note_release(object.handle);
     const auto found = guards_.find(object.handle);
     if (found == guards_.end()) return;
     const std::shared_ptr<Guard> guard = std::move(guards_.extract(found).mapped());
     const auto& buffer = static_cast<const Buffer&>(object);
-    if (is_made_from_whole(buffer, *guard->memory)) own(session_, buffer.parent->get());
     if (buffer.kind == Buffer::Kind::shared_block) return retire(guard);
     if (!session_.inspections.keep(guard)) session_.reporter.report_gap(Gap::released_before_wait);
   }
+
+  void on_timer() override { parents_.drop_unneeded(); }
 
  private:
   Guard* guard_of(const std::shared_ptr<Buffer>& buffer) const {
@@ -187,8 +191,7 @@ class GuardZones final : public Observer {
     const cl_buffer_region region{memory->front + wanted.region->origin, wanted.region->size};
     call.result = session_.driver.clCreateSubBuffer(memory->whole_buffer(), inherited(*parent, wanted.flags),
                                                     CL_BUFFER_CREATE_TYPE_REGION, &region, &call.code);
-    // As its real parent would be, the program's buffer is kept alive until before_release.
-    if (call.result != nullptr) session_.driver.clRetainMemObject(parent->get());
+    if (call.result != nullptr) parents_.hold(session_, static_cast<cl_mem>(call.result), parent->get());
     return true;
   }
 
@@ -207,12 +210,13 @@ class GuardZones final : public Observer {
     }
     call.result = session_.driver.clCreateImage(parent->context->get(), inherited(*parent, wanted.flags), wanted.format,
                                                 &description, wanted.host, &call.code);
-    if (call.result != nullptr) session_.driver.clRetainMemObject(parent->get());
+    if (call.result != nullptr) parents_.hold(session_, static_cast<cl_mem>(call.result), parent->get());
     return true;
   }
 
-  /// NVIDIA's driver crashes once a sub-buffer or its parent has been migrated. A migration changes no result, so such
-  /// a buffer stays where it is. An empty stand-in moves instead, which gives the call its usual checks and event.
+  /// NVIDIA's driver crashes once a sub-buffer or its parent has been migrated to the host. A migration changes no
+  /// result, so such a buffer stays where it is. An empty stand-in moves instead, which gives the call its usual checks
+  /// and event.
   bool migrate(Call& call, const Migrate& wanted) {
     if (!call.queue || call.malformed_wait_list) return false;
     std::vector<cl_mem> objects(wanted.objects.begin(), wanted.objects.end());
@@ -301,6 +305,7 @@ class GuardZones final : public Observer {
   }
 
   Session& session_;
+  HeldParents parents_;
   std::map<std::uint32_t, Padding> paddings_;
   /// By handle. Sub-buffers and images share their parent's.
   std::unordered_map<const void*, std::shared_ptr<Guard>> guards_;
