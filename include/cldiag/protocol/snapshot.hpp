@@ -28,8 +28,8 @@ struct Snapshot {
   Capture capture;
   bool chosen = false;  ///< By --kernel or --launch.
   CaptureObstacle obstacle = CaptureObstacle::none;
-  std::vector<Interval>
-      shared_blocks;  ///< All of the process's, in order of their addresses, which the data must not hold.
+  /// The addresses of all such blocks of the process, in ascending order. The data must not hold one.
+  std::vector<Interval> shared_blocks;
   bool shares_host_memory = false;  ///< Two of its buffers lie in the same memory of the host.
 
   void serialize(auto& archive) { archive(capture, chosen, obstacle, shared_blocks, shares_host_memory); }

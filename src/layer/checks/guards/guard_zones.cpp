@@ -222,7 +222,7 @@ class GuardZones final : public Observer {
     std::vector<cl_mem> objects(wanted.objects.begin(), wanted.objects.end());
     std::vector<Owned<cl_mem>> stand_ins;
     for (cl_mem& object : objects) {
-      const cl_context context = context_if_in_larger_buffer(object);
+      cl_context context = context_if_in_larger_buffer(object);
       cl_mem stand_in =
           context != nullptr ? session_.driver.clCreateBuffer(context, 0, small_zone, nullptr, nullptr) : nullptr;
       if (stand_in != nullptr) object = stand_ins.emplace_back(own(session_, stand_in)).get();
