@@ -65,8 +65,14 @@ class Collector {
     for (const std::string& folder : folders) {
       const std::string path = path_in(folder, name);
       if (const auto known = copies_.find(path); known != copies_.end()) return known->second;
-      if (const std::optional<std::string> content = read_(path))
-        return copy(path, name, *content, path.substr(0, path.rfind('/') + 1));
+      const std::optional<std::string> content = read_(path);
+      if (!content) continue;
+      if (folder != beside && read_(path_in(folder_, name)).value_or(*content) != *content)
+        add_once(program_.gaps,
+                 text("The working folder has another {}, which some drivers read first. The capture has "
+                      "the one from the -I folder.",
+                      name));
+      return copy(path, name, *content, path.substr(0, path.rfind('/') + 1));
     }
     return "";
   }
@@ -108,6 +114,8 @@ class Collector {
 
   std::string rewritten(const std::string& source, const std::string& beside) {
     macros_.add_source(source);
+    if (contains(source, "__has_include("))
+      add_once(program_.gaps, "The source uses __has_include, which may find other files in the capture.");
     std::string result;
     std::size_t copied = 0;
     for (const Include& include : includes_in(source)) {

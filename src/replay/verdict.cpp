@@ -219,12 +219,11 @@ class Judge {
         "check "
         "those, run: cldiag watch --all -- PROGRAM");
     if (const std::optional<Difference> found = against_reference(saved_outputs(capture_, &CapturedMemory::output)))
-      verdict_.notes.push_back(
-          text("In the program its results were different: {}. {}", difference_text(*found),
-               has_origin()
-                   ? "So something that the capture lacks had a part in them, such as a program-scope variable or a "
-                     "command on another queue."
-                   : "That was on another device, so replay it there too."));
+      verdict_.notes.push_back(text("In the program its results were different: {}. {}", difference_text(*found),
+                                    has_origin() ? "So something that the capture lacks had a part in them, such as a "
+                                                   "program-scope variable, a setting of the driver or a "
+                                                   "command on another queue."
+                                                 : "That was on another device, so replay it there too."));
     if (const std::optional<Difference> found = against_reference(saved_outputs(capture_, &CapturedMemory::expected)))
       verdict_.notes.push_back(text(
           "The folder's expected-N.bin files hold other results, so its standalone program fails here: {}. If you have "

@@ -22,7 +22,11 @@ void read_hang(const protocol::Slot& slot, const protocol::Event& stall, const E
     evidence.facts.push_back(
         {blocker == Blocker::user_event ? FactKind::unset_user_event : FactKind::unflushed_dependency,
          {describe_stall(stall, slot)},
-         context.place()});
+         context.place(),
+         std::get<protocol::WaitStalled>(stall.body).may_be_lifted});
+    if (evidence.facts.back().doubtful)
+      evidence.facts.back().details.emplace_back(
+          "If an event's callback is meant to do that, look at the command of that event.");
   } else if (!slot.launches.pending().empty()) {
     evidence.facts.push_back(
         {FactKind::running_kernel, {describe_stall(stall, slot)}, evidence.suspect, !ending.saw_standstill});

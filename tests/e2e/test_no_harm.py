@@ -27,7 +27,7 @@ def test_much_of_opencl(machine, flags, driver):
     assert any("CL_MEM_USE_HOST_PTR" in line for line in result["not_covered"])
 
 
-@pytest.mark.parametrize("flags", [[], ["--all"]], ids=["plain", "all"])
+@pytest.mark.parametrize("flags", [[], ["--all", "--timeout", 60]], ids=["plain", "all"])
 # Bare, PoCL 3.1 crashes on a rectangular copy of a sub-buffer, and NVIDIA's driver on migrated and on overlapping ones.
 @pytest.mark.parametrize("left_out", ["divide overlap", "copy-rectangle migrate overlap"])
 @pytest.mark.parametrize("driver", DRIVERS)

@@ -25,13 +25,14 @@ def assert_unchanged_and_checked(here, source, flag):
 @pytest.mark.parametrize("driver", DRIVERS)
 @pytest.mark.parametrize("variant", [
     "regenerated-header", "program-variables", "native-kernel", "image-over-mapped", "image-behind-event",
-    "recorded-copy", "handled-refusal", "threads-in-turn", "many-buffers", "header-changed-in-callback", "tuner"])
+    "recorded-copy", "handled-refusal", "threads-in-turn", "many-buffers", "header-changed-in-callback", "tuner",
+    "rebuilt", "parent-regained", "image-too-wide"])
 def test_a_correct_program_prints_what_it_prints_bare(machine, driver, variant):
     here = machine(driver)
     bare = here.execute([example("harmless"), variant], status=None)
     if bare.returncode == UNSUPPORTED or (driver, variant) == ("rusticl", "program-variables"):  # It aborts bare.
         pytest.skip("this driver lacks the feature")
-    for flags in ([], ["--all"], ["--bounds", "--kernel", "add"]):
+    for flags in ([], ["--all"], ["--bounds", "--kernel", "add", "--timeout", 60]):
         result, output = here.watch(example("harmless"), variant, flags=flags)
         assert (output, result["findings"]) == (bare.stdout, [])
 

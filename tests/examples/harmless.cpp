@@ -7,6 +7,7 @@
 #include <map>
 #include <numeric>
 #include <thread>
+#include <utility>
 
 #include "example.hpp"
 
@@ -123,6 +124,40 @@ void parent_released_first(Program& p) {
 
 void moved_to_host(Program& p) {
   std::printf("%d\n", clEnqueueMigrateMemObjects(p.queue, 1, &p.out, CL_MIGRATE_MEM_OBJECT_HOST, 0, nullptr, nullptr));
+}
+
+/// A build is refused while the program has a kernel, and goes through once that is released.
+void rebuilt(Program& p) {
+  p.build("kernel void add(global int* p) { p[p[9]] += VALUE; }", "-DVALUE=1");
+  cl_kernel first = p.kernel("add");
+  for (const char* options : {"-DVALUE=2", "-DVALUE=3"}) {
+    std::printf("build %d\n", clBuildProgram(p.program, 1, &p.device, options, nullptr, nullptr));
+    cl_kernel add = p.kernel("add");
+    set_arguments(add, p.out);
+    p.run(add, 1);
+    clFinish(p.queue);
+    p.show(p.out);  // Rusticl lets go of the kernel only some time after the launch has ended.
+    clReleaseKernel(add);
+    if (first != nullptr) clReleaseKernel(std::exchange(first, nullptr));
+  }
+}
+
+void parent_regained(Program& p) {
+  cl_mem whole = p.counting();
+  const cl_buffer_region start{0, bytes / 2};
+  cl_mem part = clCreateSubBuffer(whole, 0, CL_BUFFER_CREATE_TYPE_REGION, &start, nullptr);
+  clReleaseMemObject(whole);
+  clGetMemObjectInfo(part, CL_MEM_ASSOCIATED_MEMOBJECT, sizeof(cl_mem), static_cast<void*>(&whole), nullptr);
+  clRetainMemObject(whole);
+  p.show(whole);
+}
+
+void image_too_wide(Program& p) {
+  const cl_image_format format{CL_RGBA, CL_SIGNED_INT32};
+  cl_image_desc shape{CL_MEM_OBJECT_IMAGE1D_BUFFER, items / 4 + 1};
+  shape.buffer = p.counting();
+  std::puts(clCreateImage(p.context, CL_MEM_READ_ONLY, &format, &shape, nullptr, nullptr) != nullptr ? "made"
+                                                                                                     : "refused");
 }
 
 void tuner(Program& p) {
@@ -275,6 +310,9 @@ int main(int argc, char** argv) {
   const std::map<std::string, void (*)(Program&)> variants{{"regenerated-header", regenerated_header},
                                                            {"header-changed-in-callback", header_changed_in_callback},
                                                            {"tuner", tuner},
+                                                           {"rebuilt", rebuilt},
+                                                           {"parent-regained", parent_regained},
+                                                           {"image-too-wide", image_too_wide},
                                                            {"parent-released-first", parent_released_first},
                                                            {"moved-to-host", moved_to_host},
                                                            {"long-queue", long_queue},

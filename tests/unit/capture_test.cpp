@@ -57,6 +57,12 @@ TEST_CASE("an include that a macro names is followed, or else is listed as missi
         "#include \"a.h\"\n#line 1\nint x;");
 }
 
+TEST_CASE("a file that a driver may have read otherwise is listed as a gap") {
+  CHECK(collected("#include <a.h>", "-I lib", {{"/work/lib/a.h", "1"}, {"/work/a.h", "2"}}).gaps.size() == 1);
+  CHECK(collected("#include <a.h>", "-I lib", {{"/work/lib/a.h", "1"}, {"/work/a.h", "1"}}).gaps.empty());
+  CHECK(collected("#if __has_include(<a.h>)\n#endif", "", {}).gaps.size() == 1);
+}
+
 TEST_CASE("whatever a source includes, its capture leads nowhere outside") {
   testing::Dice dice(14);
   for (int round = 0; round < 2000; ++round) {

@@ -17,6 +17,9 @@
 #include <sys/wait.h>
 #include <unistd.h>
 #endif
+#ifdef __linux__
+#include <sys/prctl.h>
+#endif
 
 /* cldiag: settings */
 
@@ -73,8 +76,13 @@ static void catch_crashes(void) {
 static void supervise(unsigned seconds) {
   int status = 0;
   const pid_t child = fork();
-  if (child == 0) alarm(seconds);
-  if (child == 0) return;
+  if (child == 0) {
+#ifdef __linux__
+    prctl(PR_SET_PDEATHSIG, SIGKILL);
+#endif
+    alarm(seconds);
+    return;
+  }
   if (child < 0 || waitpid(child, &status, 0) != child) stop(2, "Cannot run a child process", "");
   if (WIFEXITED(status)) _Exit(WEXITSTATUS(status));
   stop(1, "FAILED: ", WTERMSIG(status) == SIGALRM ? "the time is up" : "the process crashed");

@@ -218,7 +218,9 @@ Rules kernel_rules() {
        "A kernel started and does not end, and no watchdog ends it.",
        hang,
        [](const Case& c) -> std::string {
-         return c.evidence.launch_pending == Answer::no || c.evidence.handles_checked ? "no kernel is running" : "";
+         return c.evidence.launch_pending == Answer::no || (c.evidence.handles_checked && !c.evidence.hang)
+                    ? "no kernel is running"
+                    : "";
        },
        [](const Case& c) {
          Lines advice{

@@ -27,7 +27,7 @@ using MakeCheck = std::unique_ptr<Observer>(Session&);
   X(failures)             \
   X(launch_history)       \
   X(stalls)               \
-  X(launch_progress)      \
+  X(command_progress)     \
   X(guard_zones)          \
   X(captures)             \
   X(checked_kernels)      \

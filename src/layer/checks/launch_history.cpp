@@ -44,6 +44,8 @@ class LaunchHistory final : public Observer {
     }
   }
 
+  void on_timer() override { drop_completed(); }
+
   void after_fork() override {
     oldest_in_flight_ = 0;
     overwritten_.clear();

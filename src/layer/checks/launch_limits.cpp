@@ -73,8 +73,10 @@ class LaunchLimits final : public Observer {
   /// A tuner tries larger and larger groups until they are refused.
   bool was_done_otherwise(const Launch& launch) const {
     const auto done = accepted_work_.find(launch.kernel);
-    return done != accepted_work_.end() && done->second.global_size == launch.global_size &&
-           done->second.local_size != launch.local_size;
+    if (done == accepted_work_.end() || done->second.local_size == launch.local_size) return false;
+    const Sizes& earlier = done->second;
+    return earlier.global_size == launch.global_size ||
+           (earlier.global_size == earlier.local_size && launch.global_size == launch.local_size);
   }
 
   void accept(const Kernel& kernel) {

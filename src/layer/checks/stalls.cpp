@@ -50,6 +50,7 @@ class Stalls final : public Observer {
 
   void after_call(Call& call) override {
     if (may_stall(call)) std::erase_if(waits_, [&](const auto& wait) { return wait.first == &call; });
+    has_callbacks_ = has_callbacks_ || call.function == Function::clSetEventCallback;
     if (call.polled_status) note_poll(call);
     if (call.enqueues() && call.queue && !call.blocking && call.code == CL_SUCCESS) keep_foreign_event(call);
   }
@@ -121,7 +122,7 @@ class Stalls final : public Observer {
 
   void report(const Wait& wait, Blocker blocker, std::uint64_t progress, std::vector<RelatedSite> sites) {
     sites.insert(sites.begin(), {protocol::Role::call, wait.site});
-    session_.reporter.report(protocol::WaitStalled{blocker}, sites, wait.function);
+    session_.reporter.report(protocol::WaitStalled{blocker, has_callbacks_}, sites, wait.function);
     session_.slot().stalled_at = progress;
   }
 
@@ -129,6 +130,7 @@ class Stalls final : public Observer {
   std::vector<std::pair<const Call*, platform::CallSite>> waits_;
   std::optional<Wait> polling_;
   double last_poll_ = 0;
+  bool has_callbacks_ = false;
   std::uint64_t progress_before_ = 0;
   std::map<std::uint64_t, ForeignEvent> foreign_events_;  ///< The latest of each queue.
 };

@@ -89,9 +89,9 @@ Result forward(Session& session, Result (*to_driver)(Arguments...), Arguments...
     if (const AllocateShared* wanted = call.get<AllocateShared>()) std::get<size>(given) += wanted->extra_bytes;
   }
   if (!session.perform(call)) {
+    if constexpr ((std::is_same_v<Arguments, cl_event*> || ...)) std::get<cl_event*>(given) = call.driver_event();
     [[maybe_unused]] std::vector<cl_event> waits;
     if constexpr (function == Function::clEnqueueNDRangeKernel || function == Function::clEnqueueTask) {
-      std::get<cl_event*>(given) = call.driver_event();
       if (call.extra_wait) session.contain([&] { waits = call.all_waits(); });
       if (!waits.empty()) {
         std::get<sizeof...(Arguments) - 3>(given) = static_cast<cl_uint>(waits.size());

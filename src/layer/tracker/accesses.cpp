@@ -15,7 +15,9 @@ Region pixels_of(const Buffer& image, const Box& box) {
       box.origin[2] * slice + box.origin[1] * row + box.origin[0], box.size[0], box.size[1], row, box.size[2], slice};
 }
 
-std::uint64_t host_bytes_of(const CreateImage& image) {
+}  // namespace
+
+std::uint64_t bytes_of(const CreateImage& image) {
   const auto [width, height, depth] = shape_of(*image.description);
   const std::size_t row = width * pixel_bytes(*image.format);
   const cl_image_desc& given = *image.description;
@@ -25,8 +27,6 @@ std::uint64_t host_bytes_of(const CreateImage& image) {
              ? 0
              : Region{0, row, height, pitch, depth, std::max(given.image_slice_pitch, pitch * height)}.end();
 }
-
-}  // namespace
 
 std::vector<HostRange> host_ranges(Call& call) {
   constexpr cl_mem_flags uses_pointer = CL_MEM_USE_HOST_PTR | CL_MEM_COPY_HOST_PTR;
@@ -39,7 +39,7 @@ std::vector<HostRange> host_ranges(Call& call) {
     return if_allowed(buffer->flags, {buffer->host, buffer->size});
   if (const CreateImage* image = call.get<CreateImage>();
       image != nullptr && image->description && image->format != nullptr)
-    return if_allowed(image->flags, {image->host, host_bytes_of(*image)});
+    return if_allowed(image->flags, {image->host, bytes_of(*image)});
   const Transfer* transfer = call.get<Transfer>();
   std::vector<HostRange> ranges;
   for (std::size_t i = 0; transfer != nullptr && !transfer->map_flags && i < transfer->uses.size(); ++i) {

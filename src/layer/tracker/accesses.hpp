@@ -23,4 +23,7 @@ struct HostRange {
 /// Leaves out a call that the driver will refuse for its size.
 std::vector<HostRange> host_ranges(Call& call);
 
+/// The memory that an image with a description and a format spans.
+std::uint64_t bytes_of(const CreateImage& image);
+
 }  // namespace cldiag::layer

@@ -57,10 +57,10 @@ struct Call {
   bool launch_rejected = false;  ///< That fault is the launch's own, and leaves the device alive.
   bool accesses_checked = false;
   std::shared_ptr<_cl_event> extra_wait;  ///< An observer's own command, which the launch must come after.
-  bool wants_event = false;               ///< An observer needs the launch's event, and then owns `spare_event`.
+  bool wants_event = false;               ///< An observer needs the command's event, and then owns `spare_event`.
   cl_event spare_event = nullptr;
 
-  /// Where the driver is to put the launch's event.
+  /// Where the driver is to put the command's event.
   cl_event* driver_event() { return event == nullptr && wants_event ? &spare_event : event; }
 
   /// The program's wait list with `extra_wait`.

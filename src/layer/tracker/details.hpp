@@ -63,6 +63,7 @@ struct Build {
   const char* options = nullptr;
   std::span<const cl_program> programs;  ///< The headers or the inputs.
   const char* const* header_names = nullptr;
+  std::shared_ptr<const ProgramSource> replaced;  ///< It holds again if the driver refuses the call.
 };
 
 struct CreateKernel {

@@ -23,7 +23,7 @@ void Tracker::set_source(Program& program, ProgramSource source) {
   program.source = program.own_source;
 }
 
-void Tracker::note_build(const Call& call, const Build& build) {
+void Tracker::note_build(const Call& call, Build& build) {
   const std::shared_ptr<Program> program = call.object<Program>();
   const std::shared_ptr<const ProgramSource> before = source_of(program);
   if (!before || before->linked || before->remembered || before->units.size() != 1) return;
@@ -34,6 +34,16 @@ void Tracker::note_build(const Call& call, const Build& build) {
       unit.headers.emplace(build.header_names[i], header->units.front().source);
   }
   set_source(*program, {before->origin, {std::move(unit)}});
+  build.replaced = before;
+}
+
+void Tracker::end_build(const Call& call, const Build& build) {
+  if (!call.created.empty()) return link(call, build);
+  const std::shared_ptr<Program> program = call.object<Program>();
+  if (!program || !build.replaced ||
+      is_among(call.code, std::array{CL_SUCCESS, CL_BUILD_PROGRAM_FAILURE, CL_COMPILE_PROGRAM_FAILURE}))
+    return;
+  program->source = program->own_source = build.replaced;
 }
 
 void Tracker::link(const Call& call, const Build& build) {

@@ -53,7 +53,7 @@ void Tracker::begin(Call& call) {
   if (CreateImage* image = call.get<CreateImage>(); image != nullptr && image->description)
     image->parent = find(image->description->buffer);
   if (const NDRange* range = call.get<NDRange>()) begin_launch(call, *range);
-  if (const Build* build = call.get<Build>()) note_build(call, *build);
+  if (Build* build = call.get<Build>()) note_build(call, *build);
 }
 
 std::vector<std::shared_ptr<Object>> Tracker::release(Call& call) {
@@ -122,7 +122,7 @@ void Tracker::note_extension(std::string_view name) {
 }
 
 void Tracker::end(Call& call) {
-  if (const Build* build = call.get<Build>(); build != nullptr && !call.created.empty()) link(call, *build);
+  if (const Build* build = call.get<Build>()) end_build(call, *build);
   Kernel* const kernel = call.kernel;
   if (call.code == CL_SUCCESS) {
     if (call.kind == CallKind::retain && call.handle_uses[0].state == HandleUse::State::live)

@@ -85,7 +85,8 @@ class Tracker {
   void note_mapping(const Call& call);
 
   // sources.cpp
-  void note_build(const Call& call, const Build& build);
+  void note_build(const Call& call, Build& build);
+  void end_build(const Call& call, const Build& build);
   void link(const Call& call, const Build& build);
 
   // kernels.cpp

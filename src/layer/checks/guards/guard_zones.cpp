@@ -7,6 +7,7 @@
 #include "layer/checks/guards/guard.hpp"
 #include "layer/checks/guards/held_parents.hpp"
 #include "layer/checks/guards/trial.hpp"
+#include "layer/tracker/accesses.hpp"
 
 namespace cldiag::layer {
 namespace {
@@ -80,8 +81,10 @@ void correct_answer(const Query& query, const Buffer& buffer, const PaddedMemory
   if (query.name == CL_MEM_OFFSET && is_sub_buffer) answer(buffer.origin);
   if ((query.name == CL_MEM_ASSOCIATED_MEMOBJECT && is_sub_buffer) ||
       ((query.name == CL_MEM_ASSOCIATED_MEMOBJECT || query.name == CL_IMAGE_BUFFER) &&
-       is_made_from_whole(buffer, memory)))
+       is_made_from_whole(buffer, memory))) {
     answer(buffer.parent ? buffer.parent->get() : nullptr);
+    if (buffer.parent) buffer.parent->may_return = true;  // The tracker saw only the driver's answer.
+  }
 }
 
 class GuardZones final : public Observer {
@@ -198,7 +201,7 @@ class GuardZones final : public Observer {
   /// Where the buffer starts with the whole one, an image is made over that, since not every driver has images over
   /// sub-buffers.
   bool create_image(Call& call, const CreateImage& wanted) {
-    if (!wanted.description) return false;
+    if (!wanted.description || wanted.format == nullptr) return false;
     cl_image_desc description = *wanted.description;
     std::shared_ptr<Buffer> parent;
     {
@@ -206,6 +209,8 @@ class GuardZones final : public Observer {
       parent = session_.tracker.find(description.buffer);
       const Guard* guard = guard_of(parent);
       if (guard == nullptr || guard->memory->front != 0 || parent->kind != Buffer::Kind::buffer) return false;
+      // The driver must refuse an image that fits only with the zone.
+      if (bytes_of(wanted) > parent->size) return false;
       description.buffer = guard->memory->whole_buffer();
     }
     call.result = session_.driver.clCreateImage(parent->context->get(), inherited(*parent, wanted.flags), wanted.format,
@@ -231,7 +236,7 @@ class GuardZones final : public Observer {
     call.code = session_.driver.clEnqueueMigrateMemObjects(
         call.queue->get(), static_cast<cl_uint>(objects.size()), objects.data(), wanted.flags,
         static_cast<cl_uint>(call.wait_list.size()), call.wait_list.empty() ? nullptr : call.wait_list.data(),
-        call.event);
+        call.driver_event());
     return true;
   }
 
