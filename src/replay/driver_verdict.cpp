@@ -22,7 +22,7 @@ bool is_residue(const Difference& difference) {
 class Trial {
  public:
   Trial(const Evaluation& evaluation, Verdict& verdict)
-      : evaluation_(evaluation), tied_(verdict.is_tied()), verdict_(verdict), failing_(*verdict.failing) {}
+      : evaluation_(evaluation), verdict_(verdict), failing_(*verdict.failing) {}
 
   void judge() {
     describe();
@@ -31,9 +31,9 @@ class Trial {
     verdict_.blame = is_defect ? Blame::driver : Blame::unknown;
     verdict_.summary =
         !is_defect ? "The launch fails alone, but cldiag cannot tell whether the kernel or the driver is at fault."
-        : tied_    ? "Two drivers disagree, and one of them may be at fault."
-                   : text("The driver of {} {} at fault.", device_label(failing_.device),
-                       finding_.confidence == Confidence::likely ? "is probably" : "may be");
+        : verdict_.is_tied() ? "Two drivers disagree, and one of them may be at fault."
+                             : text("The driver of {} {} at fault.", device_label(failing_.device),
+                                    finding_.confidence == Confidence::likely ? "is probably" : "may be");
     if (is_defect)
       finding_.advice.emplace_back(
           "To make it small enough for the vendor, run: cldiag reduce DIR OUT --report ticket.md");
@@ -73,7 +73,7 @@ class Trial {
     say(text("{} {}{}.",
              reference->device.id == failing_.device.id ? "The same device" : device_label(reference->device),
              !verdict_.difference ? "has no such failure"
-             : tied_              ? "gives the other value"
+             : verdict_.is_tied() ? "gives the other value"
                                   : "gives the expected value",
              reference->mode == RunMode::unoptimised      ? " without the optimiser"
              : reference->device.id == failing_.device.id ? " in another run"
@@ -141,8 +141,9 @@ class Trial {
       say(text("On {}, the checks found no overrun, race, divergent barrier or uninitialised read.",
                device_label(verdict_.checked->device)));
     }
-    if (tied_) doubt("Each of the two agrees with itself, so it takes a third driver to tell which is right.");
-    if (verdict_.difference && (may_cut_loops(failing_) || (tied_ && may_cut_loops(*verdict_.reference))))
+    if (verdict_.is_tied())
+      doubt("Each of the two agrees with itself, so it takes a third driver to tell which is right.");
+    if (verdict_.difference && (may_cut_loops(failing_) || (verdict_.is_tied() && may_cut_loops(*verdict_.reference))))
       say(text("{} If this kernel's loops run that long, its results there are the wrong ones.", llvmpipe_limit));
     if (failing_.outcome == Outcome::hang &&
         verdict_.reference->seconds * 1000 > failing_.evidence.hang.value_or(Hang{}).seconds)
@@ -201,7 +202,6 @@ class Trial {
   }
 
   const Evaluation& evaluation_;
-  bool tied_;
   Verdict& verdict_;
   const Run& failing_;
   Finding finding_{Cause::driver_defect, Confidence::likely};

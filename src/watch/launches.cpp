@@ -6,6 +6,10 @@
 
 namespace cldiag {
 
+bool is_one_launch(const std::vector<PendingLaunch>& pending) {
+  return !pending.empty() && pending.front().launch.number == pending.back().last;
+}
+
 std::string describe_stall(const protocol::Event& stall, const protocol::Slot& slot) {
   using Blocker = protocol::WaitStalled::Blocker;
   const describe::Context context{stall, slot.counters, true};
@@ -19,10 +23,10 @@ std::string describe_stall(const protocol::Event& stall, const protocol::Slot& s
   const std::vector<PendingLaunch> pending = slot.launches.pending();
   if (pending.empty()) return text("{} does not return, though no kernel is running.", context.call());
   const Launch& first = pending.front().launch;
-  return first.number == pending.back().last ? text("{} waits for launch {}, of kernel '{}', which has not ended.",
-                                                    context.call(), first.number, first.kernel)
-                                             : text("{} waits for launches {} to {}, the first of kernel '{}'.",
-                                                    context.call(), first.number, pending.back().last, first.kernel);
+  return is_one_launch(pending) ? text("{} waits for launch {}, of kernel '{}', which has not ended.", context.call(),
+                                       first.number, first.kernel)
+                                : text("{} waits for launches {} to {}, the first of kernel '{}'.", context.call(),
+                                       first.number, pending.back().last, first.kernel);
 }
 
 Place sole_suspect(const protocol::LaunchRing& ring) {
@@ -30,8 +34,7 @@ Place sole_suspect(const protocol::LaunchRing& ring) {
   const auto same_kernel = [&](const PendingLaunch& one) { return one.launch.kernel == pending.front().launch.kernel; };
   if (pending.empty() || ring.overwritten > 0 || !std::all_of(pending.begin(), pending.end(), same_kernel)) return {};
   const Launch& first = pending.front().launch;
-  return {.kernel = first.kernel,
-          .launch = first.number == pending.back().last ? std::optional(first.number) : std::nullopt};
+  return {.kernel = first.kernel, .launch = is_one_launch(pending) ? std::optional(first.number) : std::nullopt};
 }
 
 void add_suspect_arguments(const Launch& launch, Evidence& evidence) {

@@ -5,6 +5,8 @@
 
 namespace cldiag {
 
+bool is_one_launch(const std::vector<PendingLaunch>& pending);
+
 /// One sentence on what a stalled process waits for.
 std::string describe_stall(const protocol::Event& stall, const protocol::Slot& slot);
 

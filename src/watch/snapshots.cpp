@@ -29,12 +29,10 @@ std::string capture_obstacle_text(const protocol::Snapshot& snapshot, std::uint6
               bytes_text(static_cast<double>(snapshot.capture.data_bytes())), bytes_text(static_cast<double>(limit)));
 }
 
-bool holds_address(std::string_view data, const std::vector<Interval>& blocks) {
-  for (std::uint64_t word = 0; !blocks.empty() && data.size() >= sizeof word; data.remove_prefix(sizeof word)) {
+bool holds_address(std::string_view data, const IntervalSet& blocks) {
+  for (std::uint64_t word = 0; !blocks.all().empty() && data.size() >= sizeof word; data.remove_prefix(sizeof word)) {
     std::memcpy(&word, data.data(), sizeof word);
-    const auto next =
-        std::partition_point(blocks.begin(), blocks.end(), [&](const Interval& one) { return one.end <= word; });
-    if (next != blocks.end() && next->begin <= word) return true;
+    if (blocks.contains(word)) return true;
   }
   return false;
 }
@@ -50,9 +48,11 @@ class SnapshotReader {
   /// False if it is not all there.
   bool read_data() {
     if (!snapshot || snapshot->obstacle != CaptureObstacle::none || head_.inputs_arrived == 0) return false;
+    IntervalSet blocks;
+    for (const Interval& block : snapshot->shared_blocks) blocks.add(block);
     for (CapturedMemory& object : snapshot->capture.memory) {
       if (!object.parent && (object.input = next(object.bytes)).size() != object.bytes) return false;
-      if (holds_address(object.input, snapshot->shared_blocks)) snapshot->obstacle = CaptureObstacle::inner_pointers;
+      if (holds_address(object.input, blocks)) snapshot->obstacle = CaptureObstacle::inner_pointers;
     }
     for (CapturedMemory& object : snapshot->capture.memory) {
       if (!object.parent && head_.outputs_arrived != 0) object.output = next(object.bytes);

@@ -15,10 +15,6 @@ constexpr double least_seconds_of_compiling = 30;
 constexpr double seconds_before_build_note = 5;
 constexpr double seconds_between_build_notes = 15;
 
-bool is_one_launch(const std::vector<PendingLaunch>& pending) {
-  return !pending.empty() && pending.front().launch.number == pending.back().last;
-}
-
 }  // namespace
 
 void WatchedProcess::update(double elapsed, bool announce_hang) {

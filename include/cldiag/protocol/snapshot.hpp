@@ -28,7 +28,7 @@ struct Snapshot {
   Capture capture;
   bool chosen = false;  ///< By --kernel or --launch.
   CaptureObstacle obstacle = CaptureObstacle::none;
-  /// The addresses of all such blocks of the process, in ascending order. The data must not hold one.
+  /// The addresses of all such blocks of the process. The data must not hold one.
   std::vector<Interval> shared_blocks;
   bool shares_host_memory = false;  ///< Two of its buffers lie in the same memory of the host.
 

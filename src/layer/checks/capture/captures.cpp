@@ -54,10 +54,8 @@ class Captures final : public Observer {
   void after_call(Call& call) override {
     if (call.code != CL_SUCCESS) return;
     note_writes(call);
-    if (call.kind == CallKind::build) {
-      const std::shared_ptr<Program> program =
-          call.created.empty() ? call.object<Program>() : std::static_pointer_cast<Program>(call.created.front());
-      const std::shared_ptr<const ProgramSource> source = program ? program->source.lock() : nullptr;
+    if (call.function == Function::clLinkProgram && !call.created.empty()) {
+      const std::shared_ptr<const ProgramSource> source = static_cast<Program&>(*call.created.front()).source.lock();
       if (source && source->origin == ProgramOrigin::source)
         session_.defer([this, source] { programs_.of_source(source); });
     }

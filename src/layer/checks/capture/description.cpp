@@ -109,7 +109,7 @@ class Describer {
       memory.kind = MemoryKind::svm;
       memory.fine_grained = object.host_access;
       const Session::Lock lock(session_);
-      result_.snapshot.shared_blocks = session_.tracker.block_addresses();
+      if (result_.snapshot.shared_blocks.empty()) result_.snapshot.shared_blocks = session_.tracker.block_addresses();
     } else if (object.kind == Buffer::Kind::buffer) {
       memory.bytes = extents_.at(object.id).size();
       memory.unwritten = unwritten_bytes(object);

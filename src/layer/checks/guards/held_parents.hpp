@@ -1,9 +1,8 @@
 #pragma once
 
-#include <atomic>
 #include <unordered_map>
 
-#include "layer/session/own_work.hpp"
+#include "layer/checks/guards/padded_memory.hpp"
 
 namespace cldiag::layer {
 
@@ -14,19 +13,11 @@ class HeldParents {
  public:
   /// Called without the session's lock.
   void hold(Session& session, cl_mem child, cl_mem parent) {
-    const Driver& driver = session.driver;
-    if (driver.clRetainMemObject(parent) != CL_SUCCESS) return;
-    const auto gone = std::make_shared<std::atomic<bool>>(false);
-    auto keeper = std::make_unique<Flag>(gone);
-    const auto on_destroyed = [](cl_mem, void* flag) { **std::unique_ptr<Flag>(static_cast<Flag*>(flag)) = true; };
-    if (driver.clSetMemObjectDestructorCallback != nullptr &&
-        driver.clSetMemObjectDestructorCallback(child, on_destroyed, keeper.get()) == CL_SUCCESS) {
-      [[maybe_unused]] const void* const with_driver = keeper.release();
-    } else {
-      *gone = true;
-    }
+    if (session.driver.clRetainMemObject(parent) != CL_SUCCESS) return;
+    const auto token = std::make_shared<const char>();
+    keep_until_destroyed(session.driver, child, token);
     const Session::Lock lock(session);
-    live_.insert_or_assign(child, Hold{own(session, parent), gone});
+    live_.insert_or_assign(child, Hold{own(session, parent), token});
   }
 
   void note_release(const void* child) {
@@ -34,15 +25,13 @@ class HeldParents {
   }
 
   void drop_unneeded() {
-    std::erase_if(released_, [](const Hold& one) { return one.child_is_gone->load(); });
+    std::erase_if(released_, [](const Hold& one) { return one.child.expired(); });
   }
 
  private:
-  using Flag = std::shared_ptr<std::atomic<bool>>;
-
   struct Hold {
     Owned<cl_mem> parent;
-    Flag child_is_gone;
+    std::weak_ptr<const void> child;  ///< It expires with the child, or at once where the driver does not tell.
   };
 
   std::unordered_map<const void*, Hold> live_;

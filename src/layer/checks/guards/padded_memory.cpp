@@ -32,19 +32,15 @@ class InHostMemory final : public PaddedMemory {
     made->write_zones(made->pattern());
     if (wanted.host != nullptr) std::memcpy(made->start_, wanted.host, wanted.size);
     const cl_mem_flags flags = (wanted.flags & ~host_pointer_flags) | CL_MEM_USE_HOST_PTR;
-    auto keeper = std::make_unique<std::shared_ptr<InHostMemory>>(made);
     Owned<cl_mem> own_buffer =
         own(session, driver.clCreateBuffer(context.get(), flags, wanted.size, made->start_, nullptr));
     // The driver uses the memory until it destroys the buffer. Callbacks run in reverse order, so this one comes last.
-    const auto let_go = [](cl_mem, void* kept) { delete static_cast<std::shared_ptr<InHostMemory>*>(kept); };
     if (!own_buffer) return nullptr;
-    if (driver.clSetMemObjectDestructorCallback(own_buffer.get(), let_go, keeper.get()) == CL_SUCCESS) {
-      [[maybe_unused]] const void* const with_driver = keeper.release();
-    } else if (context.devices.front()->is_pocl() && driver.clRetainMemObject(own_buffer.get()) == CL_SUCCESS) {
+    if (!keep_until_destroyed(driver, own_buffer.get(), made)) {
+      if (!context.devices.front()->is_pocl() || driver.clRetainMemObject(own_buffer.get()) != CL_SUCCESS)
+        return nullptr;
       made->held_ = own_buffer.get();
       leftovers.free_unused(driver);
-    } else {
-      return nullptr;
     }
     buffer = own_buffer.release();
     return made;
@@ -153,6 +149,17 @@ class BehindBlock final : public PaddedMemory {
 };
 
 }  // namespace
+
+bool keep_until_destroyed(const Driver& driver, cl_mem buffer, std::shared_ptr<const void> kept) {
+  using Kept = std::shared_ptr<const void>;
+  auto keeper = std::make_unique<Kept>(std::move(kept));
+  const auto let_go = [](cl_mem, void* given) { delete static_cast<Kept*>(given); };
+  if (driver.clSetMemObjectDestructorCallback == nullptr ||
+      driver.clSetMemObjectDestructorCallback(buffer, let_go, keeper.get()) != CL_SUCCESS)
+    return false;
+  [[maybe_unused]] const void* const with_driver = keeper.release();
+  return true;
+}
 
 std::shared_ptr<PaddedMemory> PaddedMemory::make(Session& session, const Context& context, Padding padding,
                                                  const CreateBuffer& wanted, std::size_t zone, cl_mem& buffer) {

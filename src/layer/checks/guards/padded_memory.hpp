@@ -15,6 +15,9 @@ enum class Padding : std::uint8_t {
 /// The offsets, from the buffer's start, of the first and the last changed byte of a zone.
 using Damage = std::pair<std::int64_t, std::int64_t>;
 
+/// Holds `kept` until the driver has destroyed the buffer. False where the driver takes no destructor callback.
+bool keep_until_destroyed(const Driver& driver, cl_mem buffer, std::shared_ptr<const void> kept);
+
 /// The memory of one buffer, between two guard zones that hold a pattern. Either way the program gets a real buffer of
 /// the size that it asked for, so the driver itself checks every transfer. Called without the session's lock.
 class PaddedMemory {
