@@ -108,6 +108,18 @@ void remove_logins(std::string& value, Lines& found) {
   }
 }
 
+/// Oracle's user/password@host. A package's version, as in tools/bench@2.1, is none.
+void remove_slashed_login(std::string& word, Lines& found) {
+  const std::size_t at = word.find('@');
+  const std::size_t slash = word.find('/');
+  if (at == npos || slash >= at || word.find('/', slash + 1) < at ||
+      word.find_first_not_of("v0123456789.", at + 1) == npos)
+    return;
+  const std::size_t start = word.rfind('=', slash) + 1;
+  const std::string_view user = std::string_view(word).substr(start, slash - start);
+  if (!user.empty() && std::all_of(user.begin(), user.end(), in_identifier)) remove(word, slash + 1, at, found);
+}
+
 /// The reverse of shell_word.
 Lines shell_words(std::string_view line) {
   Lines all(1);
@@ -148,6 +160,7 @@ std::string command_without_secrets(const std::string& command_line, Lines& foun
     } else if (key != word && is_secret(key)) {
       remove(word, key.size() + 1, npos, found);
     } else {
+      remove_slashed_login(word, found);
       word = without_secrets(word, found);
     }
   }

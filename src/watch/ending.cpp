@@ -26,7 +26,7 @@ void read_hang(const protocol::Slot& slot, const protocol::Event& stall, const E
          std::get<protocol::WaitStalled>(stall.body).may_be_lifted});
     if (evidence.facts.back().doubtful)
       evidence.facts.back().details.emplace_back(
-          "If an event's callback is meant to do that, look at the command of that event.");
+          "The program may yet do that. If a callback or another thread is meant to, look at what that waits for.");
   } else if (!slot.launches.pending().empty()) {
     evidence.facts.push_back(
         {FactKind::running_kernel, {describe_stall(stall, slot)}, evidence.suspect, !ending.saw_standstill});

@@ -15,10 +15,10 @@ std::string describe_stall(const protocol::Event& stall, const protocol::Slot& s
   const describe::Context context{stall, slot.counters, true};
   const Blocker blocker = std::get<protocol::WaitStalled>(stall.body).blocker;
   if (blocker == Blocker::user_event)
-    return text("{} waits for the user event that was created{}, which was never set.", context.call(),
+    return text("{} waits for the user event that was created{}, which has not been set.", context.call(),
                 context.at(protocol::Role::creation));
   if (blocker == Blocker::unflushed_queue)
-    return text("{} waits for a command of another queue, and that queue was never flushed.", context.call());
+    return text("{} waits for a command of another queue, and that queue has not been flushed.", context.call());
   if (compiles(stall.function)) return text("{} is still compiling.", context.call());
   const std::vector<PendingLaunch> pending = slot.launches.pending();
   if (pending.empty()) return text("{} does not return, though no kernel is running.", context.call());

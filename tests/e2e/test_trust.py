@@ -219,3 +219,10 @@ def test_ctrl_c_during_a_rewrite_names_the_call(machine):
     process.send_signal(signal.SIGINT)
     words = " ".join(process.communicate(timeout=60)[1].split())
     assert process.returncode == 130 and "the program was in clEnqueueNDRangeKernel" in words
+
+
+@pytest.mark.parametrize("variant, confidence", [("user-event", "certain"), ("slow-thread", "likely"),
+                                                 ("polling", "likely")])
+def test_an_unset_user_event_is_certain_only_if_nothing_can_set_it(machine, variant, confidence):
+    result, _ = machine("pocl").watch(example("hangs"), variant, flags=["--timeout", 1], status=1)
+    assert [(one["cause"], one["confidence"]) for one in result["findings"]] == [("blocked-on-user-event", confidence)]

@@ -1,4 +1,8 @@
-// Waits that do not end. Variants: kernel (an hour's work), user-event, polling, unflushed.
+// Waits that do not end. Variants: kernel (an hour's work), user-event, polling, unflushed, and slow-thread, which
+// sets its user event after an hour.
+#include <chrono>
+#include <thread>
+
 #include "example.hpp"
 
 constexpr const char* source = R"(kernel void spin(global int* out, ulong rounds) {
@@ -14,7 +18,14 @@ int main(int argc, char** argv) {
   cl_kernel spin = cl.kernel("spin");
   set_arguments(spin, cl.buffer(4096), fault == "kernel" ? cl_ulong{3600'000'000'000} : 1);
   cl_event first = nullptr;
-  if (fault == "user-event" || fault == "polling") first = clCreateUserEvent(cl.context, nullptr);
+  if (fault == "user-event" || fault == "polling" || fault == "slow-thread")
+    first = clCreateUserEvent(cl.context, nullptr);
+  if (fault == "slow-thread") {
+    std::thread([first] {
+      std::this_thread::sleep_for(std::chrono::hours(1));
+      clSetUserEventStatus(first, CL_COMPLETE);
+    }).detach();
+  }
   if (fault == "unflushed")
     clEnqueueNDRangeKernel(clCreateCommandQueue(cl.context, cl.device, 0, nullptr), spin, 1, nullptr, &one, nullptr, 0,
                            nullptr, &first);

@@ -63,6 +63,8 @@ TEST_CASE("a secret on the command line is removed there and from the program's 
                                     {"--token2=hunter2"},
                                     {"sh", "-c", "./app --password=a\\ hunter2"},
                                     {"bob:hunter2@db"},
+                                    {"bob/hunter2@db"},
+                                    {"--db=bob/hunter2@//db:1521/x"},
                                     {"--url=stratum+tcp://bob:hunter2@pool:3333/x"},
                                     {"postgres://bob:p@ss=hunter2@db/x"},
                                     {"https://hunter2@example.org/x"},
@@ -91,7 +93,7 @@ TEST_CASE("a secret on the command line is removed there and from the program's 
 TEST_CASE("what only looks like a secret stays") {
   for (const char* line :
        {"cldiag watch -- ./app --max-tokens 100 --tokenizer bpe --password-file p.txt --token --verbose",
-        "python3 -u train.py pass=2 git@example.org https://example.org/a@b",
+        "python3 -u train.py pass=2 git@example.org https://example.org/a@b tools/bench@2.1 ./icon@2x.png",
         "int token = tokens[i]; if (token==secret) pass++;", "MMU Fault: faulted @ 0x0_0 at pc:0x13 @ 12:00",
         "memcpy@GLIBC_2.14 in std::vector@plt"}) {
     Report report{.command_line = line};

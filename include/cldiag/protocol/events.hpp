@@ -181,7 +181,7 @@ struct WaitStalled {
   enum class Blocker : std::uint8_t { unknown, user_event, unflushed_queue };
 
   Blocker blocker = Blocker::unknown;
-  bool may_be_lifted = false;  ///< A callback of the program could still end the wait.
+  bool may_be_lifted = false;  ///< A callback, another thread or the loop that polls could still end the wait.
 
   void serialize(auto& archive) { archive(blocker, may_be_lifted); }
 };

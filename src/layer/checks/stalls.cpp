@@ -2,6 +2,7 @@
 #include "cldiag/base/clock.hpp"
 #include "cldiag/base/lists.hpp"
 #include "layer/checks/checks.hpp"
+#include "layer/platform/process.hpp"
 #include "layer/session/own_work.hpp"
 #include "layer/tracker/queries.hpp"
 
@@ -122,7 +123,9 @@ class Stalls final : public Observer {
 
   void report(const Wait& wait, Blocker blocker, std::uint64_t progress, std::vector<RelatedSite> sites) {
     sites.insert(sites.begin(), {protocol::Role::call, wait.site});
-    session_.reporter.report(protocol::WaitStalled{blocker, has_callbacks_}, sites, wait.function);
+    const bool may_be_lifted =
+        blocker != Blocker::unknown && (has_callbacks_ || waits_.empty() || platform::may_have_several_threads());
+    session_.reporter.report(protocol::WaitStalled{blocker, may_be_lifted}, sites, wait.function);
     session_.slot().stalled_at = progress;
   }
 

@@ -16,6 +16,8 @@
 #include "cldiag/os/files.hpp"
 #include "cldiag/protocol/codec.hpp"
 
+extern "C" [[gnu::weak, gnu::visibility("default")]] int cldiag_driver_threads();
+
 namespace cldiag::layer::platform {
 
 protocol::Channel* open_channel() {
@@ -67,6 +69,11 @@ std::int64_t thread_id() {
 }
 
 bool thread_exists(std::int64_t id) { return tgkill(getpid(), static_cast<pid_t>(id), 0) == 0; }
+
+bool may_have_several_threads() {
+  return cldiag_driver_threads == nullptr || !contains(os::read_file("/proc/self/status").value_or(""),
+                                                       text("\nThreads:\t{}\n", cldiag_driver_threads() + 1));
+}
 
 bool start_thread(std::function<void()> work) {
   sigset_t all{};

@@ -25,6 +25,10 @@ EXPORTED void cldiag_thread_stack(uint64_t* low, uint64_t* high) {
   *high = stack_bounds[1];
 }
 
+static int driver_threads;
+
+EXPORTED int cldiag_driver_threads(void) { return __atomic_load_n(&driver_threads, __ATOMIC_RELAXED); }
+
 static void note_stack_bounds(void) {
   pthread_attr_t attributes;
   void* low = NULL;
@@ -36,15 +40,17 @@ static void note_stack_bounds(void) {
   stack_bounds[1] = (uintptr_t)low + size;
 }
 
-static void free_signal_stack(void* memory) {
+static void end_thread(void* signal_stack) {
+  __atomic_sub_fetch(&driver_threads, 1, __ATOMIC_RELAXED);
   const stack_t none = {.ss_flags = SS_DISABLE};
-  if (memory != MAP_FAILED && sigaltstack(&none, NULL) == 0) munmap(memory, SIGNAL_STACK_BYTES);
+  if (signal_stack != MAP_FAILED && sigaltstack(&none, NULL) == 0) munmap(signal_stack, SIGNAL_STACK_BYTES);
 }
 
 static void* run_with_signal_stack(void* allocated) {
   const Start start = *(Start*)allocated;
   free(allocated);
   driver_depth = 1;
+  __atomic_add_fetch(&driver_threads, 1, __ATOMIC_RELAXED);
   note_stack_bounds();
   stack_t stack;
   const int has_none = sigaltstack(NULL, &stack) == 0 && (stack.ss_flags & SS_DISABLE) != 0;
@@ -52,7 +58,7 @@ static void* run_with_signal_stack(void* allocated) {
   if (has_none) stack.ss_sp = mmap(NULL, stack.ss_size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
   if (stack.ss_sp != MAP_FAILED) sigaltstack(&stack, NULL);
   void* result = NULL;
-  pthread_cleanup_push(free_signal_stack, stack.ss_sp);
+  pthread_cleanup_push(end_thread, stack.ss_sp);
   result = start.routine(start.argument);
   pthread_cleanup_pop(1);
   return result;

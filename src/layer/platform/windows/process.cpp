@@ -83,6 +83,8 @@ std::int64_t thread_id() { return GetCurrentThreadId(); }
 
 bool thread_exists(std::int64_t id) { return is_running(OpenThread(SYNCHRONIZE, FALSE, static_cast<DWORD>(id))); }
 
+bool may_have_several_threads() { return true; }  // Nothing here tells a driver's threads from the program's.
+
 bool start_thread(std::function<void()> work) {
   using Work = std::function<void()>;
   constexpr std::size_t stack_bytes = 8 << 20;  // A driver's compiler runs on it.
