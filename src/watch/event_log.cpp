@@ -32,12 +32,20 @@ void EventLog::retract_rejections(const std::string& kernel) {
   }
 }
 
+void EventLog::note_substitute(const LaunchAccepted& accepted) {
+  for (Event& event : events_) {
+    auto* rejected = std::get_if<LaunchRejected>(&event.body);
+    if (rejected != nullptr && rejected->launch.kernel == accepted.kernel) rejected->substitute = accepted.substitute;
+  }
+}
+
 void EventLog::add(Event event) {
   if (std::holds_alternative<WaitStalled>(event.body)) {
     stall_ = std::move(event);
     return;
   }
-  if (const auto* accepted = std::get_if<LaunchAccepted>(&event.body)) return retract_rejections(accepted->kernel);
+  if (const auto* accepted = std::get_if<LaunchAccepted>(&event.body))
+    return accepted->substitute.empty() ? retract_rejections(accepted->kernel) : note_substitute(*accepted);
   if (const auto* fault = std::get_if<KernelFault>(&event.body)) {
     for (Event& earlier : events_) {
       const auto* same = std::get_if<KernelFault>(&earlier.body);

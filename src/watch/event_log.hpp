@@ -19,6 +19,7 @@ class EventLog {
 
  private:
   void retract_rejections(const std::string& kernel);
+  void note_substitute(const protocol::LaunchAccepted& accepted);
 
   std::vector<protocol::Event> events_;
   std::optional<protocol::Event> stall_;

@@ -226,3 +226,9 @@ def test_ctrl_c_during_a_rewrite_names_the_call(machine):
 def test_an_unset_user_event_is_certain_only_if_nothing_can_set_it(machine, variant, confidence):
     result, _ = machine("pocl").watch(example("hangs"), variant, flags=["--timeout", 1], status=1)
     assert [(one["cause"], one["confidence"]) for one in result["findings"]] == [("blocked-on-user-event", confidence)]
+
+
+def test_a_refused_launch_that_another_kernel_may_answer_is_not_certain(machine):
+    (finding,) = machine("pocl").watch(example("harmless"), "fallback-kernel", status=1)[0]["findings"]
+    assert (finding["cause"], finding["confidence"]) == ("work-group-too-large", "likely")
+    assert "of kernel 'plain', had the same buffers" in " ".join(finding["evidence"])

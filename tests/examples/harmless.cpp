@@ -171,6 +171,16 @@ void tuner(Program& p) {
   p.show(wide);
 }
 
+void fallback_kernel(Program& p) {
+  p.build("kernel void plain(global int* out) { out[get_global_id(0)] = 5; }", "");
+  cl_kernel plain = p.kernel("plain");
+  set_arguments(p.next, p.out, cl_mem{});
+  set_arguments(plain, p.out);
+  const std::size_t group = 1 << 15;
+  if (clEnqueueNDRangeKernel(p.queue, p.next, 1, nullptr, &group, &group, 0, nullptr, nullptr) != CL_SUCCESS)
+    p.run(plain);
+}
+
 /// One wait of about six seconds, for launches that are each short.
 void long_queue(Program& p) {
   p.build(
@@ -310,6 +320,7 @@ int main(int argc, char** argv) {
   const std::map<std::string, void (*)(Program&)> variants{{"regenerated-header", regenerated_header},
                                                            {"header-changed-in-callback", header_changed_in_callback},
                                                            {"tuner", tuner},
+                                                           {"fallback-kernel", fallback_kernel},
                                                            {"rebuilt", rebuilt},
                                                            {"parent-regained", parent_regained},
                                                            {"image-too-wide", image_too_wide},

@@ -142,6 +142,7 @@ struct LaunchRejected {
   std::uint64_t needed = 0;
   std::uint64_t limit = 0;
   BrokenRule refusal;
+  std::string substitute;  ///< From a later LaunchAccepted. Messages leave it out.
 
   void serialize(auto& archive) { archive(reason, launch, code, needed, limit, refusal); }
 };
@@ -149,8 +150,9 @@ struct LaunchRejected {
 /// A kernel with a LaunchRejected has run after all: in that very launch, or in a later one.
 struct LaunchAccepted {
   std::string kernel;
+  std::string substitute;  ///< If it is given, only this other kernel has run: next, and on the same buffers.
 
-  void serialize(auto& archive) { archive(kernel); }
+  void serialize(auto& archive) { archive(kernel, substitute); }
 };
 
 /// It counts only if at least `count` of them are still alive when the process ends.

@@ -30,6 +30,14 @@ bool group_divides(const Launch& launch) {
   return true;
 }
 
+bool has_buffers_of(const Launch& launch, const Launch& other) {
+  const auto is_missing = [&](const Argument& wanted) {
+    return wanted.allocation != 0 &&
+           std::ranges::count(launch.arguments, wanted.allocation, &Argument::allocation) == 0;
+  };
+  return std::ranges::none_of(other.arguments, is_missing);
+}
+
 class LaunchLimits final : public Observer {
  public:
   explicit LaunchLimits(Session& session) : session_(session) {}
@@ -64,7 +72,11 @@ class LaunchLimits final : public Observer {
     limits.largest_accepted = std::max(limits.largest_accepted, call.launch->group_size());
     // A program that tries again and gets through has handled the refusal. AMD's driver also takes a group above the
     // device's stated limit, if the kernel requires that size.
-    if (!rejected_.empty() && !exceeds_local_memory(call, limits)) accept(*kernel);
+    if (rejected_.empty() || exceeds_local_memory(call, limits)) return;
+    accept(*kernel);
+    const std::optional<Launch> previous = std::exchange(just_rejected_, std::nullopt);
+    if (previous && previous->kernel != kernel->name && has_buffers_of(*call.launch, *previous))
+      session_.reporter.report(protocol::LaunchAccepted{previous->kernel, kernel->name});
   }
 
   void before_release(Call& /*call*/, Object& object) override { kernels_.erase(object.id); }
@@ -134,6 +146,7 @@ class LaunchLimits final : public Observer {
     call.misused = true;
     call.launch_rejected = true;
     if (!rejected_.insert(launch.kernel).second) return;
+    just_rejected_ = launch;
     event.launch = launch;
     event.refusal = call.refusal;
     session_.reporter.report(call, std::move(event));
@@ -142,6 +155,7 @@ class LaunchLimits final : public Observer {
   Session& session_;
   std::unordered_map<std::uint64_t, KernelLimits> kernels_;
   std::set<std::string> rejected_;              ///< The kernels whose last launch was rejected.
+  std::optional<Launch> just_rejected_;         ///< Until the next launch that is accepted.
   std::map<std::string, Sizes> accepted_work_;  ///< Of each kernel, since its size of group last changed.
 };
 

@@ -48,6 +48,13 @@ MaybeFact fact_of(const LaunchRejected& event, const Context& context) {
     fact.doubtful = true;
   }
   append(fact.details, words(refusal_text(event.refusal), '\n'));
+  if (!event.substitute.empty()) {
+    fact.doubtful = true;
+    fact.details.push_back(
+        text("The next launch, of kernel '{}', had the same buffers. If the program falls back to that kernel on "
+             "purpose, this is no fault.",
+             event.substitute));
+  }
   return fact;
 }
 
