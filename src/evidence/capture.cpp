@@ -14,6 +14,12 @@ std::uint32_t Capture::root_of(std::uint32_t object) const {
   return parent ? root_of(*parent) : object;
 }
 
+Interval Capture::reach_of(const CapturedArgument& argument) const {
+  const CapturedMemory& view = memory.at(argument.memory);
+  const std::uint64_t start = view.offset + (view.parent ? memory.at(*view.parent).offset : 0);
+  return {start + argument.offset, start + view.bytes};
+}
+
 std::uint64_t Capture::data_bytes() const {
   std::uint64_t sum = 0;
   for (const CapturedMemory& object : memory) sum += object.parent ? 0 : object.bytes;

@@ -78,12 +78,6 @@ class CodeReader {
     if (applies) facts_.latitudes.insert(latitude);
   }
 
-  /// The bytes of its root that a pointer argument can reach.
-  Interval reach_of(const CapturedArgument& argument) const {
-    const CapturedMemory& view = capture_.memory.at(argument.memory);
-    return {view.offset + argument.offset, view.offset + view.bytes};
-  }
-
   void note_aliases() {
     const std::vector<CapturedArgument>& arguments = capture_.arguments;
     for (std::size_t i = 0; i < arguments.size() && arguments.size() == facts_.parameters.size(); ++i) {
@@ -93,7 +87,7 @@ class CodeReader {
         if (arguments[i].kind != CapturedArgument::Kind::memory ||
             arguments[j].kind != CapturedArgument::Kind::memory ||
             capture_.root_of(arguments[i].memory) != capture_.root_of(arguments[j].memory) ||
-            !reach_of(arguments[i]).overlaps(reach_of(arguments[j])) ||
+            !capture_.reach_of(arguments[i]).overlaps(capture_.reach_of(arguments[j])) ||
             (contains(one.qualifiers, "const") && contains(other.qualifiers, "const")))
           continue;
         note(Latitude::aliased_restrict, contains(one.qualifiers + other.qualifiers, "restrict"));

@@ -13,10 +13,10 @@ std::pair<int, std::uint64_t> argument_at(const Capture& capture, std::uint32_t 
     const CapturedArgument& argument = capture.arguments[i];
     if (argument.kind != CapturedArgument::Kind::memory || capture.root_of(argument.memory) != root) continue;
     const CapturedMemory& view = capture.memory[argument.memory];
-    const std::uint64_t start = view.offset + (view.parent ? capture.memory[*view.parent].offset : 0);
-    const bool covers = offset >= start + argument.offset && offset < start + view.bytes;
+    const Interval reach = capture.reach_of(argument);
+    const bool covers = offset >= reach.begin && offset < reach.end;
     const int rank = (covers ? 2 : 0) + (view.access != KernelAccess::read_only ? 1 : 0);
-    if (rank > best_rank) best = {static_cast<int>(i), start + argument.offset};
+    if (rank > best_rank) best = {static_cast<int>(i), reach.begin};
     best_rank = std::max(best_rank, rank);
   }
   return best;

@@ -123,6 +123,8 @@ struct Capture {
 
   /// The number of the object that holds this one's data.
   std::uint32_t root_of(std::uint32_t object) const;
+  /// The bytes of its root that an argument of memory can reach.
+  Interval reach_of(const CapturedArgument& argument) const;
   std::uint64_t data_bytes() const;
   void serialize(auto& archive) {
     archive(origin, program, kernel, global_offset, global_size, local_size, arguments, memory);
