@@ -7,6 +7,10 @@
 
 namespace cldiag {
 
+bool contains_any(std::string_view value, std::initializer_list<std::string_view> parts) {
+  return std::any_of(parts.begin(), parts.end(), [&](std::string_view part) { return contains(value, part); });
+}
+
 std::string vtext(fmt::string_view pattern, fmt::format_args arguments) { return fmt::vformat(pattern, arguments); }
 
 std::string_view trim(std::string_view value) {

@@ -34,8 +34,9 @@ void check_file(const Driver& driver, double timeout, Check& check) {
   if (!icd.origin.ends_with(".icd")) return;
   const std::optional<std::string> content = os::read_file(icd.origin, 4096);
   if (!content)
-    return check.fail({text("{} cannot be read. It is a broken link, or this user may not read it.", icd.origin)},
-                      {remove_or_reinstall(icd)});
+    return check.fail(
+        {text("{} cannot be read. It is a folder or a broken link, or this user may not read it.", icd.origin)},
+        {remove_or_reinstall(icd)});
   if (icd.library.empty()) return check.fail({text("{} is empty.", icd.origin)}, {remove_or_reinstall(icd)});
   if (*content == icd.library || *content == icd.library + "\n") return;
   const std::string odd = text("{} {}.", icd.origin, oddities(*content));

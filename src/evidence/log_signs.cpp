@@ -22,6 +22,8 @@ struct Pattern {
 
 constexpr std::string_view windows_reset = "Windows reset the display driver (TDR)";
 constexpr std::string_view faulting_process = "the process that had the fault";
+constexpr std::string_view off_the_bus = "the GPU fell off the bus";
+constexpr std::string_view bus_error = "PCIe Bus Error: severity=Uncorrect";
 constexpr std::string_view damaged_heap = "the process's heap is damaged";
 
 // The first row that matches wins.
@@ -34,11 +36,19 @@ constexpr Pattern patterns[] = {
     {"RmInitAdapter failed", "", Sign::installation, Vendor::nvidia, "the driver could not start the GPU"},
     {"ALLOCATION_FAILURE error executing", "", Sign::device_out_of_memory, Vendor::nvidia,
      "no memory could be allocated for a buffer at its first use"},
+    {"GPU has fallen off the bus", "NVRM", Sign::hardware, Vendor::nvidia, off_the_bus},
+    {bus_error, "nvidia ", Sign::hardware, Vendor::nvidia, "an uncorrectable error on the PCIe bus"},
+    {bus_error, "amdgpu ", Sign::hardware, Vendor::amd, "an uncorrectable error on the PCIe bus"},
+    {bus_error, "pcieport ", Sign::unexplained, Vendor::other,
+     "an uncorrectable error on a PCIe port, perhaps the GPU's"},
+    {"GPU over temperature range", "", Sign::hardware, Vendor::amd, "the GPU overheated"},
+    {"page fault (src_id", "[mmhub", Sign::unexplained, Vendor::amd,
+     "a page fault of a video or copy engine, so not in a kernel"},
     {"page fault (src_id", "", Sign::bad_address, Vendor::amd, "a GPU page fault"},
     {" in process ", "amdgpu", Sign::aftermath, Vendor::amd, faulting_process},
     {" for process ", "amdgpu", Sign::aftermath, Vendor::amd, faulting_process},
     {" Process ", "amdgpu", Sign::aftermath, Vendor::amd, faulting_process},
-    {"device lost from bus", "", Sign::hardware, Vendor::amd, "the GPU fell off the bus"},
+    {"device lost from bus", "", Sign::hardware, Vendor::amd, off_the_bus},
     {"in page starting at address", "", Sign::aftermath, Vendor::amd, "the address of the page fault"},
     {"timeout, signaled seq", "ring ", Sign::timeout, Vendor::amd, "a job ran longer than amdgpu's lockup timeout"},
     {"timeout, but soft recovered", "", Sign::timeout, Vendor::amd, "a job ran longer than amdgpu's lockup timeout"},
@@ -171,6 +181,11 @@ std::optional<LogSign> read_sign(std::string_view line) {
   }
   if (!found) return found;
   found->line = message_of(line, marker);
+  if (found->sign == Sign::timeout &&
+      contains_any(line, {"ring vcn", "ring uvd", "ring vce", "ring jpeg", "ring sdma"})) {
+    found->sign = Sign::unexplained;
+    found->meaning = "a timeout of a video or copy engine, so not of a kernel";
+  }
   found->continues = found->sign == Sign::aftermath;
   if ((found->sign == Sign::bad_address || found->sign == Sign::aftermath) && names_null_page(line)) {
     found->sign = Sign::null_address;

@@ -21,6 +21,7 @@ void Slot::clear() {
   building = 0;
   counters = {};
   calls = {};
+  transfers = {};
   crash.signal = 0;
   launches.count = 0;
   launches.overwritten = 0;

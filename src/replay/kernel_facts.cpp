@@ -14,10 +14,6 @@
 namespace cldiag::replay {
 namespace {
 
-bool contains_any(std::string_view value, std::initializer_list<std::string_view> parts) {
-  return std::any_of(parts.begin(), parts.end(), [&](std::string_view part) { return contains(value, part); });
-}
-
 /// "atomic_add" for _Z10atomic_addPU3AS1Vjj
 std::string_view unmangled(std::string_view symbol) {
   return symbol.starts_with("_Z") ? symbol.substr(std::min(symbol.find_first_not_of("0123456789", 2), symbol.size()))

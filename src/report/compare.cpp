@@ -49,6 +49,10 @@ void add_details(const Result& result, bool is_check, Facts& facts) {
     std::sort(found.begin(), found.end());
     facts[prefix + identity] = join(found, ", ");
   }
+  if (const std::optional<Crash> crash = result.observed ? result.observed->crash : std::nullopt;
+      crash && crash->in != Code::unknown)
+    facts[prefix + "place of the crash"] =
+        text("{} code{}{}", name_of(crash->in), crash->site.empty() ? "" : ", ", crash->site);
   if (result.exit_status) facts[prefix + "exit status"] = text("{}", *result.exit_status);
   for (const CallError& error : result.refused) facts[prefix + error_text({error.call, error.code})] = "occurred";
   for (const KernelCoverage& kernel : result.kernels)

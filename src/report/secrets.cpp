@@ -19,13 +19,20 @@ bool is_secret_key(std::string_view key) {
   const std::string plain = replaced(replaced(lower(key), "_", "-"), ".", "-");
   const std::string letters = replaced(plain, "-", "");
   for (const std::string_view end :
-       {"password",   "passwd",      "pwd",           "passphrase", "passcode",   "token",     "secret",
-        "credential", "credentials", "authorization", "cookie",     "apikey",     "accesskey", "secretkey",
-        "privatekey", "licensekey",  "licencekey",    "authkey",    "accountkey", "userpass"}) {
+       {"password",   "passwd",     "pwd",         "passphrase",    "passcode",   "token",
+        "secret",     "credential", "credentials", "authorization", "cookie",     "apikey",
+        "accesskey",  "secretkey",  "privatekey",  "licensekey",    "licencekey", "authkey",
+        "accountkey", "userpass",   "bearer",      "amzsignature"}) {
     if (letters.ends_with(end)) return true;
   }
   // Alone these are everyday words, as in "pass=2".
   return is_among(plain.substr(plain.rfind('-') + 1), {"pass", "pw", "auth", "key"}) && contains(plain, '-');
+}
+
+/// Everyday words that name a secret as a key of JSON, or in the query of an address.
+bool is_secret_after(char before, std::string_view key) {
+  return before == '"' ? key == "pass"
+                       : contains("?&", before) && is_among(lower(key), {"sig", "signature", "key", "pass"});
 }
 
 /// An option whose value may be "name:password".
@@ -80,7 +87,11 @@ void remove_keyed_values(std::string& value, Lines& found) {
     const std::string key = value.substr(at, end - at);
     if (is_known_token(key)) {
       end = remove(value, at, end, found);
-    } else if (!key.empty() && (is_secret_key(key) || is_login_key(key))) {
+    } else if (at > 0 && value[at - 1] == '<' && value.compare(end, 1, ">") == 0 && is_secret_key(key)) {
+      if (const std::size_t close = value.find(text("</{}>", key), end); close != npos)
+        end = remove(value, end + 1, close, found);
+    } else if (!key.empty() &&
+               (is_secret_key(key) || is_login_key(key) || is_secret_after(at > 0 ? value[at - 1] : ' ', key))) {
       if (const std::size_t start = value_after(value, key, end); start != npos)
         end = remove_value(value, start, key, found);
     }

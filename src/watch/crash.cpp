@@ -39,8 +39,9 @@ Code whose_code(const CrashRecord& record, const protocol::Stack& stack, const s
                ? Code::cldiag
                : Code::driver;
   // A kernel may have called the C library, for memcpy or printf.
-  const auto caller = std::find_if(stack.begin(), stack.end(),
-                                   [](const protocol::Frame& frame) { return !os::is_c_library(frame.module); });
+  const auto caller = std::find_if(stack.begin(), stack.end(), [](const protocol::Frame& frame) {
+    return !os::is_c_library(frame.module) && !is_null_code(frame);
+  });
   if (cpu_device && !pending.empty() && caller != stack.end() && is_kernel_code(*caller, pending)) return Code::kernel;
   if (record.programs_thread != 0) return Code::driver;
   // Another thread runs the executable's own code in a callback, or if the program started it.
@@ -83,6 +84,32 @@ void add_nearest_buffer(std::uint64_t address, const std::vector<PendingLaunch>&
   if (nearest) evidence.facts.push_back(*nearest);
 }
 
+bool lies_in_argument(std::uint64_t address, const std::vector<PendingLaunch>& pending) {
+  const auto holds = [&](const Argument& argument) {
+    return argument.address != 0 && address - argument.address < argument.bytes;
+  };
+  return std::ranges::any_of(
+      pending, [&](const PendingLaunch& one) { return std::ranges::any_of(one.launch.arguments, holds); });
+}
+
+/// Memory can be there and still be closed to the access, which no check before the call sees.
+void add_host_memory(std::uint64_t address, const protocol::RecentTransfers& transfers, Evidence& evidence) {
+  const auto is_known = [](const Fact& fact) { return fact.kind == FactKind::bad_host_pointer; };
+  if (std::ranges::any_of(evidence.facts, is_known)) return;
+  for (std::uint32_t age = 1; age <= transfers.entries.size(); ++age) {
+    const protocol::RecentTransfers::Entry& one = transfers.entries[(transfers.count - age) % transfers.entries.size()];
+    if (address - one.address >= one.bytes) continue;
+    evidence.facts.push_back({FactKind::bad_host_pointer,
+                              {text("The faulting address is byte {} of the {} of host memory that {} was given. That "
+                                    "memory is too small, gone or read-only.",
+                                    address - one.address, bytes_text(static_cast<double>(one.bytes)),
+                                    name_of(within_range<protocol::Function>(one.function)))},
+                              {},
+                              true});
+    return;
+  }
+}
+
 }  // namespace
 
 void read_crash(const protocol::Slot& slot, const std::optional<os::Exit>& exit, Evidence& evidence) {
@@ -106,10 +133,13 @@ void read_crash(const protocol::Slot& slot, const std::optional<os::Exit>& exit,
   if (crash.in == Code::host) crash.site = site_of(stack);
   if (!stack.empty()) crash.library = os::file_name(stack.front().module);
   crash.backtrace = all_frames(stack);
-  if (crash.in != Code::kernel) return;
+  if (crash.in == Code::host || crash.in == Code::cldiag) return;
   const std::size_t facts = evidence.facts.size();
-  add_stack_overflow(record, evidence.suspect, evidence);
-  if (crash.address && evidence.facts.size() == facts) add_nearest_buffer(*crash.address, pending, evidence);
+  if (crash.in == Code::kernel) add_stack_overflow(record, evidence.suspect, evidence);
+  if (!crash.address || evidence.facts.size() > facts) return;
+  if (crash.in != Code::kernel || lies_in_argument(*crash.address, pending))
+    return add_host_memory(*crash.address, slot.transfers, evidence);
+  add_nearest_buffer(*crash.address, pending, evidence);
 }
 
 }  // namespace cldiag

@@ -30,6 +30,10 @@ void read_hang(const protocol::Slot& slot, const protocol::Event& stall, const E
   } else if (!slot.launches.pending().empty()) {
     evidence.facts.push_back(
         {FactKind::running_kernel, {describe_stall(stall, slot)}, evidence.suspect, !ending.saw_standstill});
+    if (std::get<protocol::WaitStalled>(stall.body).runs_host_code)
+      evidence.facts.back().details.emplace_back(
+          "The program also has a native kernel or an event's callback. If that does not return, the launch may not "
+          "have begun.");
   }
 }
 

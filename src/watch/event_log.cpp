@@ -11,6 +11,16 @@ using namespace protocol;
 constexpr std::size_t most_of_one_kind = 2000;
 constexpr std::size_t most_routine = 100'000;
 
+/// The event that this one repeats.
+template <class Body, class Key>
+Body* earlier(std::vector<Event>& events, const Body& repeat, Key Body::*key) {
+  for (Event& event : events) {
+    auto* body = std::get_if<Body>(&event.body);
+    if (body != nullptr && body->*key == repeat.*key) return body;
+  }
+  return nullptr;
+}
+
 }  // namespace
 
 void EventLog::drain(Journal& journal) {
@@ -47,12 +57,10 @@ void EventLog::add(Event event) {
   if (const auto* accepted = std::get_if<LaunchAccepted>(&event.body))
     return accepted->substitute.empty() ? retract_rejections(accepted->kernel) : note_substitute(*accepted);
   if (const auto* fault = std::get_if<KernelFault>(&event.body)) {
-    for (Event& earlier : events_) {
-      const auto* same = std::get_if<KernelFault>(&earlier.body);
-      if (same == nullptr || same->id != fault->id) continue;
-      std::get<KernelFault>(earlier.body).hit = fault->hit;
-      return;
-    }
+    if (KernelFault* same = earlier(events_, *fault, &KernelFault::id)) return void(same->hit = fault->hit);
+  }
+  if (const auto* damage = std::get_if<GuardDamaged>(&event.body); damage != nullptr && damage->users.empty()) {
+    if (GuardDamaged* same = earlier(events_, *damage, &GuardDamaged::fault)) return void(++same->more_buffers);
   }
   const auto* failed = std::get_if<CallFailed>(&event.body);
   const bool is_failure = failed != nullptr && !failed->survivable && failed->rejected_kernel.empty();

@@ -26,7 +26,7 @@ def assert_unchanged_and_checked(here, source, flag):
 @pytest.mark.parametrize("variant", [
     "regenerated-header", "program-variables", "native-kernel", "image-over-mapped", "image-behind-event",
     "recorded-copy", "handled-refusal", "threads-in-turn", "many-buffers", "header-changed-in-callback", "tuner",
-    "rebuilt", "parent-regained", "image-too-wide"])
+    "rebuilt", "parent-regained", "image-too-wide", "freed-by-own-function", "number-like-a-handle"])
 def test_a_correct_program_prints_what_it_prints_bare(machine, driver, variant):
     here = machine(driver)
     bare = here.execute([example("harmless"), variant], status=None)
@@ -114,15 +114,46 @@ def test_ctrl_c_early_in_a_wait_gives_only_a_guess(machine):
     assert (finding["cause"], finding["confidence"]) == ("kernel-hang", "possible")
 
 
-def test_a_crash_in_another_thread_of_the_program_is_not_put_on_a_kernel(machine):
-    result, _ = machine("pocl").watch(example("misuse"), "crash-in-thread", status=139)
+@pytest.mark.parametrize("variant", ["crash-in-thread", "null-call-in-thread"])
+def test_a_crash_in_another_thread_of_the_program_is_not_put_on_a_kernel(machine, variant):
+    result, _ = machine("pocl").watch(example("misuse"), variant, status=139)
     assert (cause(result), result["observed"]["crash"]["in"]) == ("unknown", "host")
+
+
+def test_a_crash_in_the_host_memory_of_a_transfer_is_not_put_on_a_kernel(machine):
+    (finding,) = machine("pocl").watch(example("misuse"), "read-only-array", status=139)[0]["findings"]
+    assert finding["cause"] == "host-pointer-invalid" and "clEnqueueReadBuffer" in finding["evidence"][0]
+
+
+def test_the_hosts_write_past_a_mapping_is_not_put_on_a_kernel(machine):
+    (finding,) = machine("pocl").watch(example("misuse"), "write-past-mapping", status=1)[0]["findings"]
+    assert finding["cause"] == "buffer-access-violation" and "The host wrote 4 bytes" in finding["evidence"][0]
+
+
+def test_two_crashes_in_different_places_are_a_change(machine):
+    here = machine("pocl")
+    for variant in ("host-crash", "crash-in-thread"):
+        here.run("watch", "--report", f"{variant}.json", "--", example("misuse"), variant, status=139)
+    assert "place of the crash" in here.run("report", "host-crash.json", "--against", "crash-in-thread.json").stdout
+
+
+@pytest.mark.parametrize("line", [
+    "NVRM: GPU 0000:01:00.0: GPU has fallen off the bus.",
+    "nvidia 0000:01:00.0: PCIe Bus Error: severity=Uncorrected (Fatal), type=Transaction Layer",
+    "amdgpu 0000:03:00.0: amdgpu: ERROR: GPU over temperature range(SW CTF) detected!"])
+def test_hardware_faults_without_an_xid(machine, line):
+    assert cause(machine().report("explain", "-", input=line + "\n")["results"][0]) == "hardware-fault"
 
 
 @pytest.mark.parametrize("log, wrong", [
     ("NVRM: Xid (PCI:0000:3b:00): 94, pid=9, name=other, Contained: SM (0x1)\nclBuildProgram: -11", "hardware-fault"),
     ("NVRM: Xid (PCI:0000:3b:00): 31, pid=9, name=a, MMU Fault: ENGINE CE2 HUBCLIENT_CE0 faulted @ 0x7f12_00000000",
-     "kernel-out-of-bounds")])
+     "kernel-out-of-bounds"),
+    ("NVRM: Xid (PCI:0000:3b:00): 31, pid=9, MMU Fault: ENGINE NVDEC0 faulted @ 0x7f_00001000", "kernel-out-of-bounds"),
+    ("amdgpu 0000:03:00.0: amdgpu: [mmhub] page fault (src_id:0 ring:8 vmid:3 pasid:32770)", "kernel-out-of-bounds"),
+    ("[drm:amdgpu_job_timedout] *ERROR* ring vcn_dec_0 timeout, signaled seq=1, emitted seq=3", "watchdog-timeout"),
+    ("pcieport 0000:00:03.0: PCIe Bus Error: severity=Uncorrectable (Fatal)", "hardware-fault"),
+    ("Out of memory: Killed process 9 (other) total-vm:1kB\nclBuildProgram: -11", "host-memory-exhausted")])
 def test_a_log_line_is_not_given_more_weight_than_it_has(machine, log, wrong):
     (result,) = machine().report("explain", "-", input=log + "\n")["results"]
     assert cause(result) not in (None, wrong)
@@ -191,6 +222,11 @@ def test_the_same_overrun_in_another_context_is_listed_and_counted(machine):
     result, _ = machine("pocl").watch(example("misuse"), "overrun-in-two-contexts", flags=["--bounds"], status=1)
     (finding,) = result["findings"]
     assert finding["count"] == 1 + 1009 and "from launch 3 on" in " ".join(finding["evidence"])
+
+
+def test_guard_zones_count_the_same_overrun_of_another_buffer(machine):
+    (finding,) = machine("pocl").watch(example("misuse"), "overrun-in-two-contexts", status=1)[0]["findings"]
+    assert "The same happened to 1 other buffer" in " ".join(finding["evidence"])
 
 
 def slow_clang(here, seconds):

@@ -181,6 +181,27 @@ void fallback_kernel(Program& p) {
     p.run(plain);
 }
 
+void freed_by_own_function(Program& p) {
+  require(p.has_shared_memory());
+  void* block = clSVMAlloc(p.context, CL_MEM_READ_WRITE, bytes, 0);
+  set_argument(p.next, 1, cl_mem{});
+  clSetKernelArgSVMPointer(p.next, 0, block);
+  p.run(p.next);
+  const auto free_block = [](cl_command_queue, cl_uint, void** blocks, void* context) {
+    clSVMFree(static_cast<cl_context>(context), blocks[0]);
+  };
+  clEnqueueSVMFree(p.queue, 1, &block, free_block, p.context, 0, nullptr, nullptr);
+}
+
+void number_like_a_handle(Program& p) {
+  p.build("kernel void test(global int* out, const ulong n) { out[get_global_id(0)] = n != 0; }", "");
+  cl_kernel test = p.kernel("test");
+  cl_mem gone = p.counting();
+  clReleaseMemObject(gone);
+  set_arguments(test, p.out, cl_ulong{reinterpret_cast<std::uintptr_t>(gone)});
+  p.run(test);
+}
+
 /// One wait of about six seconds, for launches that are each short.
 void long_queue(Program& p) {
   p.build(
@@ -320,6 +341,8 @@ int main(int argc, char** argv) {
   const std::map<std::string, void (*)(Program&)> variants{{"regenerated-header", regenerated_header},
                                                            {"header-changed-in-callback", header_changed_in_callback},
                                                            {"tuner", tuner},
+                                                           {"freed-by-own-function", freed_by_own_function},
+                                                           {"number-like-a-handle", number_like_a_handle},
                                                            {"fallback-kernel", fallback_kernel},
                                                            {"rebuilt", rebuilt},
                                                            {"parent-regained", parent_regained},

@@ -1,5 +1,6 @@
 // One mistake in host code for each variant.
 #ifndef _WIN32
+#include <sys/mman.h>
 #include <sys/wait.h>
 #include <unistd.h>
 #endif
@@ -87,6 +88,13 @@ const std::map<std::string, void (*)(Program&)> variants{
        if (fork() == 0) p.run();
        wait(nullptr);
      }},
+    {"read-only-array",
+     [](Program& p) {
+       const std::size_t one = 1;
+       void* const array = mmap(nullptr, 4096, PROT_READ, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+       clEnqueueNDRangeKernel(p.queue, p.fill, 1, nullptr, &one, nullptr, 0, nullptr, nullptr);
+       clEnqueueReadBuffer(p.queue, p.out, CL_TRUE, 0, 4096, array, 0, nullptr, nullptr);
+     }},
 #endif
     {"shared-kernel",
      [](Program& p) {
@@ -141,6 +149,21 @@ const std::map<std::string, void (*)(Program&)> variants{
        const std::size_t one = 1;
        clEnqueueNDRangeKernel(p.queue, p.fill, 1, nullptr, &one, nullptr, 0, nullptr, nullptr);
        std::thread([] { *reinterpret_cast<volatile int*>(4096) = 1; }).join();
+     }},
+    {"null-call-in-thread",
+     [](Program& p) {
+       const std::size_t one = 1;
+       clEnqueueNDRangeKernel(p.queue, p.fill, 1, nullptr, &one, nullptr, 0, nullptr, nullptr);
+       static int (*volatile missing)() = nullptr;
+       std::thread([] { std::printf("%d\n", missing()); }).join();
+     }},
+    {"write-past-mapping",
+     [](Program& p) {
+       void* const mapped =
+           clEnqueueMapBuffer(p.queue, p.out, CL_TRUE, CL_MAP_WRITE, 0, 4096, 0, nullptr, nullptr, nullptr);
+       static_cast<int*>(mapped)[1024] = 0;
+       clEnqueueUnmapMemObject(p.queue, p.out, mapped, 0, nullptr, nullptr);
+       p.run();
      }},
     {"crash-in-malloc",
      [](Program& p) {

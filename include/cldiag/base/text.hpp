@@ -23,6 +23,7 @@ std::string_view trim(std::string_view value);
 std::string lower(std::string_view value);
 bool contains(std::string_view value, std::string_view part);
 inline bool contains(std::string_view value, char c) { return value.find(c) != std::string_view::npos; }
+bool contains_any(std::string_view value, std::initializer_list<std::string_view> parts);
 /// Whether a name in C may hold this character.
 inline bool in_identifier(char c) {
   return (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z') || (c >= '0' && c <= '9') || c == '_';

@@ -62,6 +62,19 @@ struct Counters {
   std::uint64_t uninspected;       ///< Guard zones and records that have not been read since their last launch.
 };
 
+/// The host memory of the latest transfers, to compare with the address of a crash.
+struct RecentTransfers {
+  struct Entry {
+    std::uint64_t address;
+    std::uint64_t bytes;
+    std::uint16_t function;
+  };
+  std::uint32_t count;
+  std::array<Entry, 16> entries;
+
+  void add(const Entry& entry) { entries[count++ % entries.size()] = entry; }
+};
+
 enum class Stop : std::uint32_t { no, if_debugged, wait_for_debugger };
 
 /// One watched process.
@@ -81,6 +94,7 @@ struct Slot {
   Counters counters;
   Mailbox mailbox;
   CallLog calls;
+  RecentTransfers transfers;
   CrashRecord crash;
   LaunchRing launches;
   Journal journal;

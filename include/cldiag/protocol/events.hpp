@@ -183,9 +183,10 @@ struct WaitStalled {
   enum class Blocker : std::uint8_t { unknown, user_event, unflushed_queue };
 
   Blocker blocker = Blocker::unknown;
-  bool may_be_lifted = false;  ///< A callback, another thread or the loop that polls could still end the wait.
+  bool may_be_lifted = false;   ///< A callback, another thread or the loop that polls could still end the wait.
+  bool runs_host_code = false;  ///< The program has given the driver a native kernel or an event's callback.
 
-  void serialize(auto& archive) { archive(blocker, may_be_lifted); }
+  void serialize(auto& archive) { archive(blocker, may_be_lifted, runs_host_code); }
 };
 
 struct GuardDamaged {
@@ -196,15 +197,25 @@ struct GuardDamaged {
   std::uint64_t zone_bytes = 0;
   std::int64_t first_offset = 0;  ///< Of the changed bytes, from the buffer's start.
   std::int64_t last_offset = 0;
-  bool other_writers = false;    ///< Commands that cldiag does not see may have used the buffer too.
-  std::optional<Launch> launch;  ///< The last of them.
-  std::string three_vector;      ///< A type such as float3 that its source names.
-  bool has_barrier = false;      ///< Its source has one, and it ran on a CPU.
+  bool other_writers = false;      ///< Commands that cldiag does not see may have used the buffer too.
+  std::optional<Launch> launch;    ///< The last of them.
+  std::string three_vector;        ///< A type such as float3 that its source names.
+  bool has_barrier = false;        ///< Its source has one, and it ran on a CPU.
+  std::string fault;               ///< The same for one argument of one kernel. A repeat carries nothing else.
+  std::uint64_t more_buffers = 0;  ///< Counts the repeats. Messages leave it out.
 
   void serialize(auto& archive) {
     archive(users, first_launch, last_launch, buffer_bytes, zone_bytes, first_offset, last_offset, other_writers,
-            launch, three_vector, has_barrier);
+            launch, three_vector, has_barrier, fault);
   }
+};
+
+/// A guard zone changed while its buffer was mapped, and no launch had the buffer.
+struct MappingOverrun {
+  std::uint64_t buffer_bytes = 0;
+  std::uint64_t bytes = 0;
+
+  void serialize(auto& archive) { archive(buffer_bytes, bytes); }
 };
 
 /// A command that wrote to a buffer.
@@ -342,11 +353,12 @@ struct TestBegan {
   void serialize(auto& archive) { archive(name, first_launch); }
 };
 
-using EventBody = std::variant<DeviceUsed, DriverMessage, CallFailed, FirstFailure, InvalidQueue, ErrorIgnored,
-                               ReleasedObjectUsed, ContextsMixed, UsedAfterFork, KernelShared, LaunchRejected,
-                               LaunchAccepted, ObjectsPiledUp, MemoryOversubscribed, QueueBacklog, WaitStalled,
-                               GuardDamaged, KernelFault, KernelLaunched, HostMemoryInvalid, CommandsConflict,
-                               SharedBlockMisused, RecursionSuspected, CoverageGap, ProcessStarted, TestBegan>;
+using EventBody =
+    std::variant<DeviceUsed, DriverMessage, CallFailed, FirstFailure, InvalidQueue, ErrorIgnored, ReleasedObjectUsed,
+                 ContextsMixed, UsedAfterFork, KernelShared, LaunchRejected, LaunchAccepted, ObjectsPiledUp,
+                 MemoryOversubscribed, QueueBacklog, WaitStalled, GuardDamaged, MappingOverrun, KernelFault,
+                 KernelLaunched, HostMemoryInvalid, CommandsConflict, SharedBlockMisused, RecursionSuspected,
+                 CoverageGap, ProcessStarted, TestBegan>;
 
 struct Event {
   EventBody body;

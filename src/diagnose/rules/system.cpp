@@ -16,11 +16,12 @@ Claims hardware(const Case& c) {
                      "The driver reports trouble with the device itself, which no kernel can cause.");
     // A saved log does not show whose process that was, and such an error ends a launch, not some other call.
     if (sign.contained && !in_window && !c.evidence.errors.empty() && !c.late_error()) continue;
-    claims = suspect(Confidence::likely,
-                     sign.contained ? "The driver reports an error in the device's memory. It affects only the process "
-                                      "that used that memory."
-                                    : "The driver reports a fault that usually comes from the hardware or its "
-                                      "connections, and not from a kernel.");
+    claims =
+        suspect(Confidence::likely,
+                sign.contained ? "The driver reports an error in the device's memory. It affects only the process "
+                                 "that used that memory, so if the line names another program, it is not the cause."
+                               : "The driver reports a fault that usually comes from the hardware or its "
+                                 "connections, and not from a kernel.");
   }
   return claims;
 }

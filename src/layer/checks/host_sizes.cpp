@@ -20,7 +20,10 @@ class HostSizes final : public Observer {
   void before_call(Call& call) override {
     if (call.misused) return;
     for (const HostRange& range : host_ranges(call)) {
-      if (range.pointer != nullptr && range.bytes > 0) check_size(call, range);
+      if (range.pointer == nullptr || range.bytes == 0) continue;
+      session_.slot().transfers.add(
+          {reinterpret_cast<std::uintptr_t>(range.pointer), range.bytes, static_cast<std::uint16_t>(call.function)});
+      check_size(call, range);
     }
   }
 

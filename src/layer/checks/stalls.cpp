@@ -51,7 +51,8 @@ class Stalls final : public Observer {
 
   void after_call(Call& call) override {
     if (may_stall(call)) std::erase_if(waits_, [&](const auto& wait) { return wait.first == &call; });
-    has_callbacks_ = has_callbacks_ || call.function == Function::clSetEventCallback;
+    has_callbacks_ = has_callbacks_ || call.function == Function::clSetEventCallback ||
+                     call.function == Function::clEnqueueNativeKernel;
     if (call.polled_status) note_poll(call);
     if (call.enqueues() && call.queue && !call.blocking && call.code == CL_SUCCESS) keep_foreign_event(call);
   }
@@ -125,7 +126,7 @@ class Stalls final : public Observer {
     sites.insert(sites.begin(), {protocol::Role::call, wait.site});
     const bool may_be_lifted =
         blocker != Blocker::unknown && (has_callbacks_ || waits_.empty() || platform::may_have_several_threads());
-    session_.reporter.report(protocol::WaitStalled{blocker, may_be_lifted}, sites, wait.function);
+    session_.reporter.report(protocol::WaitStalled{blocker, may_be_lifted, has_callbacks_}, sites, wait.function);
     session_.slot().stalled_at = progress;
   }
 

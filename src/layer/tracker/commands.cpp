@@ -66,6 +66,9 @@ void Tracker::place_in_order(Call& call) {
   call.command = add_command(call.queue->timeline, awaited,
                              {.follows_all = call.queue->in_order || ((barrier || marker) && call.wait_list.empty()),
                               .holds_back_all = call.queue->in_order || barrier});
+  // The program's own function frees the blocks once the earlier commands have ended, perhaps before this call returns.
+  if (const FreeShared* freed = call.get<FreeShared>(); freed != nullptr && freed->pointers.empty())
+    call.command.complete();
 }
 
 // Whatever could tell the program that a command has ended counts, even a wait that fails.

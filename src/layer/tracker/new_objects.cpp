@@ -93,6 +93,9 @@ void name_parameters_from_source(Kernel& kernel) {
       const std::string type = declarations[i].substr(0, declarations[i].find('*'));
       if (contains(declarations[i], "*") && (contains(type, "global") || contains(type, "constant")))
         kernel.parameters[i] = Kernel::Parameter::memory_object;
+      if (is_among(kernel.arguments[i].type, {"long", "ulong", "double", "int2", "uint2", "float2"}) &&
+          !contains_any(type, {"global ", "constant "}))
+        kernel.parameters[i] = Kernel::Parameter::other;
       kernel.read_only[i] = declared_read_only(declarations[i]);
     }
   }

@@ -55,6 +55,7 @@ MaybeFact fact_of(const protocol::KernelLaunched& event, const Context& context)
 
 // guards.cpp
 MaybeFact fact_of(const protocol::GuardDamaged& event, const Context& context);
+MaybeFact fact_of(const protocol::MappingOverrun& event, const Context& context);
 
 /// kernel_faults.cpp: one fact for each faulty line, the earliest first.
 std::vector<Fact> kernel_faults(const std::vector<protocol::Event>& events, const protocol::Counters& counters);

@@ -29,9 +29,13 @@ MaybeFact fact_of(const protocol::GuardDamaged& event, const Context& context) {
       {.offset = event.first_offset},
       event.other_writers || event.has_barrier};
   if (!one_launch) fact.details.emplace_back("With --sync, cldiag names the one launch.");
+  if (event.more_buffers > 0)
+    fact.details.push_back(text("The same happened to {} as that argument.",
+                                counted(static_cast<double>(event.more_buffers), "other buffer")));
   if (event.other_writers)
     fact.details.emplace_back(
-        "A mapped pointer, a native kernel or an extension's command could also have made that write.");
+        "The host's own pointer into that memory, a native kernel or an extension's command could also have made that "
+        "write.");
   const protocol::KernelArgument& first = event.users.front();
   if (std::all_of(event.users.begin(), event.users.end(),
                   [&](const auto& user) { return user.kernel == first.kernel; }))
@@ -56,6 +60,17 @@ MaybeFact fact_of(const protocol::GuardDamaged& event, const Context& context) {
   fact.place.site = context.site();
   fact.place.stack = context.stack();
   return fact;
+}
+
+MaybeFact fact_of(const protocol::MappingOverrun& event, const Context& context) {
+  return Fact{
+      FactKind::access_violation,
+      {text("The host wrote {} just past the end of a buffer of {} that it had mapped{}. cldiag saw that in {}{}, and "
+            "no launch had the buffer in between.",
+            bytes_text(static_cast<double>(event.bytes)), counted(static_cast<double>(event.buffer_bytes), "byte"),
+            context.at(protocol::Role::other_call), context.call(), context.at())},
+      context.place(),
+      true};
 }
 
 }  // namespace cldiag::describe

@@ -1,5 +1,6 @@
 #include "watch/describe/stacks.hpp"
 
+#include "cldiag/evidence/log_signs.hpp"
 #include "cldiag/os/attachment.hpp"
 #include "cldiag/os/files.hpp"
 #include "cldiag/os/library.hpp"
@@ -26,12 +27,15 @@ std::vector<os::Symbol> symbols_of(const protocol::Frame& frame) {
 
 std::string frame_text(const protocol::Frame& frame, const os::Symbol& symbol) {
   const std::string where = symbol.line > 0        ? text("{}:{}", os::file_name(symbol.file), symbol.line)
+                            : is_null_code(frame)  ? "a call through a NULL pointer"
                             : frame.module.empty() ? "code that was made at run time"
                                                    : text("{}+0x{:x}", os::file_name(frame.module), frame.offset);
   return symbol.function.empty() ? where : text("{} ({})", symbol.function, where);
 }
 
 }  // namespace
+
+bool is_null_code(const protocol::Frame& frame) { return frame.module.empty() && frame.offset < null_page_end; }
 
 Lines program_frames(const protocol::Stack& stack, std::size_t most) {
   Lines own;

@@ -6,6 +6,9 @@
 
 namespace cldiag {
 
+/// No code lies at such an address.
+bool is_null_code(const protocol::Frame& frame);
+
 /// The innermost frames that are the program's own, each as "main (app.c:88)". The loader, the C library and C++
 /// bindings are passed over.
 Lines program_frames(const protocol::Stack& stack, std::size_t most);

@@ -1,5 +1,7 @@
 #include "layer/checks/guards/guard.hpp"
 
+#include "cldiag/base/lists.hpp"
+
 namespace cldiag::layer {
 
 namespace {
@@ -30,6 +32,19 @@ void Guard::note_launch(const Call& call, const Argument& argument) {
     users.push_back({launch.kernel, argument.index, argument.name});
 }
 
+void Guard::inspect_after_mapping(const Call& call, const Mapping& mapping) {
+  const std::optional<Damage> damage = memory->take_damage();
+  // Damage further away may be a kernel's write through another buffer.
+  if (!damage || std::cmp_not_equal(damage->first, memory->size)) return;
+  const Session::Lock lock(session_);
+  if (suspects_.other_writers || session_.tracker.has_unseen_commands() ||
+      !session_.reporter.is_new<protocol::MappingOverrun>(text("{}", mapping.site.caller)))
+    return;
+  session_.reporter.report(
+      call, protocol::MappingOverrun{memory->size, static_cast<std::uint64_t>(damage->second - damage->first + 1)},
+      {{protocol::Role::other_call, mapping.site}});
+}
+
 void Guard::inspect() {
   std::shared_ptr<const IssuedLaunch> issued;
   protocol::GuardDamaged event = [&] {
@@ -48,9 +63,12 @@ void Guard::inspect() {
   if (const std::shared_ptr<const ProgramSource> program = issued->program.lock())
     add_source_hints(*program, on_cpu_, event);
   const protocol::KernelArgument& user = event.users.front();
-  if (session_.reporter.is_new<protocol::GuardDamaged>(
-          text("{} {} {}", event.first_offset < 0, user.index, user.kernel)))
-    session_.reporter.report(std::move(event), sites_of(*issued));
+  event.fault = text("{} {} {} {}", event.first_offset < 0, user.index, user.kernel, user.name);
+  if (is_among(event.fault, faults_)) return;
+  faults_.push_back(event.fault);
+  if (!session_.reporter.is_new<protocol::GuardDamaged>(event.fault))
+    return session_.reporter.report(protocol::GuardDamaged{.fault = event.fault});
+  session_.reporter.report(std::move(event), sites_of(*issued));
 }
 
 }  // namespace cldiag::layer

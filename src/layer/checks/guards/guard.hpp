@@ -15,6 +15,8 @@ class Guard final : public Inspectable {
   /// Something that is no launch has had the chance to write outside the buffer.
   void note_other_writer() { suspects_.other_writers = true; }
 
+  /// For zones in host memory that no launch has had since they were last read.
+  void inspect_after_mapping(const Call& call, const Mapping& mapping);
   void inspect() override;
   std::uint64_t held_bytes() const override { return memory->size; }
 
@@ -24,6 +26,7 @@ class Guard final : public Inspectable {
   Session& session_;
   protocol::GuardDamaged suspects_;
   std::shared_ptr<const IssuedLaunch> last_launch_;
+  Lines faults_;  ///< That have been reported of this buffer.
   bool on_cpu_ = false;
 };
 

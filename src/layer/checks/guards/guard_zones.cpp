@@ -101,7 +101,7 @@ class GuardZones final : public Observer {
 
   void before_call(Call& call) override {
     if (AllocateShared* block = call.get<AllocateShared>()) ask_for_zone(call, *block);
-    if (call.function == Function::clEnqueueUnmapMemObject) note_unmapping(call.object<Buffer>());
+    if (const Unmap* unmap = call.get<Unmap>()) note_unmapping(call, *unmap);
     const Transfer* transfer = call.get<Transfer>();
     if (transfer == nullptr) return;
     if (call.function == Function::clEnqueueNativeKernel) {
@@ -293,6 +293,7 @@ class GuardZones final : public Observer {
       Guard* guard = guard_of(kernel.buffers[i]);
       if (guard == nullptr) continue;
       guard->note_launch(call, argument);
+      if (kernel.buffers[i]->host_access) guard->note_other_writer();
       session_.inspections.note_launch(*guard, call.queue, *call.launch);
     }
   }
@@ -302,11 +303,15 @@ class GuardZones final : public Observer {
   }
 
   /// Where a mapped pointer leads straight into the buffer, the host may have written past it.
-  void note_unmapping(const std::shared_ptr<Buffer>& buffer) {
-    Guard* guard = guard_of(buffer);
-    if (guard == nullptr || guard->memory->address() == 0) return;
-    if (guard->is_waiting()) return guard->note_other_writer();
-    session_.defer([memory = guard->memory] { memory->take_damage(); });
+  void note_unmapping(const Call& call, const Unmap& unmap) {
+    Guard* guard = guard_of(unmap.object);
+    if (guard == nullptr || (unmap.mapping && !unmap.mapping->writes)) return;
+    const bool in_own_memory = guard->memory->address() != 0;
+    if (!in_own_memory && !unmap.object->context->devices.front()->cpu) return;
+    if (!in_own_memory || guard->is_waiting() || !unmap.mapping) return guard->note_other_writer();
+    session_.defer([&call, mapping = unmap.mapping, held = std::static_pointer_cast<Guard>(guard->shared_from_this())] {
+      held->inspect_after_mapping(call, *mapping);
+    });
   }
 
   Session& session_;

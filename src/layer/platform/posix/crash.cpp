@@ -28,14 +28,17 @@ const pthread_key_t state_key = [] {
 struct Registers {
   std::uintptr_t instruction = 0;
   std::uintptr_t stack = 0;
+  const void* return_address = nullptr;  ///< Only after a call of address 0, from where no unwinder finds its way.
 };
 
 Registers registers_of([[maybe_unused]] const ucontext_t& context) {
 #if defined(__x86_64__)
-  return {static_cast<std::uintptr_t>(context.uc_mcontext.gregs[REG_RIP]),
-          static_cast<std::uintptr_t>(context.uc_mcontext.gregs[REG_RSP])};
+  const auto instruction = static_cast<std::uintptr_t>(context.uc_mcontext.gregs[REG_RIP]);
+  const auto stack = static_cast<std::uintptr_t>(context.uc_mcontext.gregs[REG_RSP]);
+  return {instruction, stack, instruction == 0 ? *reinterpret_cast<const void* const*>(stack) : nullptr};
 #elif defined(__aarch64__)
-  return {context.uc_mcontext.pc, context.uc_mcontext.sp};
+  return {context.uc_mcontext.pc, context.uc_mcontext.sp,
+          context.uc_mcontext.pc == 0 ? reinterpret_cast<const void*>(context.uc_mcontext.regs[30]) : nullptr};
 #else
   return {};
 #endif
@@ -71,6 +74,7 @@ void record(protocol::Slot& slot, int number, const siginfo_t& info, const Regis
 
   const void* const faulting = reinterpret_cast<const void*>(registers.instruction + 1);
   record_frames(crash.frames, {&faulting, 1});
+  if (registers.return_address != nullptr) record_frames(crash.frames, std::array{faulting, registers.return_address});
   if (!may_unwind(crash, registers, earlier_actions.at(number))) return;
   std::array<const void*, std::tuple_size_v<decltype(crash.frames.entries)>> frames{};
   const auto end = frames.begin() + unwind(frames);
