@@ -12,9 +12,10 @@ __CLD_CHECK bool __cld_in_image(__CLD_REPORTER, uint site, int4 at, int4 size, u
   return false;
 }
 
-// A coordinate on the image's far edge counts as inside it.
+// A normalised coordinate of 1 counts as inside the image.
 __CLD_CHECK bool __cld_near_image(__CLD_REPORTER, uint site, float4 at, int4 size, uint mode) {
   const float4 edge = convert_float4(size);
-  const float4 pixels = __cld_sampler_mode(c, mode) == CLD_SAMPLER_NORMALISED ? at * edge : at;
-  return __cld_in_image(c, calls, site, convert_int4_sat_rtn(pixels) + (pixels == edge), size, mode);
+  const bool normalised = __cld_sampler_mode(c, mode) == CLD_SAMPLER_NORMALISED;
+  const float4 pixels = normalised ? at * edge : at;
+  return __cld_in_image(c, calls, site, convert_int4_sat_rtn(pixels) + (pixels == edge) * (int)normalised, size, mode);
 }

@@ -42,7 +42,7 @@ constexpr Pattern patterns[] = {
     {bus_error, "pcieport ", Sign::unexplained, Vendor::other,
      "an uncorrectable error on a PCIe port, perhaps the GPU's"},
     {"GPU over temperature range", "", Sign::hardware, Vendor::amd, "the GPU overheated"},
-    {"page fault (src_id", "[mmhub", Sign::unexplained, Vendor::amd,
+    {"[mmhub", "page fault (src_id", Sign::unexplained, Vendor::amd,
      "a page fault of a video or copy engine, so not in a kernel"},
     {"page fault (src_id", "", Sign::bad_address, Vendor::amd, "a GPU page fault"},
     {" in process ", "amdgpu", Sign::aftermath, Vendor::amd, faulting_process},
@@ -162,8 +162,8 @@ bool names_null_page(std::string_view line) {
 
 /// Without what a logger or a mail program put before it: time stamps, a host's name, quote marks.
 std::string_view message_of(std::string_view line, std::size_t marker) {
-  for (const std::string_view start : {"NVRM:", "amdgpu ", "amdgpu:", "[drm", "i915 ", "xe 0", "Assertion",
-                                       "Callback:", "Display driver", "CommandLine", "CL_"}) {
+  for (const std::string_view start : {"NVRM:", "amdgpu ", "amdgpu:", "[drm", "i915 ", "xe 0", "nvidia 0", "pcieport 0",
+                                       "Assertion", "Callback:", "Display driver", "CommandLine", "CL_"}) {
     marker = std::min(marker, line.find(start));
   }
   return trim(line.substr(std::min(marker, line.size())));

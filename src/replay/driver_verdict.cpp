@@ -3,6 +3,7 @@
 #include <cmath>
 #include <cstdlib>
 
+#include "cldiag/base/lists.hpp"
 #include "cldiag/base/numbers.hpp"
 #include "cldiag/os/host.hpp"
 #include "replay/outputs.hpp"
@@ -106,6 +107,13 @@ class Trial {
     });
   }
 
+  bool is_unsteady(const Run& reference) const {
+    return reference.mode == RunMode::unoptimised && std::ranges::any_of(evaluation_.runs, [&](const Run& run) {
+             return run.mode == reference.mode && run.device.id == reference.device.id && run.outputs &&
+                    first_difference(evaluation_.capture, *reference.outputs, *run.outputs, evaluation_.tolerance);
+           });
+  }
+
   bool may_cut_loops(const Run& run) const {
     return is_llvmpipe(run.device.name) && (!evaluation_.facts || evaluation_.facts->has_loop);
   }
@@ -135,6 +143,10 @@ class Trial {
     if (verdict_.reference == nullptr && has_other_driver())
       return give_up("Every driver fails on it, which points to the kernel, though the checks found nothing.",
                      "To find the statement that fails, run: cldiag reduce DIR OUT");
+    if (verdict_.difference && is_unsteady(*verdict_.reference))
+      return give_up(
+          "Without the optimiser, the results change from run to run, as those made of undefined values do.",
+          "Look for a member of a struct or union that is never set, and for a pointer that outlives its variable.");
     if (verdict_.checked == nullptr) {
       doubt("The checked run failed too, so a fault of the kernel may have gone unseen.");
     } else {
@@ -142,7 +154,7 @@ class Trial {
                device_label(verdict_.checked->device)));
     }
     if (verdict_.is_tied())
-      doubt("Each of the two agrees with itself, so it takes a third driver to tell which is right.");
+      doubt("Neither result has more on its side, so it takes a third driver to tell which is right.");
     if (verdict_.difference && (may_cut_loops(failing_) || (verdict_.is_tied() && may_cut_loops(*verdict_.reference))))
       say(text("{} If this kernel's loops run that long, its results there are the wrong ones.", llvmpipe_limit));
     if (failing_.outcome == Outcome::hang &&
@@ -168,7 +180,9 @@ class Trial {
 
   bool explains(Latitude latitude) const {
     if (latitude == Latitude::signed_overflow) return needs_optimiser();
-    if (latitude == Latitude::device_macro || latitude == Latitude::aliased_restrict) return true;
+    if (is_among(latitude, std::array{Latitude::device_macro, Latitude::aliased_restrict, Latitude::promise,
+                                      Latitude::unset_part, Latitude::returned_pointer, Latitude::group_copy}))
+      return true;
     return !failing_.failed() || failing_.outcome == Outcome::hang || latitude == Latitude::division ||
            latitude == Latitude::conversion;
   }
@@ -185,7 +199,8 @@ class Trial {
     if (!licences.empty())
       return give_up(
           text("The specification allows the difference, since the kernel uses {}.", join(licences, "; and ")),
-          "Take that out of the capture's source or options and replay it again, or raise --tolerance.");
+          text("Take that out of the capture's source or options and replay it again{}.",
+               evaluation_.facts->latitudes.contains(Latitude::rounding) ? ", or raise --tolerance" : ""));
     if (verdict_.difference && verdict_.difference->in_bytes)
       return give_up(
           "cldiag compares a struct byte for byte, so the difference may be padding or the rounding of a member.",

@@ -10,6 +10,7 @@
 #include "cldiag/instrument/worker.hpp"
 #include "cldiag/os/folders.hpp"
 #include "instrument/frontend/clang.hpp"
+#include "instrument/frontend/tokens.hpp"
 
 namespace cldiag::replay {
 namespace {
@@ -41,6 +42,7 @@ class CodeReader {
       if (!line.starts_with("define ")) continue;
       const std::string name(between(line, "@", "("));
       body = &functions_[name];
+      heads_[name] = line;
       if (name == capture_.kernel && contains(line, "spir_kernel")) head = line + " ";
     }
     if (head.empty()) return;
@@ -92,8 +94,11 @@ class CodeReader {
     }
   }
 
-  /// Neither of these leaves a trace in the code of a recent Clang.
+  /// None of these leaves a trace in the code of a recent Clang.
   void note_text(const std::string& source) {
+    note(Latitude::pointer_cast,
+         compound_types_.contains("int3") && contains_any(source, {"as_float4", "as_int4", "as_uint4"}));
+    note(Latitude::unset_part, leaves_compound_unset(source));
     note(Latitude::pointer_cast, contains_any(replaced(source, " ", ""), {"*)", "*const)", "*restrict)"}));
     for (const std::string& line : words(source, '\n')) {
       note(Latitude::device_macro, line.starts_with('#') && contains(line.substr(0, line.find_first_of("(_")), "if") &&
@@ -116,6 +121,7 @@ class CodeReader {
                                       (!result.empty() && std::any_of(body.begin(), body.end(), uses_result))));
     note(Latitude::native_function,
          name.starts_with("native_") || name.starts_with("half_") || name.starts_with("fast_"));
+    note(Latitude::group_copy, name.starts_with("async_work_group"));
     note(Latitude::sub_group, contains(name, "sub_group"));
     note(Latitude::group_size, capture_.local_size.empty() && contains_any(name, {"get_local_", "_group", "barrier"}));
     note(Latitude::image_filter, name.starts_with("read_imagef") || name.starts_with("read_imageh"));
@@ -127,9 +133,42 @@ class CodeReader {
          has_reals && !contains_any(name, {"vload", "vstore", "shuffle", "select", "async_", "llvm.mem"}));
   }
 
+  void note_variable(const std::string& line) {
+    if (contains(line, "<3 x "))
+      compound_types_.insert(
+          {"float3", "double3", "half3", "int3", "uint3", "long3", "ulong3", "short3", "ushort3", "char3", "uchar3"});
+    for (const std::string_view kind : {"%struct.", "%union."}) {
+      const std::string_view name = between(line, kind, ",");
+      const std::string type(name.begin(), std::ranges::find_if_not(name, in_identifier));
+      if (!type.empty()) compound_types_.insert(type == "anon" ? "}" : type);
+    }
+  }
+
+  /// Whether it declares something of a compound type that the kernel uses, with no initialiser.
+  bool leaves_compound_unset(const std::string& source) const {
+    const std::string unquoted = replaced(replaced(source, "'", " "), "\"", " ");
+    const std::vector<std::string_view> tokens = instrument::tokens_of(unquoted);
+    for (std::size_t i = 0; i + 4 < tokens.size(); ++i) {
+      const bool in_list = tokens[i + 2] == "," && is_among(tokens[i + 4], {",", ";", "=", "["});
+      if (instrument::is_identifier(tokens[i + 1]) && (in_list || is_among(tokens[i + 2], {";", "["})) &&
+          compound_types_.contains(std::string(tokens[i])))
+        return true;
+    }
+    return false;
+  }
+
+  void note_head(std::string_view head) {
+    const std::string_view result = head.substr(0, head.find(" @"));
+    note(Latitude::returned_pointer, contains_any(result, {"*", " ptr"}) &&
+                                         !contains_any(result, {"addrspace(1)", "addrspace(2)", "addrspace(3)"}));
+    for (const std::string& parameter : split(head, ','))
+      note(Latitude::promise, contains(parameter, " noalias ") && !contains(parameter, " sret"));
+  }
+
   void visit(const std::string& function) {
     if (!visited_.insert(function).second || !functions_.contains(function)) return;
     const Lines& body = functions_.at(function);
+    if (function != capture_.kernel) note_head(heads_.at(function));
     std::set<std::string> labels;
     for (const std::string& line : body) {
       const std::string last = line.substr(line.rfind(' ') + 1);
@@ -142,6 +181,8 @@ class CodeReader {
       note(Latitude::conversion, contains_any(line, {" fptosi ", " fptoui "}));
       note(Latitude::rounding, contains_any(line, {" fadd ", " fsub ", " fmul ", " fdiv "}));
       compares_reals_ = compares_reals_ || contains(line, " fcmp ");
+      note(Latitude::promise, trim(line) == "unreachable" || contains(line, "@llvm.assume"));
+      if (contains(line, " = alloca ")) note_variable(line);
       note(Latitude::address, contains(line, " ptrtoint "));
       note(Latitude::shared_flag, contains(line, " load volatile ") && contains(line, "addrspace("));
       if (contains(line, " call ")) note_call(line, body);
@@ -153,7 +194,9 @@ class CodeReader {
   bool found_ = false;
   bool compares_reals_ = false;
   std::map<std::string, Lines> functions_;
+  std::map<std::string, std::string> heads_;
   std::set<std::string> visited_;
+  std::set<std::string> compound_types_;  ///< Of private variables. A brace stands for one with no name.
 };
 
 std::string element_of_image(const CapturedImage& image) {

@@ -3,6 +3,7 @@
 #include "cldiag/base/escape.hpp"
 #include "cldiag/os/this_process.hpp"
 #include "cldiag/supervise/freeze_note.hpp"
+#include "replay/outputs.hpp"
 
 namespace cldiag::replay {
 namespace {
@@ -56,7 +57,11 @@ Evaluation evaluate(const Capture& capture, const Settings& settings, Consent& c
       continue;
     run(RunMode::checked, std::max(settings.timeout, 100 * plain.seconds));
     if (plain.outcome == Outcome::skipped) continue;
-    run(RunMode::unoptimised, std::max(settings.timeout, 100 * plain.seconds));
+    const Run unoptimised = run(RunMode::unoptimised, std::max(settings.timeout, 100 * plain.seconds));
+    // Its results may count as right, so they have to repeat.
+    if (plain.outputs && unoptimised.outputs &&
+        first_difference(capture, *plain.outputs, *unoptimised.outputs, settings.tolerance))
+      run(RunMode::unoptimised, std::max(settings.timeout, 100 * plain.seconds));
     if (!has_unwritten || plain.failed()) continue;
     run(RunMode::zero_fill, settings.timeout);
     run(RunMode::pattern_fill, settings.timeout);

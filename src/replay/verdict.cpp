@@ -173,7 +173,9 @@ class Judge {
     if (failing == nullptr) {
       if (const Run* odd = find([&](const Run& run) { return run.mode == RunMode::unoptimised && is_wrong(run); }))
         verdict_.notes.push_back(
-            text("{} fails only with -cl-opt-disable, which the program did not use.", device_label(odd->device)));
+            text("{} fails only with -cl-opt-disable, which the program did not use. Undefined behaviour in the kernel "
+                 "can cause that, and so can the driver.",
+                 device_label(odd->device)));
       return false;
     }
     verdict_.failing = failing;
@@ -229,6 +231,9 @@ class Judge {
           "The folder's expected-N.bin files hold other results, so its standalone program fails here: {}. If you have "
           "changed the capture, delete them.",
           difference_text(*found)));
+    for (const std::string& warning : evaluation_.facts ? evaluation_.facts->warnings : std::set<std::string>())
+      verdict_.notes.push_back(
+          text("Clang warns of the source with -W{}, which can mean undefined behaviour.", warning));
     if (verdict_.checked == nullptr && !capture_.kernel.empty())
       verdict_.notes.emplace_back("The checks did not cover all of the kernel, so it is not known to be clean.");
   }

@@ -38,7 +38,7 @@ Answer is_ours(std::string_view line, const LogOwner& owner) {
 
 bool names_other_device(std::string_view line, const std::string& pci) {
   if (pci.empty()) return false;
-  for (const std::string_view label : {"(PCI:", "amdgpu ", "i915 ", "xe "}) {
+  for (const std::string_view label : {"(PCI:", "nvidia ", "amdgpu ", "i915 ", "xe "}) {
     const std::string address = lower(between(line, label, "\n").substr(0, 10));  // An Xid has no function digit.
     if (address.size() == 10 && address[4] == ':' && address[7] == ':') return !pci.starts_with(address);
   }

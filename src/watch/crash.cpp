@@ -94,8 +94,6 @@ bool lies_in_argument(std::uint64_t address, const std::vector<PendingLaunch>& p
 
 /// Memory can be there and still be closed to the access, which no check before the call sees.
 void add_host_memory(std::uint64_t address, const protocol::RecentTransfers& transfers, Evidence& evidence) {
-  const auto is_known = [](const Fact& fact) { return fact.kind == FactKind::bad_host_pointer; };
-  if (std::ranges::any_of(evidence.facts, is_known)) return;
   for (std::uint32_t age = 1; age <= transfers.entries.size(); ++age) {
     const protocol::RecentTransfers::Entry& one = transfers.entries[(transfers.count - age) % transfers.entries.size()];
     if (address - one.address >= one.bytes) continue;

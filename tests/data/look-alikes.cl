@@ -51,3 +51,5 @@ K(private_set_where_used) { int v; if (b[I] & 1) v = I; a[I] = b[I] & 1 ? v + 1 
 K(second_result) { float whole; const float part = fract(I * 0.25f, &whole); a[I] = whole + 4 * part; }
 K(union_views) { union { int whole; uchar bytes[4]; } u; u.whole = b[I]; a[I] = u.bytes[I % 4] + 1; }
 K(private_passed_to_be_filled) { int2 v; v = both(v, I); a[I] = v.x + 2 * v.y; }
+K(cast_to_void) { int unused; (void)unused; a[I] = I; }
+K(memcpy_of_padding) { Padded p, q; p.tag = 1; p.value = I; __builtin_memcpy(&q, &p, sizeof p); a[I] = q.value; }

@@ -79,3 +79,7 @@ K(contraction_off) {
   const float x = b[I] * 0.1f + 0.3f, square = -(x * x);
   a[I] = as_int(x * x + square);
 }
+#define QUOTE(x) #x
+#define TEXT_OF(x) QUOTE(x)
+#define OPERATION min
+K(renamed_builtin) { a[I] = OPERATION(b[I], 200) + (int)sizeof TEXT_OF(OPERATION); }

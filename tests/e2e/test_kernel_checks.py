@@ -118,6 +118,7 @@ def test_a_fault_among_random_statements_gives_its_line(machine, driver, fault):
     ("partly-computed", "kernel-uninitialised-read", "'fill' wrote elements 0 to 191"),
     ("image-write", "kernel-out-of-bounds", "image"),
     ("image-read", "kernel-out-of-bounds", "image"),
+    ("image-edge", "kernel-out-of-bounds", "image"),
     ("block", "kernel-out-of-bounds", "1,024 bytes"),
     ("elements-for-bytes", "kernel-out-of-bounds", "lack its factor of 4"),
     ("rounded-up", "kernel-out-of-bounds", "rounded up"),

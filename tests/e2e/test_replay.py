@@ -101,6 +101,28 @@ def test_a_pointer_cast_is_not_confidently_the_drivers_defect(machine):
     assert confidence == "possible" and "pointer cast" in " ".join(result["findings"][0]["evidence"])
 
 
+@pytest.mark.parametrize("helper, body", [
+    ("__attribute__((noinline)) uint f(global uint* restrict a, global uint* restrict b)"
+     "{ *a = 1; *b = 2; return *a; }",
+     "out[i] = f(in + i, in + i);"),
+    ("", "if (in[i] > 3) __builtin_unreachable(); out[i] = in[i] > 3 ? 5 : in[i];"),
+    ("uint* f(uint a) { uint t[2] = {a, a + 1}; uint* p = t; return p; }", "uint* p = f(in[i]); out[i] = *f(9) + *p;"),
+    ("", "uint3 v = vload3(0, in + i % 8); out[i] = as_uint4(v).w;"),
+    ("", "union { uchar c[4]; uint u; } x; x.c[0] = in[i]; out[i] = x.u;")],
+    ids=["restrict", "unreachable", "dangling", "fourth-lane", "union"])
+def test_other_undefined_behaviour_is_not_confidently_the_drivers_defect(machine, helper, body):
+    here = machine("pocl")
+    write_capture(here, helper + kernel(body), 16)
+    assert replay(here, status=None)[2] in ("possible", None)  # Undefined values can also happen to agree.
+
+
+def test_a_reduction_of_an_overrun_brings_in_no_other(machine):
+    here = machine("pocl")
+    write_capture(here, kernel("if (i == 700) out[i + 500] = 1;\n  else out[i] = in[i];"))
+    (result,) = here.report("reduce", "c", "small", "--budget", "15", "--repeat", "1")["results"]
+    assert [(one["access"], one["count"]) for one in result["findings"]] == [("write", 1)]
+
+
 def test_one_buffer_for_two_restrict_arguments_makes_a_difference_legal(machine):
     here = machine("pocl")
     source = kernel("in[i] = 1; out[i] = 2; out[i] += in[i];").replace("* ", "* restrict ")

@@ -62,6 +62,30 @@ def test_overruns_that_need_no_pointer(machine, body):
     assert_unchanged_and_checked(here, source, "--bounds")
 
 
+def test_a_function_that_is_declared_constant_is_checked(machine):
+    helper = "constant int t[4] = {1, 2}; __attribute__((const, noinline)) int at(int i) { return t[i]; }\n"
+    result, _ = run_kernels(machine("pocl"), helper + HEAD + "{ a[0] = at(3 + bad); }", ["--bounds"], bad=1, status=1)
+    assert [(one["cause"], one["line"]) for one in result["findings"]] == [("kernel-out-of-bounds", 1)]
+
+
+@pytest.mark.parametrize("body, line", [("a[0] = MAX(AT(0),\n AT(63 + bad));", 5),
+                                        ("int i = 63 + bad; a[0] = MAX(AT(0),\n AT(i));", 5),
+                                        ("a[0] = MAX(AT(63 + bad),\n AT(1));", 4),
+                                        ("a[0] = b[0] + \\\n b[1] + \\\n b[63 + bad];", 6)])
+def test_an_overrun_gets_its_own_line_where_the_preprocessor_joins_lines(machine, body, line):
+    source = f"#define AT(i) b[i]\n#define MAX(x, y) ((x) > (y) ? (x) : (y))\n{HEAD.strip()} {{\n{body}\n}}"
+    result, _ = run_kernels(machine("pocl"), source, ["--bounds"], bad=1, status=1)
+    assert [one["line"] for one in result["findings"]] == [line]
+
+
+@pytest.mark.parametrize("body, words", [
+    ("int s[4] = {0}, t[4] = {0}; private int* held[2] = {s, t}; a[0] = held[c[0] % 2][c[0]];", "kept in memory"),
+    ('constant char* s = "abc"; if (a[0] == -77) printf("%s", s + c[0]);', "printf")])
+def test_a_kernel_with_an_access_that_can_be_missed_is_checked_only_in_part(machine, body, words):
+    (kernel,) = run_kernels(machine("pocl"), f"{HEAD} {{ {body} }}", ["--bounds"])[0]["kernels"]
+    assert not kernel["checked"] and words in kernel["reason"]
+
+
 def test_a_suppressed_read_gives_zeros_however_wide(machine):
     here = machine("pocl")
     source = "typedef struct {{ int v[64]; }} Wide;\n" + HEAD + """ {{ if (get_global_id(0) > 0) return;

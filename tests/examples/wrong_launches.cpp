@@ -20,6 +20,10 @@ kernel void paint(write_only image2d_t image) { write_imagef(image, (int2)(get_g
 kernel void sample(global float4* out, read_only image2d_t image) {
   const sampler_t plain = CLK_ADDRESS_NONE | CLK_FILTER_NEAREST;
   out[get_global_id(0)] = read_imagef(image, plain, (int2)(get_global_id(0), 0));
+}
+kernel void sample_real(global float4* out, read_only image2d_t image) {
+  const sampler_t plain = CLK_ADDRESS_NONE | CLK_FILTER_NEAREST;
+  out[get_global_id(0)] = read_imagef(image, plain, (float2)(get_global_id(0), 0));
 })";
 
 struct Program : Setup {
@@ -78,6 +82,7 @@ int main(int argc, char** argv) {
        }},
       {"image-write", [&] { cl.launch("paint", 9, cl.image()); }},
       {"image-read", [&] { cl.launch("sample", 9, cl.zeros(1024), cl.image()); }},
+      {"image-edge", [&] { cl.launch("sample_real", 9, cl.zeros(1024), cl.image()); }},
       {"block", [&] { overrun_block(cl); }},
       {"elements-for-bytes", [&] { cl.launch("fill", 256, cl.zeros(256), 1); }},
       {"rounded-up", [&] { cl.launch("fill", 256, cl.zeros(1000), 1); }},

@@ -107,6 +107,18 @@ TEST_CASE("a loop is a branch back") {
   CHECK_FALSE(has_loop("  br label %1\n1:\n  br label %2\n2:\n  ret void"));
 }
 
+TEST_CASE("a struct can make a difference legal only if it has no initialiser") {
+  const auto may_be_unset = [](const std::string& source) {
+    const std::string code = "define spir_kernel void @k() {\n  %1 = alloca %struct.Range, align 4\n}\n";
+    return replay::facts_from_code({.program = {.units = {{source}}}, .kernel = "k"}, {code})
+        .value_or(replay::KernelFacts{})
+        .latitudes.contains(replay::Latitude::unset_part);
+  };
+  CHECK(may_be_unset("Range make(int a) { Range r; r.low = a; return r; }"));
+  CHECK(may_be_unset("void f(void) { struct Range r, s = {0}; }"));
+  CHECK_FALSE(may_be_unset("Range f(Range a, Range b) { Range r = {a.low, b.high}; return r; }"));
+}
+
 TEST_CASE("only the code that a kernel reaches can make a difference legal") {
   using replay::Latitude;
   CHECK(latitudes_in("  %1 = udiv i32 %0, 3\n  %2 = call i32 @_Z10atomic_incPU3AS1Vj(ptr %0)\n  ret i32 %22").empty());

@@ -112,7 +112,9 @@ struct Omission {
     barriers,
     no_shadow_memory,
     too_many_barriers,
-    loops_cut
+    loops_cut,
+    stored_pointers,
+    printed_strings
   };
 
   Kind kind = Kind::unknown_memory;

@@ -19,6 +19,10 @@ enum class Latitude {
   device_macro,
   shared_flag,
   pointer_cast,
+  promise,
+  unset_part,
+  returned_pointer,
+  group_copy,
   // With these a difference is to be expected.
   fast_math,
   native_function,
@@ -28,19 +32,23 @@ enum class Latitude {
   aliased_restrict,
 };
 constexpr auto names(Latitude /*tag*/) {
-  return name_list("signed arithmetic, which is undefined if it overflows",
-                   "an integer division, which is unspecified for a divisor of 0",
-                   "a conversion to an integer, which is up to the driver for a value out of range",
-                   "floating-point arithmetic, whose rounding errors can grow beyond the tolerance",
-                   "reads of an image, whose filtering and conversion are not exact", "an address as a number",
-                   "a condition on a macro that differs between devices",
-                   "volatile memory, through which work-items may wait for each other",
-                   "a pointer cast, which can break the rules of aliasing, or make padding part of a result",
-                   "a fast-math option", "a native_ or half_ function, whose accuracy is up to the driver",
-                   "the result of an atomic operation, which depends on the order of the work-items",
-                   "the size of its work-group, which the launch leaves to the driver",
-                   "sub-groups, whose size is up to the driver",
-                   "restrict on an argument whose memory another argument shares");
+  return name_list(
+      "signed arithmetic, which is undefined if it overflows",
+      "an integer division, which is unspecified for a divisor of 0",
+      "a conversion to an integer, which is up to the driver for a value out of range",
+      "floating-point arithmetic, whose rounding errors can grow beyond the tolerance",
+      "reads of an image, whose filtering and conversion are not exact", "an address as a number",
+      "a condition on a macro that differs between devices",
+      "volatile memory, through which work-items may wait for each other",
+      "a pointer cast or a reinterpretation, which can break the rules of aliasing, or make padding part of a result",
+      "restrict in a function, or a promise to the optimiser, which must hold for all data",
+      "a struct, union or 3-component vector with no initialiser, in whose copies an unset part goes unseen",
+      "a function that returns a pointer, whose private variable may be gone by then",
+      "an asynchronous copy, whose arguments must be the same for the whole work-group", "a fast-math option",
+      "a native_ or half_ function, whose accuracy is up to the driver",
+      "the result of an atomic operation, which depends on the order of the work-items",
+      "the size of its work-group, which the launch leaves to the driver", "sub-groups, whose size is up to the driver",
+      "restrict on an argument whose memory another argument shares");
 }
 
 struct Parameter {

@@ -28,6 +28,7 @@ static cl_context context;
 static cl_command_queue queue;
 static cl_int code;
 static int differences;
+static int compared;
 
 /* It runs no exit handlers, in which a damaged driver may hang. */
 static void stop(int status, const char* what, const char* detail) {
@@ -244,6 +245,7 @@ static void examine(int object, const char* label, char* result, size_t bytes, e
   if (file == NULL || fwrite(result, 1, bytes, file) != bytes) printf("Cannot write %s\n", name);
   if (file != NULL) fclose(file);
   char* expected = read_data("expected", object, bytes);
+  compared += expected != NULL;
   const double typical = expected != NULL && kind == FLOATING ? typical_magnitude(expected, bytes / size, size) : 0;
   for (size_t i = 0; expected != NULL && i < bytes / size; ++i) {
     const char* got = result + i * size;
@@ -368,5 +370,6 @@ int main(int argc, char** argv) {
   check(code, "clCreateCommandQueue");
   catch_crashes();
   run();
-  stop(differences > 0, differences > 0 ? "FAILED: the results are wrong" : "The failure did not show.", "");
+  stop(differences > 0, differences > 0 ? "FAILED: the results are wrong" : "The failure did not show.",
+       compared > 0 ? "" : " The folder has no expected results, so none were compared. They are in result-N.bin.");
 }

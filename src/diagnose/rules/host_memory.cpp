@@ -2,13 +2,24 @@
 #include "../rule.hpp"
 
 namespace cldiag::diagnose {
+namespace {
+
+Claims host_pointer(const Case& c) {
+  Claims claims = from_facts(c, FactKind::bad_host_pointer, true);
+  // The address of a crash adds nothing to a fault that was seen in its call.
+  const auto is_inferred = [](const Claim& claim) { return claim.fact->doubtful && claim.fact->place.site.empty(); };
+  if (!std::ranges::all_of(claims, is_inferred)) std::erase_if(claims, is_inferred);
+  return claims;
+}
+
+}  // namespace
 
 Rules host_memory_rules() {
   const std::vector<Cause> usual{Cause::kernel_out_of_bounds, Cause::watchdog_timeout, Cause::driver_defect};
   return {
       {Cause::host_pointer_invalid, Owner::program, "an invalid host pointer",
-       "Host memory that was given to OpenCL is too small, or was gone while it was still needed.",
-       [](const Case& c) { return from_facts(c, FactKind::bad_host_pointer, true); }, never_excluded,
+       "Host memory that was given to OpenCL is too small, or was gone while it was still needed.", host_pointer,
+       never_excluded,
        [](const Case&) {
          return Lines{
              "Host memory must hold the whole transfer. It must stay valid until a non-blocking command is complete, "

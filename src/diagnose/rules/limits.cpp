@@ -87,9 +87,8 @@ Claims device_memory(const Case& c) {
 Claims host_memory(const Case& c) {
   if (c.sign(Sign::host_out_of_memory) != nullptr) {
     const bool killed = c.evidence.crash && c.evidence.crash->signal == "SIGKILL";
-    if (!killed && !c.evidence.errors.empty() && !c.first_code_is({CL_OUT_OF_HOST_MEMORY}))
-      return suspect(Confidence::possible,
-                     "The system killed a process because memory ran out, but that may have been another one.");
+    // A program that went on to report another error was not the one that was killed.
+    if (!killed && !c.evidence.errors.empty() && !c.first_code_is({CL_OUT_OF_HOST_MEMORY})) return {};
     return suspect(killed ? Confidence::certain : Confidence::likely,
                    "The system killed a process because memory ran out.");
   }

@@ -31,6 +31,17 @@ bool is_by_name(const Access& access) {
   return access.form == Access::Form::lvalue && !access.target->any(indexes);
 }
 
+/// A pointer whose origin was lost is held to the object that its address lies in. Local and private objects can lie
+/// side by side, so that may be the wrong one.
+bool may_reach_neighbour(const Scope& scope, const Access& access) {
+  if (!scope.targets_of(access).unknown) return false;
+  const std::set<std::size_t> objects = scope.may_touch(access);
+  const auto several_in = [&](AddressSpace space) {
+    return std::ranges::count_if(objects, [&](std::size_t one) { return scope.objects[one].space == space; }) > 1;
+  };
+  return several_in(AddressSpace::local) || several_in(AddressSpace::private_);
+}
+
 }  // namespace
 
 void check_bounds(const Subject& subject, Insertions& insertions) {
@@ -40,6 +51,8 @@ void check_bounds(const Subject& subject, Insertions& insertions) {
     const bool over_aligned = access->alignment > access->type->layout().alignment;
     const bool aligned = proof.aligned || (!misaligns && !over_aligned);
     if (is_by_name(*access) || access->form == Access::Form::pixel) continue;
+    if (!proof.in_bounds && may_reach_neighbour(subject.scope, *access))
+      insertions.omissions.insert({protocol::Omission::Kind::stored_pointers});
     if (!proof.in_bounds || !aligned) {
       const auto alignment = static_cast<std::int64_t>(aligned ? 1 : access->alignment);
       insertions.accesses[access].guards.push_back({"__cld_in_bounds",

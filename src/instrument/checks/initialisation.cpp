@@ -48,8 +48,15 @@ bool is_passed_to_be_filled(const Access& access) {
   });
 }
 
+/// As in `(void)unused;`
+bool is_discarded(const Access& access) {
+  const Node& user = *access.operation->parent;
+  return access.operation->is(Kind::load) && user.is(Kind::convert) && user.has(Type::Kind::nothing);
+}
+
 std::int64_t use_of(const Access& access) {
-  if (access.form == Access::Form::range) return CLD_READ_COPY;
+  if (access.form == Access::Form::range)
+    return CLD_READ_COPY | (access.type->is(Type::Kind::record) ? CLD_READ_STRUCT : 0);
   const bool several = access.count > 1 || (access.type->is(Type::Kind::vector) && access.lanes.size() != 1);
   return (access.kind == AccessKind::load && is_copied(*access.operation) ? CLD_READ_COPY : 0) |
          (several ? CLD_READ_VECTOR : 0) | (access.type->is(Type::Kind::record) ? CLD_READ_STRUCT : 0);
@@ -134,7 +141,8 @@ void check_initialisation(const Subject& subject, Insertions& insertions) {
     const AccessProof& proof = subject.proofs.of(*access);
     std::set<std::size_t> objects = subject.scope.may_touch(*access);
     std::erase_if(objects, [&](std::size_t object) { return !followed.contains(object); });
-    const bool checks_read = !only_stores(*access) && !proof.initialised && !is_passed_to_be_filled(*access);
+    const bool checks_read =
+        !only_stores(*access) && !proof.initialised && !is_passed_to_be_filled(*access) && !is_discarded(*access);
     if (objects.empty() || !proof.offset || (!checks_read && !access->writes())) continue;
     add_hooks(*access, checks_read, insertions.accesses[access]);
     for (const std::size_t object : objects) {

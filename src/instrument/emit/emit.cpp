@@ -50,6 +50,19 @@ std::string declaration_of(const HiddenArgument& hidden) {
   return "";
 }
 
+/// A check writes to memory, so a function is no longer pure or constant. Attributes stand in two parentheses.
+std::string without_purity(std::string_view head) {
+  std::string kept;
+  for (int depth = 0; !head.empty();) {
+    const auto length = std::ranges::find_if_not(head, in_identifier) - head.begin();
+    const std::string_view word = head.substr(0, std::max<std::size_t>(length, 1));
+    depth += word == "(" ? 1 : word == ")" ? -1 : 0;
+    if (depth != 2 || !is_among(word, {"const", "pure", "__const", "__const__", "__pure__"})) kept += word;
+    head.remove_prefix(word.size());
+  }
+  return kept;
+}
+
 class UnitWriter {
  public:
   UnitWriter(Plan& plan, std::size_t unit) : plan_(plan), unit_(unit), text_(plan.units[unit].text) {}
@@ -85,13 +98,9 @@ class UnitWriter {
         parameters.push_back(declaration_of(hidden));
     }
     const bool was_kernel = as_helper && function.is_kernel;
-    // A check writes to memory, so a function is no longer pure or constant.
-    std::string before(was_kernel ? "void " : part(own.whole.begin, own.name.begin));
-    std::string after(was_kernel ? ")" : part(own.parameters.end, own.whole.end));
-    for (const char* attribute : {"((const))", "((pure))", "((__const__))", "((__pure__))"}) {
-      before = replaced(before, attribute, "(())");
-      after = replaced(after, attribute, "(())");
-    }
+    const std::string before = was_kernel ? "void " : without_purity(part(own.whole.begin, own.name.begin));
+    const std::string after =
+        was_kernel ? ")" : ")" + without_purity(part(own.parameters.end, own.whole.end).substr(1));
     return text("{}{}{}{}{}", before, checked_name(function, as_helper), part(own.name.end, own.parameters.begin),
                 join(parameters, ", "), after);
   }

@@ -43,6 +43,14 @@ void add_name(std::string_view name, Names& names) {
   names.all.emplace(name);
 }
 
+/// Whether it could name a built-in function, and is a whole argument or the end of a macro.
+bool stands_alone(const std::vector<std::string_view>& tokens, std::size_t at, bool in_macro) {
+  const std::string_view name = tokens[at];
+  if (at == 0 || name.size() < 3 || name[0] < 'a' || name[0] > 'z' || is_preprocessors_own(name)) return false;
+  return at + 1 == tokens.size() ? in_macro
+                                 : is_among(tokens[at - 1], {"(", ","}) && is_among(tokens[at + 1], {")", ","});
+}
+
 std::string question_line(const std::string& name) {
   if (is_among(name, feature_tests)) return text("#ifdef {0}\n\"{0}=1\\n\"\n#endif\n", name);
   if (!name.starts_with(test_start)) return text("#ifdef {0}\n\"{0}=\" CLDIAG_VALUE({0}) \"\\n\"\n#endif\n", name);
@@ -67,8 +75,9 @@ void add_deciding_names(std::string_view source, Names& names) {
     const bool tests = defines && std::find(hash + 1, tokens.end(), "defined") != tokens.end();
     for (auto token = tokens.begin(); token != tokens.end(); ++token) {
       if (((condition || tests) && token > hash + 1) || token->starts_with("__has_") ||
-          token->starts_with("__is_target"))
+          token->starts_with("__is_target") || *token == "__OPENCL_VERSION__")
         add_name(*token, names);
+      if (names.pastes && stands_alone(tokens, token - tokens.begin(), defines)) names.passed.emplace(*token);
     }
   }
   if (!names.pastes) return;
@@ -103,7 +112,9 @@ std::optional<protocol::MacroQuestion> DeviceMacros::question_about(const Names&
   constexpr std::size_t longest_answer = 1024;
   protocol::MacroQuestion question{"", options_};
   std::string lines;
-  for (const std::string& name : names.all) {
+  std::set<std::string> asked = names.all;
+  asked.insert(names.passed.begin(), names.passed.end());
+  for (const std::string& name : asked) {
     if (values_.contains(name)) continue;
     question.names.push_back(name);
     lines += question_line(name);
@@ -150,7 +161,15 @@ std::string DeviceMacros::definitions(const Names& names) const {
       lines += text("#define {} {}\n", name, *found->second);
     }
   }
+  for (const std::string& name : names.passed) {
+    if (is_renamed(name) && !names.all.contains(name)) lines += text("#define {0} {1}{0}\n", name, renamed_builtin);
+  }
   return lines;
+}
+
+bool DeviceMacros::is_renamed(const std::string& name) const {
+  const auto found = values_.find(name);
+  return found != values_.end() && found->second == text("{}{}", renamed_builtin, name);
 }
 
 bool DeviceMacros::counts_alike() const { return values_.at(plain_counting).has_value(); }

@@ -14,7 +14,11 @@ namespace cldiag::instrument {
 struct Names {
   std::set<std::string> all;
   bool pastes = false;  ///< Some macro pastes or quotes, so any value may pass through it.
+  /// Other names that may pass through such a macro. PoCL renames each built-in function, as from min to _cl_min.
+  std::set<std::string> passed;
 };
+
+constexpr std::string_view renamed_builtin = "_cl_";
 
 /// No value means that the name is not defined.
 using MacroValues = std::map<std::string, std::optional<std::string>>;
@@ -46,6 +50,8 @@ class DeviceMacros {
   bool counts_alike() const;
 
  private:
+  bool is_renamed(const std::string& name) const;
+
   std::string options_;
   std::string key_;
   MacroValues values_;

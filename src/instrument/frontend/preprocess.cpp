@@ -109,7 +109,7 @@ std::variant<protocol::MacroQuestion, SourceText> preprocess(const std::string& 
 
   // Each included file may bring new conditions, and those may include other files.
   for (;;) {
-    const std::size_t known = names.all.size();
+    const std::size_t known = names.all.size() + names.passed.size();
     write_work_file(start_file, undefinitions(clang, macros.language(), output_file) + macros.definitions(names) +
                                     reinterpret_macros() + join(options.preprocessor, "\n") + "\n");
     const ClangRun run = run_clang(clang, arguments);
@@ -128,7 +128,7 @@ std::variant<protocol::MacroQuestion, SourceText> preprocess(const std::string& 
     }
     add_evaluated_names(run.output, output, names);
     if (std::optional<protocol::MacroQuestion> question = macros.question_about(names)) return *question;
-    if (names.all.size() != known) continue;
+    if (names.all.size() + names.passed.size() != known) continue;
     run.require_success();
     for (const auto& [path, content] : contents) {
       for (const char* counter : {"__LINE__", "__COUNTER__"}) {

@@ -60,6 +60,13 @@ bool is_irregular(const Node& node) {
   return !around->is(Kind::switch_on);
 }
 
+bool is_computed_string(const Node& value) {
+  if (!value.is_pointer() || value.type->element->name != "char") return false;
+  if (value.is(Kind::conditional)) return is_computed_string(value[1]) || is_computed_string(value[2]);
+  if (value.is(Kind::convert)) return is_computed_string(value[0]);
+  return !value.is(Kind::decay) || (!value[0].is(Kind::string) && !value[0].is(Kind::function_name));
+}
+
 /// Finds the accesses that a function's nodes make.
 class AccessFinder {
  public:
@@ -192,6 +199,10 @@ class AccessFinder {
       case Is::image_read:
       case Is::image_write:
         add_pixel(call);
+        break;
+      case Is::harmless:
+        if (builtin.name == "printf" && std::ranges::any_of(call.children, is_computed_string))
+          function_.omissions.insert({protocol::Omission::Kind::printed_strings});
         break;
       case Is::other:
         if (std::any_of(call.children.begin(), call.children.end(),

@@ -25,23 +25,39 @@ std::size_t match_length(const std::string& line, std::string_view wanted) {
   return longest;
 }
 
-/// The preprocessor puts all of a macro call on the call's first line. Of the lines that the call spans, this picks
-/// the one that spells the expression best.
+/// How much of `wanted` the line gives as arguments, for an expression that a macro on that line spells.
+std::size_t arguments_length(const std::string& line, std::string_view wanted) {
+  std::size_t length = 0;
+  for (const std::string& argument : words(replaced(replaced(line, "(", ","), ")", ","), ',')) {
+    for (std::size_t at = 0; (at = wanted.find(argument, at)) != npos; ++at) {
+      const std::size_t end = at + argument.size();
+      if ((at > 0 && in_identifier(wanted[at - 1])) || (end < wanted.size() && in_identifier(wanted[end]))) continue;
+      length += argument.size();
+      break;
+    }
+  }
+  return length;
+}
+
+/// The preprocessor puts all of a macro call on the call's first line, and joins lines that end in a backslash. Of
+/// those lines, this picks the one that spells the expression best.
 std::size_t line_in_macro_call(const std::vector<std::string_view>& lines, std::size_t first,
                                const std::string& wanted) {
   constexpr std::size_t longest_call = 100;
   const std::size_t least = std::min(wanted.size(), wanted.find('[') + 1);
   std::size_t best = first;
-  std::size_t best_length = 0;
+  std::pair<std::size_t, std::size_t> best_fit{0, 0};
   std::ptrdiff_t open = 0;
-  for (std::size_t i = first; i < lines.size() && i < first + longest_call && (i == first || open > 0); ++i) {
+  for (std::size_t i = first; i < lines.size() && i < first + longest_call; ++i) {
     const std::string line = without_blanks(lines[i].substr(0, lines[i].find("//")));
     open += std::count(line.begin(), line.end(), '(') - std::count(line.begin(), line.end(), ')');
-    if (i == first && open <= 0) break;
     const std::size_t length = match_length(line, wanted);
-    if (length <= best_length || length < std::max<std::size_t>(least, 2)) continue;
-    best = i;
-    best_length = length;
+    const std::pair fit{length < std::max<std::size_t>(least, 2) ? 0 : length, arguments_length(line, wanted)};
+    if (fit > best_fit) {
+      best = i;
+      best_fit = fit;
+    }
+    if (open <= 0 && !trim(lines[i]).ends_with('\\')) break;
   }
   return best;
 }
@@ -52,8 +68,9 @@ LineFinder::LineFinder(const SourceText& source) : source_(source) {
   for (const SourceText::File& file : source.files) {
     std::vector<std::string_view>& lines = lines_.emplace_back();
     for (std::string_view rest = file.content; !rest.empty();) {
-      lines.push_back(rest.substr(0, rest.find('\n')));
-      rest.remove_prefix(std::min(lines.back().size() + 1, rest.size()));
+      lines.push_back(rest.substr(0, rest.find_first_of("\r\n")));
+      rest.remove_prefix(lines.back().size());
+      rest.remove_prefix(std::min<std::size_t>(rest.starts_with("\r\n") ? 2 : 1, rest.size()));
     }
   }
 }

@@ -9,6 +9,12 @@
 
 namespace cldiag::replay {
 
+void fields(auto& v, Fault& x) {
+  v.always("signature", x.signature);
+  v("line", x.line);
+  v.always("overruns", x.overruns);
+}
+
 void fields(auto& v, Goal& x) {
   v.always("device", x.device);
   v.always("outcome", x.outcome);
@@ -29,11 +35,20 @@ void fields(auto& v, Goal& x) {
 
 namespace {
 
+std::vector<Fault> faults_of(const Run& run) {
+  std::vector<Fault> faults;
+  for (const Finding& finding : faults_seen(run)) {
+    const Place& place = finding.place;
+    faults.push_back({text("{} {} {}", name_of(finding.cause), place.access, place.name), place.source,
+                      finding.cause == Cause::kernel_out_of_bounds ? place.count.value_or(0) : 0});
+  }
+  return faults;
+}
+
 std::string signature_of(const Run& run) {
   if (run.mode == RunMode::checked) {
-    const std::vector<Finding> faults = faults_seen(run);
-    return faults.empty() ? ""
-                          : text("{} {} {}", name_of(faults[0].cause), faults[0].place.access, faults[0].place.name);
+    const std::vector<Fault> faults = faults_of(run);
+    return faults.empty() ? "" : faults.front().signature;
   }
   const Evidence& evidence = run.evidence;
   return evidence.crash            ? evidence.crash->signal
@@ -80,12 +95,17 @@ class Test {
   Test(const Goal& goal, const Capture& candidate, Progress& progress)
       : goal_(goal), candidate_(candidate), progress_(progress), runner_(candidate, goal.cache) {}
 
-  bool keeps_fault() {
-    const Run checked = run(goal_.device, RunMode::checked);
-    const std::vector<Finding> faults = faults_seen(checked);
-    return signature_of(checked) == goal_.signature &&
-           std::all_of(faults.begin(), faults.end(),
-                       [&](const Finding& fault) { return is_among(fault.cause, goal_.faults); });
+  /// Any buffer can be cut until a correct line overruns it, or until a faulty one does so for every work-item.
+  bool keeps_fault(Altered altered) {
+    const std::vector<Fault> faults = faults_of(run(goal_.device, RunMode::checked));
+    const auto is_known = [&](const Fault& fault) {
+      return std::ranges::any_of(goal_.faults, [&](const Fault& known) {
+        return fault.signature == known.signature && fault.overruns <= known.overruns &&
+               (altered == Altered::source || fault.line == known.line);
+      });
+    };
+    return !faults.empty() && faults.front().signature == goal_.signature && faults.size() <= goal_.faults.size() &&
+           std::ranges::all_of(faults, is_known);
   }
 
   bool is_clean() {
@@ -134,7 +154,7 @@ Goal goal_of(const Evaluation& evaluation, const Verdict& verdict, double timeou
             .in_build = failing.in_build,
             .attempts = verdict.rate.same < verdict.rate.runs ? 2 * verdict.rate.runs / verdict.rate.same : 1,
             .tolerance = evaluation.tolerance};
-  for (const Finding& fault : faults_seen(failing)) goal.faults.push_back(fault.cause);
+  goal.faults = faults_of(failing);
   double longest = 0;
   for (const Run& run : evaluation.runs) longest = std::max(longest, run.seconds);
   // Many candidates loop for ever.
@@ -174,13 +194,19 @@ std::optional<std::size_t> screen(const Goal& goal, Capture& candidate) {
   return passes ? std::optional(goal.in_build ? 0 : facts->code_hash) : std::nullopt;
 }
 
+void renew_faults(Goal& goal, const Capture& capture, Progress& progress) {
+  if (goal.faults.empty()) return;
+  const Run checked = Runner(capture, goal.cache).run(goal.device, RunMode::checked, goal.timeout, progress);
+  if (signature_of(checked) == goal.signature) goal.faults = faults_of(checked);
+}
+
 bool still_fails(const Goal& goal, Capture& candidate, Altered altered, Progress& progress) {
   for (CapturedMemory& object : candidate.memory) {
     object.output.clear();
     object.expected.clear();
   }
   Test test(goal, candidate, progress);
-  if (!goal.faults.empty()) return test.keeps_fault();
+  if (!goal.faults.empty()) return test.keeps_fault(altered);
   // A GPU gets only what the checks have cleared. On a CPU, the step that most candidates fail comes first.
   const bool checks_first =
       altered == Altered::sizes || !goal.device.is_cpu() || (goal.reference && !goal.reference->is_cpu());

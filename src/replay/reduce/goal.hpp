@@ -5,13 +5,20 @@
 
 namespace cldiag::replay {
 
+/// A finding of the checks.
+struct Fault {
+  std::string signature;
+  std::string line;  ///< Its text.
+  std::uint64_t overruns = 0;
+};
+
 struct Goal {
   Device device;
   Outcome outcome = Outcome::silent;  ///< `silent` for wrong results, and for a fault that the checks find.
   std::string signature;              ///< The signal or the error code; or the fault's cause and what it touches.
   bool in_build = false;
   int attempts = 1;                 ///< A failure that does not always show gets several.
-  std::vector<Cause> faults;        ///< What the checks may find. Empty if they must find nothing.
+  std::vector<Fault> faults;        ///< What the checks may find. Empty if they must find nothing.
   std::optional<Device> reference;  ///< Where it must end well.
   RunMode reference_mode = RunMode::as_captured;
   std::optional<Device> checker;
@@ -31,6 +38,9 @@ Goal goal_from_json(std::string_view source);
 /// The first, cheap part of the test. It drops the arguments whose parameters are gone, and returns a hash of the
 /// kernel's code; nothing if Clang refuses the candidate, or it brings in a new reason for results to differ.
 std::optional<std::size_t> screen(const Goal& goal, Capture& candidate);
+
+/// Takes the faults' lines from a capture whose source has changed.
+void renew_faults(Goal& goal, const Capture& capture, Progress& progress);
 
 enum class Altered { source, sizes };
 

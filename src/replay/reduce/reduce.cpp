@@ -63,6 +63,7 @@ class Reducer {
     const auto take_large_steps = [&] {
       limit_ = with_cvise ? std::min(deadline_, now_seconds() + span / 3) : deadline_;
       prune_source(goal_.clang, best_, attempt(Altered::source));
+      renew_lines();
       shrink_data(best_, attempt(Altered::sizes));
     };
     limit_ = deadline_;
@@ -108,6 +109,11 @@ class Reducer {
       take(std::move(candidate));
       return true;
     };
+  }
+
+  void renew_lines() {
+    Progress progress("testing a candidate");
+    if (in_time(deadline_)) renew_faults(goal_, best_, progress);
   }
 
   void clear_unwritten() {
@@ -229,10 +235,15 @@ Result reduce(const Capture& original, const Reduction& reduction, Consent& cons
   }
   capture::save(small, reduction.folder, settings.tolerance);
 
-  const Evaluation last = evaluate(small, settings, consent);
-  if (!os::interrupted()) result = to_result(last, judge(last), "reduce");
+  // Every run of a launch that hangs takes the whole timeout.
+  bool replayed = replay_seconds < std::max(reduction.budget, 20.0);
+  if (replayed) {
+    const Evaluation last = evaluate(small, settings, consent);
+    replayed = !os::interrupted();
+    if (replayed) result = to_result(last, judge(last), "reduce");
+  }
   describe_reduction(original, small, reduction.folder, result);
-  if (os::interrupted()) mark_as_not_replayed(small, result);
+  if (!replayed) mark_as_not_replayed(small, result);
   result.seconds = now_seconds() - began;
   if (has_source && !with_cvise)
     result.notes.emplace_back(

@@ -27,6 +27,10 @@ std::string omission_text(const Omission& omission) {
     case Omission::Kind::loops_cut:
       return "the rounds of its loops beyond llvmpipe's limit of 65,535, toward which the checks' own loops count, "
              "so the kernel's results may be wrong in this run and it needs another device";
+    case Omission::Kind::stored_pointers:
+      return "an overrun from one local or private array into another, through a pointer that was kept in memory";
+    case Omission::Kind::printed_strings:
+      return "what printf reads of a string that is no literal";
     case Omission::Kind::unknown_memory:
       break;
   }
