@@ -17,6 +17,7 @@ bool in_key(char c) { return in_identifier(c) || c == '-' || c == '.'; }
 bool is_secret_key(std::string_view key) {
   key = key.substr(0, key.find_last_not_of("0123456789-_") + 1);
   const std::string plain = replaced(replaced(lower(key), "_", "-"), ".", "-");
+  if (plain.starts_with("--no-")) return false;
   const std::string letters = replaced(plain, "-", "");
   for (const std::string_view end :
        {"password",   "passwd",     "pwd",         "passphrase",    "passcode",   "token",
@@ -108,7 +109,9 @@ void remove_logins(std::string& value, Lines& found) {
     const std::size_t scheme = value.rfind("://", at);
     const bool address = scheme != npos && scheme >= word;
     const std::size_t colon = value.find(':', address ? scheme + 3 : word);
-    const bool has_password = colon < at && value[colon + 1] != ':';
+    // A path may follow a host and its port.
+    const bool has_password =
+        colon < at && value[colon + 1] != ':' && value[value.find_first_not_of("0123456789", colon + 1)] != '/';
     if (!has_password && !address) continue;
     const std::size_t start = address ? scheme + 3 : std::max(word, value.find_last_of("=(,", colon) + 1);
     // Otherwise the @ is in a path.

@@ -83,3 +83,5 @@ K(contraction_off) {
 #define TEXT_OF(x) QUOTE(x)
 #define OPERATION min
 K(renamed_builtin) { a[I] = OPERATION(b[I], 200) + (int)sizeof TEXT_OF(OPERATION); }
+#define JOIN_VALUES(x, y) JOIN(x, y)
+K(pasted_builtin) { a[I] = JOIN_VALUES(vload, 4)(I, b).y + JOIN_VALUES(mad, 24)(I, 2, 3); }

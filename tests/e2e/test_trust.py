@@ -70,6 +70,7 @@ def test_a_function_that_is_declared_constant_is_checked(machine):
 
 @pytest.mark.parametrize("body, line", [("a[0] = MAX(AT(0),\n AT(63 + bad));", 5),
                                         ("int i = 63 + bad; a[0] = MAX(AT(0),\n AT(i));", 5),
+                                        ("int i = 63; a[0] = MAX(b[i],\n AT(i + bad));", 5),
                                         ("a[0] = MAX(AT(63 + bad),\n AT(1));", 4),
                                         ("a[0] = b[0] + \\\n b[1] + \\\n b[63 + bad];", 6)])
 def test_an_overrun_gets_its_own_line_where_the_preprocessor_joins_lines(machine, body, line):
@@ -149,9 +150,10 @@ def test_a_crash_in_the_host_memory_of_a_transfer_is_not_put_on_a_kernel(machine
     assert finding["cause"] == "host-pointer-invalid" and "clEnqueueReadBuffer" in finding["evidence"][0]
 
 
-def test_the_hosts_write_past_a_mapping_is_not_put_on_a_kernel(machine):
-    (finding,) = machine("pocl").watch(example("misuse"), "write-past-mapping", status=1)[0]["findings"]
-    assert finding["cause"] == "buffer-access-violation" and "The host wrote 4 bytes" in finding["evidence"][0]
+@pytest.mark.parametrize("driver, flags", [("pocl", []), ("rusticl", ["--bounds"])])
+def test_the_hosts_write_past_a_mapping_is_not_put_on_a_kernel(machine, driver, flags):
+    (finding,) = machine(driver).watch(example("misuse"), "write-past-mapping", flags=flags, status=1)[0]["findings"]
+    assert finding["cause"] == "buffer-access-violation" and "4 bytes at byte offset 4100" in finding["evidence"][0]
 
 
 def test_two_crashes_in_different_places_are_a_change(machine):

@@ -161,7 +161,7 @@ const std::map<std::string, void (*)(Program&)> variants{
      [](Program& p) {
        void* const mapped =
            clEnqueueMapBuffer(p.queue, p.out, CL_TRUE, CL_MAP_WRITE, 0, 4096, 0, nullptr, nullptr, nullptr);
-       static_cast<int*>(mapped)[1024] = 0;
+       static_cast<int*>(mapped)[1025] = 0;
        clEnqueueUnmapMemObject(p.queue, p.out, mapped, 0, nullptr, nullptr);
        p.run();
      }},

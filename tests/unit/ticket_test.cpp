@@ -99,6 +99,7 @@ TEST_CASE("what only looks like a secret stays") {
        {"cldiag watch -- ./app --max-tokens 100 --tokenizer bpe --password-file p.txt --token --verbose",
         "python3 -u train.py pass=2 git@example.org https://example.org/a@b tools/bench@2.1 ./icon@2x.png",
         "int token = tokens[i]; if (token==secret) pass++;", "MMU Fault: faulted @ 0x0_0 at pc:0x13 @ 12:00",
+        "./app --no-password input.dat http://localhost:8080/users/a@b host:/data/img@2x.png",
         "memcpy@GLIBC_2.14 in std::vector@plt"}) {
     Report report{.command_line = line};
     redact(report, {});

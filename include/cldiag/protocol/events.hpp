@@ -198,6 +198,7 @@ struct GuardDamaged {
   std::int64_t first_offset = 0;  ///< Of the changed bytes, from the buffer's start.
   std::int64_t last_offset = 0;
   bool other_writers = false;      ///< Commands that cldiag does not see may have used the buffer too.
+  bool some_unchecked = false;     ///< One of the launches had accesses that --bounds did not check.
   std::optional<Launch> launch;    ///< The last of them.
   std::string three_vector;        ///< A type such as float3 that its source names.
   bool has_barrier = false;        ///< Its source has one, and it ran on a CPU.
@@ -206,7 +207,7 @@ struct GuardDamaged {
 
   void serialize(auto& archive) {
     archive(users, first_launch, last_launch, buffer_bytes, zone_bytes, first_offset, last_offset, other_writers,
-            launch, three_vector, has_barrier, fault);
+            launch, three_vector, has_barrier, fault, some_unchecked);
   }
 };
 
@@ -214,8 +215,9 @@ struct GuardDamaged {
 struct MappingOverrun {
   std::uint64_t buffer_bytes = 0;
   std::uint64_t bytes = 0;
+  std::int64_t offset = 0;
 
-  void serialize(auto& archive) { archive(buffer_bytes, bytes); }
+  void serialize(auto& archive) { archive(buffer_bytes, bytes, offset); }
 };
 
 /// A command that wrote to a buffer.

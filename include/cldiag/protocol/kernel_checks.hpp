@@ -105,7 +105,8 @@ struct Omission {
   enum class Kind : std::uint8_t {
     images,
     unknown_function,
-    unknown_memory,
+    printed_strings,
+    unknown_memory,  ///< Those up to here leave accesses that can fault.
     image_races,
     ordered_by_atomics,
     inside_sub_groups,
@@ -113,8 +114,7 @@ struct Omission {
     no_shadow_memory,
     too_many_barriers,
     loops_cut,
-    stored_pointers,
-    printed_strings
+    stored_pointers
   };
 
   Kind kind = Kind::unknown_memory;

@@ -138,13 +138,19 @@ class Reader {
     return line;
   }
 
+  /// Pasting may have added to the name, as in _cl_vload4.
+  bool is_renamed(std::string_view token) const {
+    const auto begins_it = [&](const std::string& name) {
+      return token.substr(renamed_builtin.size()).starts_with(name);
+    };
+    return token.starts_with(renamed_builtin) && std::ranges::any_of(input_.device_names.passed, begins_it);
+  }
+
   /// Puts back the macros that only the device's compiler can expand. One that was pasted or quoted is lost.
   std::string restored(const std::string& line) const {
     if (!contains(line, deferred_macro) && !contains(line, '"') && !contains(line, renamed_builtin)) return line;
     return with_tokens_changed(line, [&](std::string_view token) -> std::optional<std::string> {
-      const std::string builtin(
-          token.substr(token.starts_with(renamed_builtin) ? renamed_builtin.size() : token.size()));
-      if (input_.device_names.passed.contains(builtin)) return builtin;
+      if (is_renamed(token)) return std::string(token.substr(renamed_builtin.size()));
       const std::string quoted = token.starts_with('"') ? unescaped(token.substr(1, token.size() - 2)) : "";
       if (quoted == input_.main_file) return "__FILE__";
       if (contains(quoted, input_.work_folder) || (!quoted.empty() && input_.contents.contains(quoted)))

@@ -18,9 +18,11 @@ std::size_t match_length(const std::string& line, std::string_view wanted) {
   std::size_t longest = 0;
   for (std::size_t at = 0; at < line.size(); ++at) {
     if (at > 0 && in_identifier(line[at - 1]) && in_identifier(line[at])) continue;
-    const auto end =
-        std::mismatch(wanted.begin(), wanted.end(), line.begin() + static_cast<std::ptrdiff_t>(at), line.end()).first;
-    longest = std::max<std::size_t>(longest, end - wanted.begin());
+    const auto [end, rest] =
+        std::mismatch(wanted.begin(), wanted.end(), line.begin() + static_cast<std::ptrdiff_t>(at), line.end());
+    // Only a macro's name can stand for other text.
+    if (end == wanted.end() || rest == line.end() || (in_identifier(*rest) && !contains("0123456789", *rest)))
+      longest = std::max<std::size_t>(longest, end - wanted.begin());
   }
   return longest;
 }

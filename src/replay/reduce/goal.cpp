@@ -40,7 +40,7 @@ std::vector<Fault> faults_of(const Run& run) {
   for (const Finding& finding : faults_seen(run)) {
     const Place& place = finding.place;
     faults.push_back({text("{} {} {}", name_of(finding.cause), place.access, place.name), place.source,
-                      finding.cause == Cause::kernel_out_of_bounds ? place.count.value_or(0) : 0});
+                      finding.cause == Cause::kernel_out_of_bounds ? place.count.value_or(place.size.value_or(0)) : 0});
   }
   return faults;
 }

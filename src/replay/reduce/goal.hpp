@@ -8,8 +8,8 @@ namespace cldiag::replay {
 /// A finding of the checks.
 struct Fault {
   std::string signature;
-  std::string line;  ///< Its text.
-  std::uint64_t overruns = 0;
+  std::string line;            ///< Its text.
+  std::uint64_t overruns = 0;  ///< Of a guard zone, the bytes that changed.
 };
 
 struct Goal {

@@ -16,6 +16,15 @@ MaybeFact fact_of(const protocol::GuardDamaged& event, const Context& context) {
   const bool one_launch = event.first_launch == event.last_launch;
   const bool before = event.first_offset < 0;
   const auto bytes = static_cast<std::uint64_t>(event.last_offset - event.first_offset + 1);
+  if (event.other_writers && !event.some_unchecked) {
+    return Fact{FactKind::access_violation,
+                {text("Something wrote {} at byte offset {} of {} ({}). The launches were checked, so that was the "
+                      "host's own pointer into that memory, a native kernel or an extension's command.",
+                      bytes_text(static_cast<double>(bytes)), event.first_offset, listed(suspects, "or"),
+                      counted(static_cast<double>(event.buffer_bytes), "byte"))},
+                {.offset = event.first_offset},
+                true};
+  }
   const std::int64_t gap =
       before ? -event.last_offset - 1 : event.first_offset - static_cast<std::int64_t>(event.buffer_bytes);
   Fact fact{
@@ -26,7 +35,7 @@ MaybeFact fact_of(const protocol::GuardDamaged& event, const Context& context) {
             bytes == event.zone_bytes ? "at least " : "", bytes_text(static_cast<double>(bytes)),
             gap == 0 ? "just" : bytes_text(static_cast<double>(gap)), before ? "before the start" : "past the end",
             listed(suspects, "or"), counted(static_cast<double>(event.buffer_bytes), "byte"), event.first_offset)},
-      {.offset = event.first_offset},
+      {.offset = event.first_offset, .size = static_cast<int>(bytes)},
       event.other_writers || event.has_barrier};
   if (!one_launch) fact.details.emplace_back("With --sync, cldiag names the one launch.");
   if (event.more_buffers > 0)
@@ -63,14 +72,14 @@ MaybeFact fact_of(const protocol::GuardDamaged& event, const Context& context) {
 }
 
 MaybeFact fact_of(const protocol::MappingOverrun& event, const Context& context) {
-  return Fact{
-      FactKind::access_violation,
-      {text("The host wrote {} just past the end of a buffer of {} that it had mapped{}. cldiag saw that in {}{}, and "
-            "no launch had the buffer in between.",
-            bytes_text(static_cast<double>(event.bytes)), counted(static_cast<double>(event.buffer_bytes), "byte"),
-            context.at(protocol::Role::other_call), context.call(), context.at())},
-      context.place(),
-      true};
+  return Fact{FactKind::access_violation,
+              {text("The host wrote {} at byte offset {} of a buffer of {} that it had mapped{}. cldiag saw that in "
+                    "{}{}, and no launch had the buffer in between.",
+                    bytes_text(static_cast<double>(event.bytes)), event.offset,
+                    counted(static_cast<double>(event.buffer_bytes), "byte"), context.at(protocol::Role::other_call),
+                    context.call(), context.at())},
+              context.place(),
+              true};
 }
 
 }  // namespace cldiag::describe

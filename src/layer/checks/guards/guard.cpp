@@ -25,6 +25,7 @@ void Guard::note_launch(const Call& call, const Argument& argument) {
   std::vector<protocol::KernelArgument>& users = suspects_.users;
   if (users.empty()) suspects_.first_launch = launch.number;
   suspects_.last_launch = launch.number;
+  suspects_.some_unchecked = suspects_.some_unchecked || !call.accesses_checked;
   const auto same = [&](const protocol::KernelArgument& user) {
     return user.index == argument.index && user.kernel == launch.kernel;
   };
@@ -35,13 +36,16 @@ void Guard::note_launch(const Call& call, const Argument& argument) {
 void Guard::inspect_after_mapping(const Call& call, const Mapping& mapping) {
   const std::optional<Damage> damage = memory->take_damage();
   // Damage further away may be a kernel's write through another buffer.
-  if (!damage || std::cmp_not_equal(damage->first, memory->size)) return;
+  constexpr std::int64_t reach = 256;
+  if (!damage || damage->second < -reach || damage->first >= static_cast<std::int64_t>(memory->size) + reach) return;
   const Session::Lock lock(session_);
   if (suspects_.other_writers || session_.tracker.has_unseen_commands() ||
       !session_.reporter.is_new<protocol::MappingOverrun>(text("{}", mapping.site.caller)))
     return;
   session_.reporter.report(
-      call, protocol::MappingOverrun{memory->size, static_cast<std::uint64_t>(damage->second - damage->first + 1)},
+      call,
+      protocol::MappingOverrun{memory->size, static_cast<std::uint64_t>(damage->second - damage->first + 1),
+                               damage->first},
       {{protocol::Role::other_call, mapping.site}});
 }
 
