@@ -31,7 +31,9 @@ else()
   target_link_options(cldiag_layer PRIVATE "LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/platform/exports.map"
                       LINKER:-z,nodelete)
   # A function that is missing would otherwise end the user's program at its first call.
-  target_link_options(cldiag_layer PRIVATE $<$<NOT:$<BOOL:${CLDIAG_SANITIZE}>>:LINKER:-z,defs>)
+  if(NOT CLDIAG_SANITIZE)
+    target_link_options(cldiag_layer PRIVATE LINKER:-z,defs)
+  endif()
 endif()
 cldiag_own_runtime(cldiag_layer)
 cldiag_sanitize(cldiag_layer_core)
