@@ -23,6 +23,17 @@ std::string describe_stall(const protocol::Event& stall, const protocol::Slot& s
   const std::vector<PendingLaunch> pending = slot.launches.pending();
   if (pending.empty()) return text("{} does not return, though no kernel is running.", context.call());
   const Launch& first = pending.front().launch;
+  Lines kernels;
+  bool in_order = !std::get<protocol::WaitStalled>(stall.body).out_of_order;
+  for (const PendingLaunch& one : pending) {
+    add_once(kernels, text("'{}'", one.launch.kernel));
+    in_order = in_order && one.launch.queue == first.queue;
+  }
+  if (!in_order && kernels.size() > 1)
+    return text(
+        "{} does not return. Any of launches {} to {} may still be running, since they are not on one in-order "
+        "queue. Their kernels are {}; with --sync, cldiag names one.",
+        context.call(), first.number, pending.back().last, clipped(listed(kernels), 400));
   return is_one_launch(pending) ? text("{} waits for launch {}, of kernel '{}', which has not ended.", context.call(),
                                        first.number, first.kernel)
                                 : text("{} waits for launches {} to {}, the first of kernel '{}'.", context.call(),

@@ -50,6 +50,8 @@ RULES = {
     "wait-list": "The wait list and its length disagree",
     "unmap": "not one that a map",
     "outside-image": "origin[1] is 4 and region[1] is 8, but the image's size in that dimension is 8",
+    "native-kernel": "does not support native kernels, as its CL_DEVICE_EXECUTION_CAPABILITIES shows",
+    "pipe": "does not support pipes",
     "narrow-scalar": "4 bytes for argument 1 'offset', whose type ulong has 8 bytes",
     "narrow-handle": "takes a cl_mem of 8 bytes",
     "null-scalar": "argument 1 'offset' is not in local memory",

@@ -81,10 +81,21 @@ def test_an_overrun_gets_its_own_line_where_the_preprocessor_joins_lines(machine
 
 @pytest.mark.parametrize("body, words", [
     ("int s[4] = {0}, t[4] = {0}; private int* held[2] = {s, t}; a[0] = held[c[0] % 2][c[0]];", "kept in memory"),
+    ("event_t e[2]; e[c[0]] = async_work_group_copy(l, b, 16, 0); wait_group_events(1, &e[1]);", "event_t"),
+    ("event_t e = async_work_group_copy(l, b, 16, 0); wait_group_events(c[0], &e);", "wait_group_events"),
+    ("event_t e = async_work_group_copy(l, b, 16, 0); wait_group_events(1, &e); if (bad) wait_group_events(2, &e);",
+     "wait_group_events"),
     ('constant char* s = "abc"; if (a[0] == -77) printf("%s", s + c[0]);', "printf")])
 def test_a_kernel_with_an_access_that_can_be_missed_is_checked_only_in_part(machine, body, words):
     (kernel,) = run_kernels(machine("pocl"), f"{HEAD} {{ {body} }}", ["--bounds"])[0]["kernels"]
     assert not kernel["checked"] and words in kernel["reason"]
+
+
+def test_lists_of_events_with_constant_lengths_leave_a_kernel_checked(machine):
+    assert_unchanged_and_checked(machine("pocl"), HEAD + """{ event_t e[3];
+        e[0] = async_work_group_copy(l, b, 4, 0); e[1] = async_work_group_copy(l + 4, b, 4, 0);
+        e[2] = async_work_group_copy(l + 8, b, 8, 0); wait_group_events(1, e); wait_group_events(2, &e[1]);
+        a[get_global_id(0)] = l[get_local_id(0)]; }""", "--bounds")
 
 
 def test_a_suppressed_read_gives_zeros_however_wide(machine):
@@ -126,6 +137,11 @@ def test_a_kernel_whose_loops_llvmpipe_cut_short_is_not_called_checked(machine, 
 @pytest.mark.parametrize("driver, flags", [(DRIVERS[0], []), (DRIVERS[0], ["--bounds"])])
 def test_a_wait_for_many_short_launches_is_no_hang(machine, driver, flags):
     assert machine(driver).watch(example("harmless"), "long-queue", flags=["--timeout", 2, *flags])[0]["findings"] == []
+
+
+def test_a_hang_on_an_out_of_order_queue_is_not_put_on_the_oldest_launch(machine):
+    (finding,) = machine("pocl").watch(example("hangs"), "out-of-order", flags=["--timeout", 2], status=1)[0]["findings"]
+    assert "kernel" not in finding and "Their kernels are 'nothing' and 'spin'" in finding["evidence"][0]
 
 
 def test_ctrl_c_early_in_a_wait_gives_only_a_guess(machine):
@@ -203,6 +219,14 @@ def test_guard_zones_do_not_run_into_nvidias_defects_with_sub_buffers(machine, v
 
 def test_buffers_that_oversubscribe_the_device_and_work_are_no_fault(machine):
     assert machine("nvidia").watch(example("harmless"), "oversubscribed")[0]["findings"] == []
+
+
+@pytest.mark.parametrize("flags", [[], ["--uninit"]])
+def test_a_buffer_that_the_driver_should_have_refused(machine, flags):
+    result, _ = machine("nvidia").watch(example("misuse"), "buffer-beyond-device", flags=flags, status=1)
+    assert cause(result) == "device-memory-exhausted"
+    assert "alone has 1024 TiB, and CL_DEVICE_MAX_MEM_ALLOC_SIZE is" in result["findings"][0]["evidence"][1]
+    assert not any("own code failed" in line for line in result.get("not_covered", []))
 
 
 @pytest.mark.skipif(DRIVERS != ["gpu"], reason="it is NVIDIA's driver that refuses this launch")

@@ -95,6 +95,21 @@ Calls transfers(const Setup& cl) {
        }}};
 }
 
+Calls optional_features(const Setup& cl) {
+  const auto nothing = [](void* /*arguments*/) {};
+  Calls calls{{"native-kernel", [&, nothing] {
+                 return clEnqueueNativeKernel(cl.queue, nothing, nullptr, 0, 0, nullptr, nullptr, 0, nullptr, nullptr);
+               }}};
+#ifndef _WIN32
+  calls["pipe"] = [&] {
+    cl_int code = CL_SUCCESS;
+    clCreatePipe(cl.context, 0, 4, 16, nullptr, &code);
+    return code;
+  };
+#endif
+  return calls;
+}
+
 Calls kernel_calls(const Setup& cl) {
   const auto launch = [&](cl_uint dimensions, std::size_t group) {
     return clEnqueueNDRangeKernel(cl.queue, cl.kernel("eight"), dimensions, nullptr, Sizes{64, 1, 1}.data(),
@@ -114,6 +129,7 @@ int main(int argc, char** argv) {
   const Setup cl(source);
   Calls all = creations(cl);
   all.merge(transfers(cl));
+  all.merge(optional_features(cl));
   all.merge(kernel_calls(cl));
   return all.at(variant(argc, argv))() == CL_SUCCESS ? 0 : 9;
 }

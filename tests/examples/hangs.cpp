@@ -1,5 +1,5 @@
-// Waits that do not end. Variants: kernel (an hour's work), user-event, polling, unflushed, and slow-thread, which
-// sets its user event after an hour.
+// Waits that do not end. Variants: kernel (an hour's work), out-of-order (the same after a short launch),
+// user-event, polling, unflushed, and slow-thread, which sets its user event after an hour.
 #include <chrono>
 #include <thread>
 
@@ -9,14 +9,19 @@ constexpr const char* source = R"(kernel void spin(global int* out, ulong rounds
   uint state = 1;
   for (ulong i = 0; i < rounds; ++i) state = (state ^ (state >> 7)) * 1664525u + 1013904223u;
   out[0] = state;
-})";
+}
+kernel void nothing(void) {})";
 
 int main(int argc, char** argv) {
   const std::string fault = variant(argc, argv);
-  const Setup cl(source);
+  Setup cl(source);
   const std::size_t one = 1;
+  if (fault == "out-of-order") {
+    cl.queue = clCreateCommandQueue(cl.context, cl.device, CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE, nullptr);
+    clEnqueueNDRangeKernel(cl.queue, cl.kernel("nothing"), 1, nullptr, &one, nullptr, 0, nullptr, nullptr);
+  }
   cl_kernel spin = cl.kernel("spin");
-  set_arguments(spin, cl.buffer(4096), fault == "kernel" ? cl_ulong{3600'000'000'000} : 1);
+  set_arguments(spin, cl.buffer(4096), fault == "kernel" || fault == "out-of-order" ? cl_ulong{3600'000'000'000} : 1);
   cl_event first = nullptr;
   if (fault == "user-event" || fault == "polling" || fault == "slow-thread")
     first = clCreateUserEvent(cl.context, nullptr);

@@ -184,6 +184,11 @@ const std::map<std::string, void (*)(Program&)> variants{
        set_arguments(kernel, p.out);
        p.run(kernel, 64);
      }},
+    {"buffer-beyond-device",
+     [](Program& p) {
+       set_arguments(p.fill, p.buffer(std::size_t{1} << 50));
+       p.run();
+     }},
     {"many-refusals",
      [](Program& p) {
        for (cl_uint index = 2; index < 6000; ++index) clSetKernelArg(p.fill, index, sizeof index, &index);

@@ -142,7 +142,8 @@ cl_context create_context(const cl_context_properties* /*properties*/, cl_uint /
 
 cl_mem create_buffer(cl_context context, cl_mem_flags flags, size_t size, void* host, cl_int* result) {
   const std::lock_guard lock(mutex);
-  if (size == 0 || size > memory_bytes / 4) return made<_cl_mem>(nullptr, result, CL_INVALID_BUFFER_SIZE);
+  if (size == 0 || (size > memory_bytes / 4 && !is("nvidia")))
+    return made<_cl_mem>(nullptr, result, CL_INVALID_BUFFER_SIZE);
   auto* buffer = new _cl_mem{{}, context, 0, size, flags};
   if (host != nullptr && place(buffer)) std::memcpy(memory() + buffer->address, host, size);
   return made(buffer, result);

@@ -168,8 +168,10 @@ struct ObjectsPiledUp {
 struct MemoryOversubscribed {
   std::uint64_t live_bytes = 0;
   std::uint64_t device_bytes = 0;
+  std::uint64_t buffer_bytes = 0;  ///< Of the buffer that tipped the balance.
+  std::uint64_t largest_buffer = 0;
 
-  void serialize(auto& archive) { archive(live_bytes, device_bytes); }
+  void serialize(auto& archive) { archive(live_bytes, device_bytes, buffer_bytes, largest_buffer); }
 };
 
 struct QueueBacklog {
@@ -185,8 +187,9 @@ struct WaitStalled {
   Blocker blocker = Blocker::unknown;
   bool may_be_lifted = false;   ///< A callback, another thread or the loop that polls could still end the wait.
   bool runs_host_code = false;  ///< The program has given the driver a native kernel or an event's callback.
+  bool out_of_order = false;    ///< The queue that is waited for.
 
-  void serialize(auto& archive) { archive(blocker, may_be_lifted, runs_host_code); }
+  void serialize(auto& archive) { archive(blocker, may_be_lifted, runs_host_code, out_of_order); }
 };
 
 struct GuardDamaged {

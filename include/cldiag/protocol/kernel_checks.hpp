@@ -106,6 +106,7 @@ struct Omission {
     images,
     unknown_function,
     printed_strings,
+    event_lists,
     unknown_memory,  ///< Those up to here leave accesses that can fault.
     image_races,
     ordered_by_atomics,

@@ -16,8 +16,9 @@ struct BrokenRule {
     unknown_value,   ///< the value; the parameter
     not_a_handle,    ///< the value; the type of object
     wait_list_malformed,
-    build_failed,    ///< ; lines of the build log
-    no_such_kernel,  ///< ; the name asked for, and the program's kernels
+    feature_missing,  ///< ; device, the feature, the property that shows it
+    build_failed,     ///< ; lines of the build log
+    no_such_kernel,   ///< ; the name asked for, and the program's kernels
     // Buffers
     flags_conflict,         ///< ; the flags
     flags_beyond_parent,    ///< ; the flag, the parent's flag

@@ -67,6 +67,28 @@ bool is_computed_string(const Node& value) {
   return !value.is(Kind::decay) || (!value[0].is(Kind::string) && !value[0].is(Kind::function_name));
 }
 
+/// How many elements the pointer evidently leads to.
+std::int64_t evident_length(const Node& pointer) {
+  const Node& written = pointer.as_written();
+  if (!written.is(Kind::decay) && !written.is(Kind::address_of)) return 0;
+  const Node& target = written[0];
+  if (target.is(Kind::variable)) return written.is(Kind::decay) ? static_cast<std::int64_t>(target.type->length) : 1;
+  const std::int64_t index = target.is(Kind::subscript) ? target[1].as_written().value.value_or(-1) : -1;
+  return index < 0 || written.is(Kind::decay) ? 0 : evident_length(target[0]) - index;
+}
+
+/// The checks cannot take the address of an event on every driver, so only constants are judged.
+bool may_overrun_events(const Node& node) {
+  const auto fits = [](const Node& number, std::int64_t limit) {
+    const std::int64_t value = number.as_written().value.value_or(-1);
+    return value >= 0 && value <= limit;
+  };
+  if (node.is(Builtin::Kind::wait_for_copies)) return !fits(node[0], evident_length(node[1]));
+  if (!node.has(Type::Kind::opaque) || node.type->name != "event_t") return false;
+  if (node.is(Kind::dereference)) return evident_length(node[0]) < 1;
+  return node.is(Kind::subscript) && !fits(node[1], evident_length(node[0]) - 1);
+}
+
 /// Finds the accesses that a function's nodes make.
 class AccessFinder {
  public:
@@ -77,6 +99,7 @@ class AccessFinder {
     if (node.modifies())
       add_lvalue(node, node.is(Kind::assign) && node.op == Operator::none ? AccessKind::store : AccessKind::update);
     if (node.is(Kind::builtin)) add_builtin(node);
+    if (may_overrun_events(node)) function_.omissions.insert({protocol::Omission::Kind::event_lists});
     if (node.is(Kind::subscript) && node[0].has(Type::Kind::vector) && !is_addressable(node[0])) {
       const Type* lane = node.type;
       function_.accesses.push_back(

@@ -96,10 +96,14 @@ class Growth final : public Observer {
     if (!buffer.context) return;
     const std::uint64_t live_bytes = context_bytes_[buffer.context->id] += bytes;
     std::uint64_t memory = 0;
-    for (const std::shared_ptr<const DeviceInfo>& device : buffer.context->devices) memory += device->memory_bytes;
+    std::uint64_t largest = 0;
+    for (const std::shared_ptr<const DeviceInfo>& device : buffer.context->devices) {
+      memory += device->memory_bytes;
+      largest = std::max<std::uint64_t>(largest, device->largest_buffer);
+    }
     if (memory == 0 || live_bytes <= memory || !session_.reporter.is_new<protocol::MemoryOversubscribed>()) return;
     report_shortage();
-    session_.reporter.report(call, protocol::MemoryOversubscribed{live_bytes, memory});
+    session_.reporter.report(call, protocol::MemoryOversubscribed{live_bytes, memory, bytes, largest});
   }
 
   void report_shortage() {

@@ -24,6 +24,10 @@ struct ForeignEvent {
   std::shared_ptr<_cl_event> retained;
 };
 
+std::shared_ptr<Queue> queue_of(const Wait& wait) {
+  return wait.queue || wait.events.empty() ? wait.queue : wait.events.front()->queue;
+}
+
 bool is_unflushed(const Event& event) { return event.queue && event.position > event.queue->flushed; }
 
 std::shared_ptr<Event> unset_user_event(const Wait& wait) {
@@ -110,7 +114,7 @@ class Stalls final : public Observer {
     if (const std::shared_ptr<Event> event = unset_user_event(wait))
       return report(wait, Blocker::user_event, progress, {{protocol::Role::creation, event->created_at}});
     if (waits_for_unflushed(wait)) return report(wait, Blocker::unflushed_queue, progress, {});
-    const std::shared_ptr<Queue> queue = wait.queue || wait.events.empty() ? wait.queue : wait.events.front()->queue;
+    const std::shared_ptr<Queue> queue = queue_of(wait);
     const auto foreign = foreign_events_.find(queue ? queue->id : 0);
     if (foreign == foreign_events_.end() || !is_unflushed(*foreign->second.event))
       return report(wait, Blocker::unknown, progress, {});
@@ -126,7 +130,9 @@ class Stalls final : public Observer {
     sites.insert(sites.begin(), {protocol::Role::call, wait.site});
     const bool may_be_lifted =
         blocker != Blocker::unknown && (has_callbacks_ || waits_.empty() || platform::may_have_several_threads());
-    session_.reporter.report(protocol::WaitStalled{blocker, may_be_lifted, has_callbacks_}, sites, wait.function);
+    const std::shared_ptr<Queue> queue = queue_of(wait);
+    session_.reporter.report(protocol::WaitStalled{blocker, may_be_lifted, has_callbacks_, queue && !queue->in_order},
+                             sites, wait.function);
     session_.slot().stalled_at = progress;
   }
 

@@ -31,6 +31,8 @@ std::string omission_text(const Omission& omission) {
       return "an overrun from one local or private array into another, through a pointer that was kept in memory";
     case Omission::Kind::printed_strings:
       return "what printf reads of a string that is no literal";
+    case Omission::Kind::event_lists:
+      return "an index into an array of event_t, or the length of a list for wait_group_events";
     case Omission::Kind::unknown_memory:
       break;
   }

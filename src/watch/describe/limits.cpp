@@ -78,11 +78,15 @@ MaybeFact fact_of(const ObjectsPiledUp& event, const Context& context) {
 MaybeFact fact_of(const MemoryOversubscribed& event, const Context& context) {
   // Drivers move buffers in and out of the device, so this is no fault as long as it works.
   if (!context.failed) return std::nullopt;
-  return Fact{
-      FactKind::memory_pressure,
-      {text("With the buffer created{}, live buffers came to {}; the device has {}.", context.at(),
-            bytes_text(static_cast<double>(event.live_bytes)), bytes_text(static_cast<double>(event.device_bytes)))},
-      context.place()};
+  const auto size = [](std::uint64_t bytes) { return bytes_text(static_cast<double>(bytes)); };
+  Lines details{text("With the buffer created{}, live buffers came to {}; the device has {}.", context.at(),
+                     size(event.live_bytes), size(event.device_bytes))};
+  if (event.buffer_bytes > event.largest_buffer)
+    details.push_back(
+        text("That buffer alone has {}, and CL_DEVICE_MAX_MEM_ALLOC_SIZE is {}. The driver created it all the same, "
+             "so a check of that call's result cannot tell whether a buffer fits.",
+             size(event.buffer_bytes), size(event.largest_buffer)));
+  return Fact{FactKind::memory_pressure, details, context.place()};
 }
 
 MaybeFact fact_of(const QueueBacklog& event, const Context& context) {

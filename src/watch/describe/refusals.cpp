@@ -36,6 +36,8 @@ std::string refusal_text(const protocol::BrokenRule& refusal) {
                                  value(0), name(0));
     case Rule::wait_list_malformed:
       return "The wait list and its length disagree. An empty list must be NULL with a length of 0.";
+    case Rule::feature_missing:
+      return text("The device {} does not support {}, as its {} shows.", name(0), name(1), name(2));
     case Rule::build_failed:
       for (const std::string& line : refusal.texts) parts.push_back("The build log says: " + line);
       return join(parts, "\n");

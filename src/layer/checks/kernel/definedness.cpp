@@ -165,6 +165,8 @@ void Definedness::note_launch(const Call& call, const protocol::KernelInterface*
 }
 
 std::shared_ptr<_cl_mem> Definedness::prepare(PartlyDefined& state, Preamble& preamble) {
+  // NVIDIA's driver creates a buffer of any size, and refuses only its first use.
+  if (state.size > preamble.queue.device->memory_bytes) return nullptr;
   std::vector<Interval> runs;
   std::shared_ptr<_cl_mem> bits;
   {

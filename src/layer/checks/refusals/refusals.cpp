@@ -57,6 +57,7 @@ class Refusals final : public Observer {
     // Drivers also give these after an earlier fault, whatever the arguments are.
     if (call.misused || call.code == CL_INVALID_COMMAND_QUEUE || call.code == CL_OUT_OF_RESOURCES) return;
     if ((call.refusal = examine_handles(call))) return;
+    if ((call.refusal = examine_features(session_.driver, call))) return;
     const auto examine_details = [&](const auto& given) -> BrokenRule {
       if constexpr (requires { examine(session_.driver, call, given); }) return examine(session_.driver, call, given);
       return {};

@@ -20,6 +20,8 @@ BrokenRule examine_flags(const Call& call, cl_mem_flags flags, const void* host)
 BrokenRule examine_inherited_flags(cl_mem_flags flags, cl_mem_flags parents);
 BrokenRule examine_alignment(const Driver& driver, const Call& call, std::size_t origin);
 std::string flag_names(cl_mem_flags flags);
+// features.cpp
+BrokenRule examine_features(const Driver& driver, const Call& call);
 // images.cpp
 BrokenRule examine(const Driver& driver, const Call& call, const CreateImage& given);
 // transfers.cpp
