@@ -1,5 +1,6 @@
 #include "cldiag/base/typography.hpp"
 
+#include <algorithm>
 #include <utility>
 
 namespace cldiag {
@@ -32,6 +33,21 @@ std::string plain_spelling(std::string_view value) {
     value.remove_prefix(step.first.size());
   }
   return plain;
+}
+
+std::string without_escapes(std::string_view line) {
+  std::string plain;
+  for (std::size_t at = 0; (at = line.find('\x1b')) != std::string_view::npos;) {
+    plain += line.substr(0, at++);
+    if (at < line.size() && line[at] == '[') {
+      ++at;
+      while (at < line.size() && line[at] >= 0x20 && line[at] < 0x40) ++at;
+    } else if (at < line.size() && line[at] == '(') {
+      ++at;
+    }
+    line.remove_prefix(std::min(at + 1, line.size()));
+  }
+  return plain.append(line);
 }
 
 }  // namespace cldiag

@@ -29,11 +29,7 @@ CallKind kind_of(std::string_view call) {
 std::string quote(const LogSign& sign) { return text("Logged ({}): {}", sign.meaning, sign.line); }
 
 Case::Case(const Evidence& given) : evidence(given) {
-  for (const Lines* lines : {&given.kernel_log, &given.output, &given.callbacks}) {
-    for (const std::string& line : *lines) {
-      if (std::optional<LogSign> found = read_sign(line)) signs_.push_back(std::move(*found));
-    }
-  }
+  for (const Lines* lines : {&given.kernel_log, &given.output, &given.callbacks}) append(signs_, read_signs(*lines));
   // A line in the same minute does not make a run that went well a bad one.
   if (given.control == Control::passed && !given.failed()) {
     std::erase_if(signs_, [](const LogSign& found) { return found.sign != Sign::hardware; });

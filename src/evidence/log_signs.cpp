@@ -22,6 +22,7 @@ struct Pattern {
 
 constexpr std::string_view windows_reset = "Windows reset the display driver (TDR)";
 constexpr std::string_view faulting_process = "the process that had the fault";
+constexpr std::string_view by_copy_engine = "the fault was that of a copy engine";
 constexpr std::string_view off_the_bus = "the GPU fell off the bus";
 constexpr std::string_view bus_error = "PCIe Bus Error: severity=Uncorrect";
 constexpr std::string_view damaged_heap = "the process's heap is damaged";
@@ -42,6 +43,11 @@ constexpr Pattern patterns[] = {
     {bus_error, "pcieport ", Sign::unexplained, Vendor::other,
      "an uncorrectable error on a PCIe port, perhaps the GPU's"},
     {"GPU over temperature range", "", Sign::hardware, Vendor::amd, "the GPU overheated"},
+    {"Critical Temperature Fault", "GPU HW", Sign::hardware, Vendor::amd, "the GPU overheated"},
+    {"oison is consumed by client", "", Sign::hardware, Vendor::amd, "the GPU used data with an uncorrectable error"},
+    {"RAS poison consumption", "", Sign::hardware, Vendor::amd, "the GPU used data with an uncorrectable error"},
+    {"Faulty UTCL2 client ID: SDMA", "", Sign::aftermath, Vendor::amd, by_copy_engine},
+    {"GPU fault detected: ", "", Sign::bad_address, Vendor::amd, "a GPU page fault"},
     {"[mmhub", "page fault (src_id", Sign::unexplained, Vendor::amd,
      "a page fault of a video or copy engine, so not in a kernel"},
     {"page fault (src_id", "", Sign::bad_address, Vendor::amd, "a GPU page fault"},
@@ -58,6 +64,7 @@ constexpr Pattern patterns[] = {
     {"ring reset", "amdgpu", Sign::aftermath, Vendor::amd, "a ring was reset"},
     {"Memory access fault by GPU", "ECC failure", Sign::hardware, Vendor::amd, "an ECC failure"},
     {"Memory access fault by GPU", "hang recovery", Sign::device_hang, Vendor::amd, "the GPU was reset after a hang"},
+    {"Memory access fault by GPU", "read-only page", Sign::engine_fault, Vendor::amd, "a write to read-only memory"},
     {"Memory access fault by GPU", "", Sign::bad_address, Vendor::amd, "a GPU page fault"},
     {"HW Exception by GPU", "ECC", Sign::hardware, Vendor::amd, "an ECC failure"},
     {"HW Exception by GPU", "", Sign::device_hang, Vendor::amd, "the GPU hung"},
@@ -160,13 +167,32 @@ bool names_null_page(std::string_view line) {
   return false;
 }
 
+bool names_other_engine(std::string_view line) {
+  return contains_any(line, {"ring vcn", "ring uvd", "ring vce", "ring jpeg", "ring sdma", "Resetting vcs",
+                             "Resetting vecs", "Resetting bcs", "class=vcs", "class=vecs", "class=bcs"});
+}
+
+void put_on_other_engine(LogSign& sign) {
+  if (sign.sign == Sign::timeout || sign.sign == Sign::device_hang) {
+    sign.meaning = "a timeout of a video or copy engine, so not of a kernel";
+  } else if (sign.sign == Sign::bad_address || sign.sign == Sign::null_address) {
+    sign.meaning = "a page fault of a video or copy engine, so not in a kernel";
+  } else {
+    return;
+  }
+  sign.sign = Sign::unexplained;
+}
+
 /// Without what a logger or a mail program put before it: time stamps, a host's name, quote marks.
 std::string_view message_of(std::string_view line, std::size_t marker) {
   for (const std::string_view start : {"NVRM:", "amdgpu ", "amdgpu:", "[drm", "i915 ", "xe 0", "nvidia 0", "pcieport 0",
                                        "Assertion", "Callback:", "Display driver", "CommandLine", "CL_"}) {
     marker = std::min(marker, line.find(start));
   }
-  return trim(line.substr(std::min(marker, line.size())));
+  const std::string_view message = line.substr(std::min(marker, line.size()));
+  // In the journal's JSON, the other fields follow.
+  const bool in_json = contains(line.substr(0, marker), "\"MESSAGE\"");
+  return trim(in_json ? message.substr(0, message.find('"')) : message);
 }
 
 }  // namespace
@@ -181,17 +207,27 @@ std::optional<LogSign> read_sign(std::string_view line) {
   }
   if (!found) return found;
   found->line = message_of(line, marker);
-  if (found->sign == Sign::timeout &&
-      contains_any(line, {"ring vcn", "ring uvd", "ring vce", "ring jpeg", "ring sdma"})) {
-    found->sign = Sign::unexplained;
-    found->meaning = "a timeout of a video or copy engine, so not of a kernel";
-  }
+  if (names_other_engine(line)) put_on_other_engine(*found);
   found->continues = found->sign == Sign::aftermath;
   if ((found->sign == Sign::bad_address || found->sign == Sign::aftermath) && names_null_page(line)) {
     found->sign = Sign::null_address;
     found->meaning += ", at or just above address 0";
   }
   return found;
+}
+
+std::vector<LogSign> read_signs(const Lines& lines) {
+  std::vector<LogSign> signs;
+  for (const std::string& line : lines) {
+    if (std::optional<LogSign> found = read_sign(line)) signs.push_back(std::move(*found));
+    if (signs.empty() || signs.back().meaning != by_copy_engine) continue;
+    // amdgpu names the engine only some lines after the fault.
+    for (auto earlier = signs.rbegin(); earlier != signs.rend(); ++earlier) {
+      put_on_other_engine(*earlier);
+      if (!earlier->continues) break;
+    }
+  }
+  return signs;
 }
 
 std::vector<std::string_view> sign_markers() {

@@ -20,22 +20,6 @@ namespace {
 
 constexpr std::size_t longest_message = 2048;
 
-/// Removes colour and cursor sequences.
-std::string without_escapes(std::string_view line) {
-  std::string plain;
-  for (std::size_t at = 0; (at = line.find('\x1b')) != npos;) {
-    plain += line.substr(0, at++);
-    if (at < line.size() && line[at] == '[') {
-      ++at;
-      while (at < line.size() && line[at] >= 0x20 && line[at] < 0x40) ++at;
-    } else if (at < line.size() && line[at] == '(') {
-      ++at;
-    }
-    line.remove_prefix(std::min(at + 1, line.size()));
-  }
-  return plain.append(line);
-}
-
 std::vector<std::string_view> sign_and_crash_markers() {
   std::vector<std::string_view> markers = sign_markers();
   append(markers, crash_markers());

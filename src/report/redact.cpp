@@ -27,11 +27,13 @@ void replace_word(std::string& value, const std::string& word, std::string_view 
 }
 
 void replace_home_folders(std::string& value) {
-  for (const std::string_view parent : {"/home/", "/Users/", ":\\Users\\"}) {
+  for (const std::string_view parent : {"/home/", "/Users/", ":\\Users\\", ":\\users\\"}) {
     for (std::size_t at = 0; (at = value.find(parent, at)) != npos; ++at) {
       const std::size_t name = at + parent.size();
-      const std::size_t end =
-          std::min(value.find_first_of(parent.ends_with('\\') ? "\\\"'\n" : "/ :\"')\n", name), value.size());
+      // A name may hold spaces on Windows, whose drives are also written as C:/ and /mnt/c/.
+      const bool on_drive = parent == "/Users/" && at >= 2 && (value[at - 1] == ':' || value[at - 2] == '/');
+      const char* ends = parent.ends_with('\\') ? "\\\"'\n" : on_drive ? "/\"'\n" : "/ :\"')\n";
+      const std::size_t end = std::min(value.find_first_of(ends, name), value.size());
       if (end > name && value.compare(name, 6, "<user>") != 0) value.replace(name, end - name, "<user>");
     }
   }

@@ -5,6 +5,7 @@
 #include "cldiag/base/escape.hpp"
 #include "cldiag/base/lists.hpp"
 #include "cldiag/base/text.hpp"
+#include "cldiag/base/typography.hpp"
 
 namespace cldiag {
 namespace {
@@ -13,17 +14,27 @@ constexpr std::string_view value_ends = " \t\n'\"";
 
 bool in_key(char c) { return in_identifier(c) || c == '-' || c == '.'; }
 
+/// In lower case, with a hyphen between its words, also where a capital letter began one.
+std::string hyphenated(std::string_view key) {
+  std::string parts;
+  for (const char c : key) {
+    if (c >= 'A' && c <= 'Z' && !parts.empty() && parts.back() >= 'a' && parts.back() <= 'z') parts += '-';
+    parts += contains("_.", c) ? '-' : c;
+  }
+  return lower(parts);
+}
+
 /// Only the end of a key counts, so --max-tokens and --password-file are not secret.
 bool is_secret_key(std::string_view key) {
   key = key.substr(0, key.find_last_not_of("0123456789-_") + 1);
-  const std::string plain = replaced(replaced(lower(key), "_", "-"), ".", "-");
+  const std::string plain = hyphenated(key);
   if (plain.starts_with("--no-")) return false;
   const std::string letters = replaced(plain, "-", "");
   for (const std::string_view end :
-       {"password",   "passwd",     "pwd",         "passphrase",    "passcode",   "token",
-        "secret",     "credential", "credentials", "authorization", "cookie",     "apikey",
-        "accesskey",  "secretkey",  "privatekey",  "licensekey",    "licencekey", "authkey",
-        "accountkey", "userpass",   "bearer",      "amzsignature"}) {
+       {"password",     "passwd",      "pwd",           "passphrase",   "passcode",   "token",     "secret",
+        "credential",   "credentials", "authorization", "cookie",       "apikey",     "accesskey", "secretkey",
+        "privatekey",   "licensekey",  "licencekey",    "authkey",      "accountkey", "userpass",  "bearer",
+        "amzsignature", "passkey",     "jwt",           "secretkeybase"}) {
     if (letters.ends_with(end)) return true;
   }
   // Alone these are everyday words, as in "pass=2".
@@ -43,15 +54,25 @@ bool is_login_key(std::string_view key) { return is_among(key, {"-u", "-U", "--u
 std::size_t remove(std::string& value, std::size_t start, std::size_t end, Lines& found) {
   end = std::min(end, value.size());
   if (end <= start || value.compare(start, removed_mark.size(), removed_mark) == 0) return std::max(start, end);
-  add_once(found, value.substr(start, end - start));
+  const std::string secret = value.substr(start, end - start);
+  add_once(found, secret);
+  // It may have taken a user's name or the next field along, which the program would print without.
+  if (contains(secret, ':')) add_once(found, secret.substr(secret.find(':') + 1));
+  add_once(found, secret.substr(0, secret.find_first_of("&;")));
   value.replace(start, end - start, removed_mark);
   return start + removed_mark.size();
 }
 
 /// Removes the value that starts here, with or without quotes.
 std::size_t remove_value(std::string& value, std::size_t start, std::string_view key, Lines& found) {
+  if (value.compare(start, 2, "\\\"") == 0) return remove(value, start + 2, value.find("\\\"", start + 2), found);
   const bool quoted = start < value.size() && contains("'\"", value[start]);
-  const std::string ends = quoted ? std::string{value[start++], '\n'} : std::string(value_ends);
+  // A header has several words, and so may a password that stands behind its label.
+  const std::string name = lower(key);
+  const bool whole_line = contains(value.substr(value.find_last_not_of(" \t", start - 1), 1), ':') &&
+                          (name.ends_with("authorization") || name.ends_with("cookie") || name.ends_with("password") ||
+                           name.ends_with("passphrase"));
+  const std::string ends = quoted ? std::string{value[start++], '\n'} : std::string(whole_line ? "\n'\"" : value_ends);
   for (const std::string_view scheme : {"bearer ", "basic ", "token "}) {
     if (lower(value.substr(start, scheme.size())) == scheme) start += scheme.size();
   }
@@ -61,14 +82,21 @@ std::size_t remove_value(std::string& value, std::size_t start, std::string_view
   return remove(value, start, end, found);
 }
 
-/// Where the value of the key that ends at `end` starts: in key=value, "key": "value", Key: value or --key value.
+/// Where the value of the key that ends at `end` starts: in key=value, key = value, "key": "value", "key" => "value",
+/// Key: value, --key value, '--key', 'value' or Bearer value.
 std::size_t value_after(const std::string& value, std::string_view key, std::size_t end) {
-  const std::string_view rest = std::string_view(value).substr(end);
-  if (rest.starts_with('=')) return rest.starts_with("==") ? npos : end + 1;
-  const std::size_t colon = rest.starts_with("\":") || rest.starts_with("':") ? 1 : 0;
-  const bool labelled = rest.substr(colon).starts_with(':') && !rest.substr(colon).starts_with("::");
-  if (!labelled && !(key.starts_with('-') && rest.starts_with(' '))) return npos;
-  const std::size_t start = value.find_first_not_of(' ', labelled ? end + colon + 1 : end);
+  const std::size_t after_quote = std::min(value.find_first_not_of("\\'\"", end), value.size());
+  const std::size_t mark = std::min(value.find_first_not_of(" \t", after_quote), value.size());
+  const std::string_view rest = std::string_view(value).substr(mark, value.find('\n', mark) - mark);
+  if (rest.starts_with("==") || rest.starts_with("::")) return npos;
+  const bool arrow = rest.starts_with("=>");
+  if (mark == end && rest.starts_with('=') && !arrow) return end + 1;
+  // An assignment in source code ends with a semicolon.
+  const bool labelled = arrow || (rest.starts_with('=') && !contains(rest, ';')) ||
+                        (rest.starts_with(':') && (mark == end || after_quote > end || !contains(rest, ';'))) ||
+                        (rest.starts_with(',') && key.starts_with('-') && after_quote > end);
+  if (!labelled && !((key.starts_with('-') || key == "Bearer") && after_quote == end && mark > end)) return npos;
+  const std::size_t start = value.find_first_not_of(" \t", mark + (arrow ? 2 : labelled ? 1 : 0));
   return start == npos || value.compare(start, 2, "--") == 0 ? npos : start;
 }
 
@@ -85,7 +113,8 @@ void remove_keyed_values(std::string& value, Lines& found) {
   for (std::size_t at = 0; at < value.size();) {
     std::size_t end = at;
     while (end < value.size() && in_key(value[end])) ++end;
-    const std::string key = value.substr(at, end - at);
+    std::string key = value.substr(at, end - at);
+    if (at >= 4 && lower(value.substr(at - 4, end - at + 4)) == "api key") key = "apikey";
     if (is_known_token(key)) {
       end = remove(value, at, end, found);
     } else if (at > 0 && value[at - 1] == '<' && value.compare(end, 1, ">") == 0 && is_secret_key(key)) {
@@ -122,6 +151,16 @@ void remove_logins(std::string& value, Lines& found) {
   }
 }
 
+/// A line that is all Base64, with letters of both cases and digits, and as long as those of PEM's and OpenSSH's keys.
+bool is_encoded_block(std::string_view line) {
+  const auto has = [&](char first, char last) {
+    return std::ranges::any_of(line, [&](char c) { return c >= first && c <= last; });
+  };
+  return (line.size() == 64 || line.size() == 70) && has('a', 'z') && has('A', 'Z') && has('0', '9') &&
+         std::ranges::all_of(line, [](char c) { return (in_identifier(c) && c != '_') || contains("+/=", c); }) &&
+         std::ranges::count(line, '/') < 6;
+}
+
 /// Oracle's user/password@host. A package's version, as in tools/bench@2.1, is none.
 void remove_slashed_login(std::string& word, Lines& found) {
   const std::size_t at = word.find('@');
@@ -154,6 +193,10 @@ Lines shell_words(std::string_view line) {
 }  // namespace
 
 std::string without_secrets(std::string value, Lines& found) {
+  if (is_encoded_block(trim(value))) return std::string(removed_mark);
+  if (const std::string plain = contains(value, '\x1b') ? without_escapes(value) : ""; !plain.empty()) {
+    if (std::string cleaned = without_secrets(plain, found); cleaned != plain) return cleaned;
+  }
   remove_logins(value, found);
   remove_keyed_values(value, found);
   return value;

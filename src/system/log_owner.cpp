@@ -122,14 +122,11 @@ FaultLines sort_by_owner(const Lines& lines, const LogOwner& owner) {
 Lines unexplained_line_notes(const Lines& lines) {
   Lines notes;
   Lines meanings;
-  for (const std::string& line : lines) {
-    const std::optional<LogSign> sign = read_sign(line);
-    if (!sign || sign->sign != Sign::unexplained || is_among(sign->meaning, meanings)) continue;
-    meanings.push_back(sign->meaning);
-    notes.push_back(
-        text("cldiag cannot tell the cause of this line, so a hardware fault is not ruled out. Look it up "
-             "in NVIDIA's Xid catalogue: {}",
-             sign->line));
+  for (const LogSign& sign : read_signs(lines)) {
+    if (sign.sign != Sign::unexplained || is_among(sign.meaning, meanings)) continue;
+    meanings.push_back(sign.meaning);
+    notes.push_back(text("cldiag cannot tell the cause of this line, so a hardware fault is not ruled out{}: {}",
+                         sign.vendor == Vendor::nvidia ? ". Look it up in NVIDIA's Xid catalogue" : "", sign.line));
   }
   return notes;
 }

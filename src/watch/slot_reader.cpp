@@ -6,6 +6,7 @@
 #include "cldiag/base/escape.hpp"
 #include "cldiag/base/lists.hpp"
 #include "cldiag/base/numbers.hpp"
+#include "cldiag/evidence/log_signs.hpp"
 #include "cldiag/evidence/values.hpp"
 #include "watch/describe/describe.hpp"
 #include "watch/launches.hpp"
@@ -91,21 +92,46 @@ class SlotReader {
     if (const auto* message = std::get_if<DriverMessage>(&event.body))
       add_once(evidence_.callbacks, std::string(trim(message->text)));
     if (const auto* gap = std::get_if<CoverageGap>(&event.body)) {
-      add_once(experiment_.not_covered, describe::gap_text(gap->kind));
+      add_once(gap->kind == CoverageGap::Kind::relaxed_math ? experiment_.notes : experiment_.not_covered,
+               describe::gap_text(gap->kind));
       began_late_ = began_late_ || gap->kind == CoverageGap::Kind::early_calls;
     }
     if (const auto* failure = std::get_if<FirstFailure>(&event.body)) failure_ = failure;
   }
 
+  /// A program may pass NULL on purpose, for a kernel that can do without the buffer, and may learn of a failed build
+  /// from clCreateKernel. Those count only if the failure fits.
+  Answer did_harm(const ErrorIgnored& event, bool used_null) const {
+    const std::optional<Crash>& crash = evidence_.crash;
+    if (event.use == ErrorIgnored::Use::unbuilt_program) {
+      const std::string stopped_in = !evidence_.errors.empty() ? evidence_.errors.front().call
+                                     : crash                   ? crash->call
+                                                               : "";
+      return stopped_in == name_of(Function::clCreateKernel) ? Answer::yes : Answer::no;
+    }
+    if (event.use != ErrorIgnored::Use::null_argument || used_null) return Answer::yes;
+    const auto has_null = [](const PendingLaunch& one) {
+      return std::ranges::count(one.launch.arguments, ArgumentKind::null_buffer, &Argument::kind) > 0;
+    };
+    if (!evidence_.failed() || std::ranges::none_of(slot_.launches.pending(), has_null) ||
+        (crash && (crash->in == Code::host || crash->address > 0xFFFFFFFF)))
+      return Answer::no;
+    return crash && crash->address.value_or(null_page_end) < null_page_end ? Answer::yes : Answer::unknown;
+  }
+
   void read_facts() {
     std::vector<Fact> faults = describe::kernel_faults(log_.events(), slot_.counters);
     const auto through_null = [](const Fact& fact) { return fact.kind == FactKind::null_buffer; };
-    const bool failed = evidence_.failed() || std::any_of(faults.begin(), faults.end(), through_null);
+    const bool used_null = std::any_of(faults.begin(), faults.end(), through_null);
+    const bool failed = evidence_.failed() || used_null;
     bool ends_with_refused_launch = false;
     std::string test;
     for (const Event& event : log_.events()) {
       if (const auto* began = std::get_if<TestBegan>(&event.body)) test = began->name;
       if (std::holds_alternative<KernelFault>(event.body)) append(evidence_.facts, std::exchange(faults, {}));
+      const auto* ignored = std::get_if<ErrorIgnored>(&event.body);
+      const Answer harm = ignored != nullptr ? did_harm(*ignored, used_null) : Answer::yes;
+      if (harm == Answer::no) continue;
       const describe::Context context{event, slot_.counters, failed};
       const auto fact_of = [&](const auto& body) -> describe::MaybeFact {
         if constexpr (requires { describe::fact_of(body, context); }) return describe::fact_of(body, context);
@@ -115,6 +141,7 @@ class SlotReader {
         ends_with_refused_launch =
             std::holds_alternative<LaunchRejected>(event.body) && fact->kind == FactKind::ignored_error;
         add_callers(*fact);
+        fact->doubtful = fact->doubtful || harm == Answer::unknown;
         fact->place.callers = context.callers();
         fact->place.test = test;
         evidence_.facts.push_back(std::move(*fact));

@@ -85,3 +85,12 @@ K(contraction_off) {
 K(renamed_builtin) { a[I] = OPERATION(b[I], 200) + (int)sizeof TEXT_OF(OPERATION); }
 #define JOIN_VALUES(x, y) JOIN(x, y)
 K(pasted_builtin) { a[I] = JOIN_VALUES(vload, 4)(I, b).y + JOIN_VALUES(mad, 24)(I, 2, 3); }
+typedef struct __attribute__((packed)) { char tag; int value; } Tagged;
+K(packed_both_ways) { Tagged p[2]; p[0].value = 2; p[1].value = I; a[I] = p[I & 1].value; }
+K(union_written_by_index) {
+  union { uint whole[2]; ushort half_[4]; } u;
+  u.whole[0] = 0; u.whole[1] = 0; u.half_[I & 1] = 5;
+  for (int i = u.half_[2 + ZERO]; i < 1; ++i) a[I] = u.whole[0];
+}
+K(union_read_by_index) { union { uint whole[2]; ushort half_[4]; } u; u.whole[0] = I; u.whole[1] = 3; a[I] = u.half_[I & 3]; }
+K(union_of_unequal_arrays) { union { int four[4]; int two[2]; } u = {{1, 2, 3, 4}}; a[I] = u.two[I & 3]; }

@@ -17,7 +17,8 @@ PRELUDE = """#define AT(p, i) ((p)[(i)])
 #define PICK(n, ...) JOIN(pick, n)(__VA_ARGS__)
 typedef struct { uint id; uint parts[3]; } Item;
 typedef struct { uchar tag; ushort2 pair; Item item; } Nest;
-typedef union { uint whole; uchar bytes[4]; } Word;
+typedef union { uint whole; uchar bytes[4]; ushort halves[2]; } Word;
+typedef struct __attribute__((packed)) { uchar tag; uint value; } Tight;
 typedef global const int* Cursor;
 typedef struct { Cursor from; uint step; } View;
 constant uint table[8] = {3, 1, 4, 1, 5, 9, 2, 6};
@@ -33,7 +34,7 @@ uint look(View v) { return v.from[v.step % 16]; }
 """
 START = """const uint i = get_global_id(0); uint s = i, n = b[i], t[5] = {1, 2, 3, 4, i}; local uint m[4][4];
 uint4 v = (uint4)(i, 2, n, 4); Nest nest = {1, (ushort2)(2, 3), {i, {5, 6, 7}}}; Word w = {n * 2654435761u};
-global int* own = a + 4 * i; Cursor p = b, q = 0; q = p + 8;
+Tight tight[2] = {{1, i}, {2, n}}; global int* own = a + 4 * i; Cursor p = b, q = 0; q = p + 8;
 l[i] = n; m[i / 4][i % 4] = 2 * i; barrier(CLK_LOCAL_MEM_FENCE);
 """
 # Each is one line with one fault, in memory of its own. {} stands for a random index below 16.
@@ -81,7 +82,8 @@ class Writer:
             lambda: f"vload2({at(32)}, b).y", lambda: f"vload3({at(5)}, c).z", lambda: f"v[{at(4)}]",
             lambda: f"((global const uchar*)b)[{at(256)}]", lambda: f"((global const uint2*)b)[{at(32)}].x",
             lambda: f"((global const Item*)b)[{at(16)}].parts[{at(3)}]", lambda: f"((global Item*)b + {at(16)})->id",
-            lambda: f"nest.item.parts[{at(3)}]", lambda: f"w.bytes[{at(4)}]", lambda: "nest.pair.y + nest.tag",
+            lambda: f"nest.item.parts[{at(3)}]", lambda: f"w.bytes[{at(4)}]", lambda: f"w.halves[{at(2)}]",
+            lambda: f"tight[{at(2)}].value", lambda: "nest.pair.y + nest.tag",
             lambda: f"make({any_value()}).parts[{at(3)}]", lambda: f"((uint[]){{1, i, 3}})[{at(3)}]",
             lambda: f"get_item(p, {any_value()})", lambda: f"row(b, {any_value()})[{at(32)}]",
             lambda: f"sum(t + {at(2)}, {at(4)})", lambda: f"look((View){{q, {any_value()}}})",
@@ -113,6 +115,7 @@ class Writer:
             lambda: f"((global uint4*)own)->z {assign} {value()};", lambda: f"vstore2(as_int2(v.xy), {at(2)}, own);",
             lambda: f"nest.item = make({value()});", lambda: f"nest.item = ((global const Item*)b)[{at(16)}];",
             lambda: "*(global Item*)own = nest.item;", lambda: f"w.bytes[{at(4)}] = {value()};",
+            lambda: f"w.halves[{at(2)}] {assign} {value()};", lambda: f"tight[{at(2)}].value {assign} {value()};",
             lambda: f"p = b + {at(16)};", lambda: f"q = row(b, {value()}) + 8;", lambda: "{ s += *q++; --q; }",
             lambda: f"{{ private uint* r = &t[{at(3)}]; r[{at(3)}] {assign} {value()}; }}",
             lambda: f"{{ Cursor both[2] = {{p, q}}; s += both[{at(2)}][{at(32)}]; }}",
@@ -139,7 +142,7 @@ class Writer:
 
 
 def kernel(name, lines):
-    end = "own[3] ^= s + n + t[i % 5] + v.x + v.y + v.w + w.whole + nest.item.parts[1] + *p + *q; }"
+    end = "own[3] ^= s + n + t[i % 5] + v.x + v.y + v.w + w.whole + tight[1].value + nest.item.parts[1] + *p + *q; }"
     return "\n".join([HEAD.format(name) + " {", START, *lines, end]) + "\n"
 
 

@@ -26,7 +26,8 @@ def assert_unchanged_and_checked(here, source, flag):
 @pytest.mark.parametrize("variant", [
     "regenerated-header", "program-variables", "native-kernel", "image-over-mapped", "image-behind-event",
     "recorded-copy", "handled-refusal", "threads-in-turn", "many-buffers", "header-changed-in-callback", "tuner",
-    "rebuilt", "parent-regained", "image-too-wide", "freed-by-own-function", "number-like-a-handle"])
+    "rebuilt", "parent-regained", "image-too-wide", "freed-by-own-function", "number-like-a-handle", "optional-kernel",
+    "freed-by-destructor", "freed-once-next-runs", "memory-flags"])
 def test_a_correct_program_prints_what_it_prints_bare(machine, driver, variant):
     here = machine(driver)
     bare = here.execute([example("harmless"), variant], status=None)
@@ -52,6 +53,9 @@ def test_random_kernels_are_checked_and_unchanged(machine, driver):
     "int t[4]; __builtin_memcpy(t, b + 60 + bad, sizeof t); a[0] = t[0];",
     "int4 v = vload4(0, b); a[0] = v[3 + bad];",
     "global int4* v = (global int4*)a; v[0][3 + bad] = 1;",
+    "struct Bins { int bins[4]; int total; }; atomic_inc(&((global struct Bins*)a)->bins[3 + bad]);",
+    "struct { union { int w[4]; char c[16]; } u; int n; } x = {0}; x.u.w[3 + bad] = 9; a[0] = x.n;",
+    "struct { int v[1]; } s[2] = {0}; s[0].v[bad] = 9; a[0] = s[1].v[0];",
     "a[0] = ((int[]){1, 2, 3})[2 + bad];",
     "a[0] = max(1,\n\nTWICE(2 +\n  b[63 + bad]));"])
 def test_overruns_that_need_no_pointer(machine, body):
@@ -71,6 +75,7 @@ def test_a_function_that_is_declared_constant_is_checked(machine):
 @pytest.mark.parametrize("body, line", [("a[0] = MAX(AT(0),\n AT(63 + bad));", 5),
                                         ("int i = 63 + bad; a[0] = MAX(AT(0),\n AT(i));", 5),
                                         ("int i = 63; a[0] = MAX(b[i],\n AT(i + bad));", 5),
+                                        ("\n#define N (63 + bad)\na[0] = MAX(bad,\n AT(N));", 7),
                                         ("a[0] = MAX(AT(63 + bad),\n AT(1));", 4),
                                         ("a[0] = b[0] + \\\n b[1] + \\\n b[63 + bad];", 6)])
 def test_an_overrun_gets_its_own_line_where_the_preprocessor_joins_lines(machine, body, line):
@@ -89,6 +94,32 @@ def test_an_overrun_gets_its_own_line_where_the_preprocessor_joins_lines(machine
 def test_a_kernel_with_an_access_that_can_be_missed_is_checked_only_in_part(machine, body, words):
     (kernel,) = run_kernels(machine("pocl"), f"{HEAD} {{ {body} }}", ["--bounds"])[0]["kernels"]
     assert not kernel["checked"] and words in kernel["reason"]
+
+
+def test_an_overrun_between_constant_tables_is_not_ruled_out(machine):
+    body = "{ constant int* held[2] = {s, t}; a[0] = held[c[0] % 2][c[0]]; }"
+    source = f"constant int s[4] = {{1}}, t[4] = {{2}};\n{HEAD} {body}"
+    assert "kept in memory" in run_kernels(machine("pocl"), source, ["--bounds"])[0]["kernels"][0]["reason"]
+
+
+def test_a_far_overrun_through_a_stored_pointer_is_one_finding_and_gets_no_size(machine):
+    body = "struct { global int* p; } view = {b}; a[0] = view.p[64 + 8 * get_global_id(0)];"
+    (finding,) = run_kernels(machine("pocl"), f"{HEAD} {{ {body} }}", ["--bounds"], status=1)[0]["findings"]
+    assert finding["count"] == 16 and "enough" not in " ".join(finding["evidence"])
+
+
+@pytest.mark.parametrize("driver", DRIVERS)
+def test_a_type_that_may_alias_still_does(machine, driver):
+    assert_unchanged_and_checked(machine(driver), "typedef ushort __attribute__((may_alias)) Half;\n" + HEAD + """{
+        uint w[2] = {0, 0}; ((private Half*)w)[c[0] - 1] = 5; a[get_global_id(0)] = w[0]; }""", "--all")
+
+
+def test_the_report_says_that_relaxed_arithmetic_may_differ(machine):
+    here = machine("pocl")
+    (here.folder / "k.cl").write_text(f"{HEAD} {{ a[c[0]] = b[0] * 0.1f; }}")
+    for options, noted in [("", False), ("-cl-fast-relaxed-math", True)]:
+        result, _ = here.watch(example("run_kernels"), 0, options, "k.cl", flags=["--bounds"])
+        assert ("reorder its arithmetic" in " ".join(result.get("notes", []))) == noted
 
 
 def test_lists_of_events_with_constant_lengths_leave_a_kernel_checked(machine):
@@ -166,9 +197,20 @@ def test_a_crash_in_the_host_memory_of_a_transfer_is_not_put_on_a_kernel(machine
     assert finding["cause"] == "host-pointer-invalid" and "clEnqueueReadBuffer" in finding["evidence"][0]
 
 
+@pytest.mark.parametrize("variant, expected, confidence, words", [
+    ("two-failed-creates", "ignored-error", "likely", "had also failed to create a kernel"),
+    ("failed-build", "ignored-error", "certain", "undeclared identifier"),
+    ("null-beside-overrun", "kernel-out-of-bounds", "possible", "only a guess"),
+    ("overrun-after-other-launch", "kernel-out-of-bounds", "certain", "far outside a neighbouring buffer")])
+def test_a_finding_admits_its_other_readings(machine, variant, expected, confidence, words):
+    first = machine("pocl").watch(example("misuse"), variant, status=None)[0]["findings"][0]
+    assert (first["cause"], first["confidence"]) == (expected, confidence) and words in " ".join(first["evidence"])
+
+
+@pytest.mark.parametrize("variant", ["write-past-mapping", "write-after-unmapping"])
 @pytest.mark.parametrize("driver, flags", [("pocl", []), ("rusticl", ["--bounds"])])
-def test_the_hosts_write_past_a_mapping_is_not_put_on_a_kernel(machine, driver, flags):
-    (finding,) = machine(driver).watch(example("misuse"), "write-past-mapping", flags=flags, status=1)[0]["findings"]
+def test_the_hosts_write_past_a_mapping_is_not_put_on_a_kernel(machine, driver, flags, variant):
+    (finding,) = machine(driver).watch(example("misuse"), variant, flags=flags, status=1)[0]["findings"]
     assert finding["cause"] == "buffer-access-violation" and "4 bytes at byte offset 4100" in finding["evidence"][0]
 
 
@@ -182,7 +224,9 @@ def test_two_crashes_in_different_places_are_a_change(machine):
 @pytest.mark.parametrize("line", [
     "NVRM: GPU 0000:01:00.0: GPU has fallen off the bus.",
     "nvidia 0000:01:00.0: PCIe Bus Error: severity=Uncorrected (Fatal), type=Transaction Layer",
-    "amdgpu 0000:03:00.0: amdgpu: ERROR: GPU over temperature range(SW CTF) detected!"])
+    "amdgpu 0000:03:00.0: amdgpu: ERROR: GPU over temperature range(SW CTF) detected!",
+    "amdgpu 0000:03:00.0: amdgpu: ERROR: GPU HW Critical Temperature Fault(aka CTF) detected!",
+    "amdgpu 0000:03:00.0: {14}poison is consumed by client 12, kick off gpu reset flow"])
 def test_hardware_faults_without_an_xid(machine, line):
     assert cause(machine().report("explain", "-", input=line + "\n")["results"][0]) == "hardware-fault"
 
@@ -194,11 +238,32 @@ def test_hardware_faults_without_an_xid(machine, line):
     ("NVRM: Xid (PCI:0000:3b:00): 31, pid=9, MMU Fault: ENGINE NVDEC0 faulted @ 0x7f_00001000", "kernel-out-of-bounds"),
     ("amdgpu 0000:03:00.0: amdgpu: [mmhub] page fault (src_id:0 ring:8 vmid:3 pasid:32770)", "kernel-out-of-bounds"),
     ("[drm:amdgpu_job_timedout] *ERROR* ring vcn_dec_0 timeout, signaled seq=1, emitted seq=3", "watchdog-timeout"),
+    ("amdgpu 0000:03:00.0: [gfxhub] page fault (src_id:0 ring:40 vmid:8 pasid:63)\n"
+     "amdgpu 0000:03:00.0:   in page starting at address 0x0000000060200000 from client 10\n"
+     "amdgpu 0000:03:00.0: \t Faulty UTCL2 client ID: SDMA0 (0xd)", "kernel-out-of-bounds"),
+    ("NVRM: Xid (PCI:0000:01:00): 31, pid=9, MMU Fault: ENGINE HOST3 faulted @ 0x2_00224000", "kernel-out-of-bounds"),
+    ("xe 0000:6b:00.0: [drm] GT0: Engine memory CAT error [18]: class=bcs", "kernel-out-of-bounds"),
+    ("i915 0000:00:02.0: [drm] Resetting vcs0 for preemption time out", "watchdog-timeout"),
     ("pcieport 0000:00:03.0: PCIe Bus Error: severity=Uncorrectable (Fatal)", "hardware-fault"),
     ("Out of memory: Killed process 9 (other) total-vm:1kB\nclBuildProgram: -11", "host-memory-exhausted")])
 def test_a_log_line_is_not_given_more_weight_than_it_has(machine, log, wrong):
     (result,) = machine().report("explain", "-", input=log + "\n")["results"]
     assert cause(result) not in (None, wrong)
+
+
+@pytest.mark.parametrize("log, confidence", [
+    ("amdgpu 0000:01:00.0: GPU fault detected: 146 0x0c80440c for process app pid 9 thread app pid 9", "likely"),
+    ("Memory access fault by GPU node-1 on address 0x7f00aa000000. Reason: Write access to a read-only page.",
+     "possible")])
+def test_amds_other_page_faults(machine, log, confidence):
+    first = machine().report("explain", "-", input=log + "\n")["results"][0]["findings"][0]
+    assert (first["cause"], first["confidence"]) == ("kernel-out-of-bounds", confidence)
+
+
+def test_the_other_fields_of_a_journal_in_json_stay_out(machine):
+    log = '{"MESSAGE":"NVRM: Xid (PCI:0000:01:00): 79, GPU has fallen off the bus.","_HOSTNAME":"zebulon7"}\n'
+    said = machine().run("explain", "-", "--format", "json", input=log).stdout
+    assert "hardware-fault" in said and "zebulon7" not in said
 
 
 def test_no_finding_says_what_was_not_checked(machine):

@@ -320,6 +320,70 @@ void failed_build(Program& p) {
                                                                                     : "computing on the host");
 }
 
+void optional_kernel(Program& p) {
+  const char* broken = "kernel void k(global int* p) { *p = undeclared; }";
+  cl_program program = clCreateProgramWithSource(p.context, 1, &broken, nullptr, nullptr);
+  clBuildProgram(program, 0, nullptr, "", nullptr, nullptr);
+  cl_kernel chosen = clCreateKernel(program, "k", nullptr);
+  if (chosen == nullptr) chosen = p.next;
+  set_arguments(chosen, p.out, p.counting());
+  p.run(chosen);
+}
+
+/// Starts a write that needs the returned memory until it has ended.
+void* start_write(const Program& p, cl_mem buffer) {
+  void* const zeros = std::calloc(1, bytes);
+  clEnqueueWriteBuffer(p.queue, buffer, CL_FALSE, 0, bytes, zeros, 0, nullptr, nullptr);
+  return zeros;
+}
+
+void freed_by_destructor(Program& p) {
+  require(!is_behind_wine);
+  cl_mem staging = p.buffer(bytes);
+  clSetMemObjectDestructorCallback(
+      staging, [](cl_mem /*buffer*/, void* memory) { std::free(memory); }, start_write(p, staging));
+  clEnqueueCopyBuffer(p.queue, staging, p.out, 0, 0, bytes, 0, nullptr, nullptr);
+  clReleaseMemObject(staging);
+  clFlush(p.queue);
+  std::this_thread::sleep_for(std::chrono::milliseconds(200));
+}
+
+void freed_once_next_runs(Program& p) {
+  p.build(
+      "kernel void slow(global uint* p) { for (int i = 0; i < 60000; ++i) p[get_global_id(0)] += p[get_global_id(0)] / "
+      "3 + i; }",
+      "");
+  cl_kernel slow = p.kernel("slow");
+  set_arguments(slow, p.out);
+  void* const memory = start_write(p, p.out);
+  cl_event next = nullptr;
+  clEnqueueNDRangeKernel(p.queue, slow, 1, nullptr, &items, nullptr, 0, nullptr, &next);
+  clFlush(p.queue);
+  for (cl_int status = CL_QUEUED; status > CL_RUNNING;)
+    clGetEventInfo(next, CL_EVENT_COMMAND_EXECUTION_STATUS, sizeof status, &status, nullptr);
+  std::free(memory);
+}
+
+void memory_flags(Program& p) {
+  const auto print = [](cl_mem memory) {
+    cl_mem_flags flags = 0;
+    if (memory != nullptr) clGetMemObjectInfo(memory, CL_MEM_FLAGS, sizeof flags, &flags, nullptr);
+    std::printf("%u ", static_cast<unsigned>(flags));
+  };
+  std::array<char, bytes> content{};
+  const cl_buffer_region half{0, bytes / 2};
+  const cl_image_format format{CL_RGBA, CL_SIGNED_INT32};
+  for (const cl_mem_flags flags :
+       {0, CL_MEM_READ_ONLY, CL_MEM_ALLOC_HOST_PTR, CL_MEM_COPY_HOST_PTR, CL_MEM_HOST_NO_ACCESS}) {
+    cl_image_desc shape{CL_MEM_OBJECT_IMAGE1D_BUFFER, 4};
+    shape.buffer =
+        clCreateBuffer(p.context, flags, bytes, flags == CL_MEM_COPY_HOST_PTR ? content.data() : nullptr, nullptr);
+    print(shape.buffer);
+    print(clCreateSubBuffer(shape.buffer, 0, CL_BUFFER_CREATE_TYPE_REGION, &half, nullptr));
+    print(clCreateImage(p.context, 0, &format, &shape, nullptr, nullptr));
+  }
+}
+
 /// More than the simulated device holds, which places a buffer only when it is used.
 void oversubscribed(Program& p) {
   for (int i = 0; i < 8; ++i) p.buffer(200 << 20);
@@ -359,6 +423,10 @@ int main(int argc, char** argv) {
                                                            {"threads-in-turn", threads_in_turn},
                                                            {"pointer-then-buffer", pointer_then_buffer},
                                                            {"failed-build", failed_build},
+                                                           {"optional-kernel", optional_kernel},
+                                                           {"freed-by-destructor", freed_by_destructor},
+                                                           {"freed-once-next-runs", freed_once_next_runs},
+                                                           {"memory-flags", memory_flags},
                                                            {"oversubscribed", oversubscribed},
                                                            {"many-buffers", many_buffers}};
   Program program;

@@ -17,6 +17,7 @@ constexpr const char* source = R"(
 kernel void fill(global int* out, int value) { out[get_global_id(0)] = value; }
 kernel void scatter(global int* out, ulong first, int value) { out[first + get_global_id(0)] = value; }
 kernel void use_scratch(global int* out, local int* scratch) { scratch[0] = 7; out[0] = scratch[0]; }
+kernel void jump(global int* out, global int* optional) { out[1L << 40] = optional ? *optional : 1; }
 kernel void use_stack(global int* out) {
   volatile int huge[3000000];
   for (int i = 0; i < 3000000; ++i) huge[i] = i;
@@ -68,6 +69,19 @@ const std::map<std::string, void (*)(Program&)> variants{
      [](Program& p) {
        set_arguments(p.fill, p.buffer(0));
        p.run();
+     }},
+    {"two-failed-creates",
+     [](Program& p) {
+       cl_kernel misspelt = p.kernel("fil");
+       if (p.kernel("optional") == nullptr) p.run();
+       p.run(misspelt);
+     }},
+    {"failed-build", [](Program& p) { p.run(Setup("kernel void k(void) { undeclared; }").kernel("k")); }},
+    {"null-beside-overrun",
+     [](Program& p) {
+       cl_kernel kernel = p.kernel("jump");
+       set_arguments(kernel, p.out, p.buffer(0));
+       p.run(kernel);
      }},
     {"unset-argument", [](Program& p) { p.run(p.kernel("fill")); }},
     {"other-context",
@@ -164,6 +178,21 @@ const std::map<std::string, void (*)(Program&)> variants{
        static_cast<int*>(mapped)[1025] = 0;
        clEnqueueUnmapMemObject(p.queue, p.out, mapped, 0, nullptr, nullptr);
        p.run();
+     }},
+    {"write-after-unmapping",
+     [](Program& p) {
+       void* const mapped =
+           clEnqueueMapBuffer(p.queue, p.out, CL_TRUE, CL_MAP_READ, 0, 4096, 0, nullptr, nullptr, nullptr);
+       clEnqueueUnmapMemObject(p.queue, p.out, mapped, 0, nullptr, nullptr);
+       static_cast<int*>(mapped)[1025] = 0;
+       p.run();
+     }},
+    {"overrun-after-other-launch",
+     [](Program& p) {
+       cl_kernel kernel = p.kernel("scatter");
+       set_arguments(kernel, p.buffer(4096), cl_ulong{1100}, cl_int{0});
+       p.run();
+       p.run(kernel);
      }},
     {"crash-in-malloc",
      [](Program& p) {

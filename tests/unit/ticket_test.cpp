@@ -74,6 +74,15 @@ TEST_CASE("a secret on the command line is removed there and from the program's 
                                     {"https://hunter2@example.org/x"},
                                     {"https://example.org/?a=1&access_token=hunter2"},
                                     {"-u", "bob:hunter2"},
+                                    {"-H", "Authorization: Negotiate hunter2"},
+                                    {"-H", "Cookie: a=b; session=hunter2"},
+                                    {"--header", "Bearer hunter2"},
+                                    {R"({"password" : "hunter2"})"},
+                                    {R"({\"token\":\"hunter2\"})"},
+                                    {"password = hunter2"},
+                                    {"--dbPass=hunter2"},
+                                    {"--encryptionKey=hunter2"},
+                                    {"--jwt=hunter2"},
                                     {"-H", "Authorization: Bearer hunter2"},
                                     {"sh", "-c", "./app --token 'hunter2' -v"},
                                     {R"({"password": "hunter2"})"},
@@ -94,12 +103,31 @@ TEST_CASE("a secret on the command line is removed there and from the program's 
   }
 }
 
+TEST_CASE("a secret is removed in the forms in which programs print it") {
+  const std::string key_line = "hunter2MIIEvQIBADANBgkqhkiG9w0BAQEFAASCBKcwggSjAgEAAoIBAQC7VJTU+";
+  for (const std::string& line :
+       Lines{"api_key = \"hunter2\"", "Password:\thunter2", "API key: hunter2", R"("token" => "hunter2")",
+             "['--password', 'hunter2']", "\x1b[1mpassword\x1b[0m: hunter2", "password: correct horse hunter2",
+             key_line, "/mnt/c/Users/Ann hunter2/k.cl", R"(c:\users\hunter2\k.cl)"}) {
+    INFO(line);
+    CHECK_FALSE(contains(redacted(line, {}), "hunter2"));
+  }
+  for (const char* word : {"--user=bob:hunter2", "https://example.org/?token=hunter2&x=1", "Pwd=hunter2;Server=x"}) {
+    Report report{.command_line = "app " + shell_word(word),
+                  .results = {{.observed = Evidence{.output = {"got hunter2"}}}}};
+    redact(report, {});
+    INFO(word);
+    CHECK_FALSE(contains(to_json(report), "hunter2"));
+  }
+}
+
 TEST_CASE("what only looks like a secret stays") {
   for (const char* line :
        {"cldiag watch -- ./app --max-tokens 100 --tokenizer bpe --password-file p.txt --token --verbose",
         "python3 -u train.py pass=2 git@example.org https://example.org/a@b tools/bench@2.1 ./icon@2x.png",
         "int token = tokens[i]; if (token==secret) pass++;", "MMU Fault: faulted @ 0x0_0 at pc:0x13 @ 12:00",
         "./app --no-password input.dat http://localhost:8080/users/a@b host:/data/img@2x.png",
+        "x = ready ? token : other; /usr/lib/jvm/java17OpenJDK/lib/server/variants/Release/amd64/libs/native",
         "memcpy@GLIBC_2.14 in std::vector@plt"}) {
     Report report{.command_line = line};
     redact(report, {});

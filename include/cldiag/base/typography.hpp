@@ -14,4 +14,7 @@ inline bool may_be_typeset(std::string_view value) {
 /// signs become hyphens, and invisible characters are removed.
 std::string plain_spelling(std::string_view value);
 
+/// Removes colour and cursor sequences.
+std::string without_escapes(std::string_view line);
+
 }  // namespace cldiag

@@ -3,6 +3,7 @@
 #include <string_view>
 #include <vector>
 
+#include "cldiag/base/text.hpp"
 #include "cldiag/evidence/device.hpp"
 
 namespace cldiag {
@@ -49,6 +50,8 @@ struct LogSign {
 };
 
 std::optional<LogSign> read_sign(std::string_view line);
+/// Also lets a later line of one fault correct the earlier ones.
+std::vector<LogSign> read_signs(const Lines& lines);
 
 /// A line without any of these texts has no sign, which lets a reader of large logs skip most of them.
 std::vector<std::string_view> sign_markers();

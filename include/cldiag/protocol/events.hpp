@@ -87,14 +87,15 @@ struct InvalidQueue {
 };
 
 struct ErrorIgnored {
-  enum class Use : std::uint8_t { null_handle, unbuilt_program, argument_not_set, null_argument };
+  enum class Use : std::uint8_t { null_handle, unbuilt_program, argument_not_set, earlier_argument, null_argument };
 
   FailedCall failed;
   Use use = Use::null_handle;
   ObjectType type = ObjectType::buffer;
   std::optional<KernelArgument> argument;
+  bool has_rival = false;  ///< Another call had failed too, and the NULL may be its result.
 
-  void serialize(auto& archive) { archive(failed, use, type, argument); }
+  void serialize(auto& archive) { archive(failed, use, type, argument, has_rival); }
 };
 
 struct ReleasedObjectUsed {
@@ -202,6 +203,7 @@ struct GuardDamaged {
   std::int64_t last_offset = 0;
   bool other_writers = false;      ///< Commands that cldiag does not see may have used the buffer too.
   bool some_unchecked = false;     ///< One of the launches had accesses that --bounds did not check.
+  bool other_launches = false;     ///< Some that did not have the buffer ran in the same time.
   std::optional<Launch> launch;    ///< The last of them.
   std::string three_vector;        ///< A type such as float3 that its source names.
   bool has_barrier = false;        ///< Its source has one, and it ran on a CPU.
@@ -210,7 +212,7 @@ struct GuardDamaged {
 
   void serialize(auto& archive) {
     archive(users, first_launch, last_launch, buffer_bytes, zone_bytes, first_offset, last_offset, other_writers,
-            launch, three_vector, has_barrier, fault, some_unchecked);
+            launch, three_vector, has_barrier, fault, some_unchecked, other_launches);
   }
 };
 
@@ -336,6 +338,7 @@ struct CoverageGap {
     other_allocator,
     many_unordered_commands,
     internal_error,
+    relaxed_math,  ///< Unlike the others, it leaves nothing unchecked.
   };
 
   Kind kind = Kind::internal_error;

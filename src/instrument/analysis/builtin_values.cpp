@@ -89,7 +89,7 @@ void Interpreter::record_builtin(const Node& operation, const std::vector<Value>
           strided ? apply(Operator::multiply, arguments[2].range, arguments[3].range, nullptr) : arguments[2].range;
       bytes = builtin.kind != Is::async_copy ? count : element.exact ? times(count, element.size) : Range{};
     }
-    record(access, address, bytes, true);
+    record(access, address, bytes, access.member_subscripts.empty());
   }
 }
 

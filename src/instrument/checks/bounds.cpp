@@ -31,15 +31,20 @@ bool is_by_name(const Access& access) {
   return access.form == Access::Form::lvalue && !access.target->any(indexes);
 }
 
-/// A pointer whose origin was lost is held to the object that its address lies in. Local and private objects can lie
-/// side by side, so that may be the wrong one.
+/// A pointer whose origin was lost is held to the object that its address lies in. Variables can lie side by
+/// side, so that may be the wrong one.
 bool may_reach_neighbour(const Scope& scope, const Access& access) {
   if (!scope.targets_of(access).unknown) return false;
   const std::set<std::size_t> objects = scope.may_touch(access);
   const auto several_in = [&](AddressSpace space) {
-    return std::ranges::count_if(objects, [&](std::size_t one) { return scope.objects[one].space == space; }) > 1;
+    return std::ranges::count_if(objects, [&](std::size_t one) {
+             const Object& object = scope.objects[one];
+             return object.space == space && (!object.is_argument || space == AddressSpace::local);
+           }) > 1;
   };
-  return several_in(AddressSpace::local) || several_in(AddressSpace::private_);
+  return std::ranges::any_of(
+      std::array{AddressSpace::local, AddressSpace::private_, AddressSpace::constant, AddressSpace::global},
+      several_in);
 }
 
 }  // namespace

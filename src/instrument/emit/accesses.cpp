@@ -46,15 +46,21 @@ std::string FunctionWriter::size_of(const Access& access) const {
               skeleton(access.target->is(Kind::lanes) ? (*access.target)[0] : *access.target));
 }
 
+// A plain pointer promises more than some lvalues do: an alignment that a packed struct's member lacks, and that no
+// other type is used for the same bytes, which unions and may_alias allow. Compilers take vectors to alias anything.
+bool FunctionWriter::needs_wrapper(const Access& access) const {
+  return access.form == Access::Form::lvalue &&
+         (access.packed || ((access.in_union || plan_.names_may_alias) && !access.type->is(Type::Kind::vector)));
+}
+
 std::string FunctionWriter::pointer_type(const Access& access) const {
   const char* qualifier = access.type->is_volatile ? "volatile " : "";
   const Node& target = *access.target;
-  if (access.packed) {
-    // The address of a packed struct's member has a type that promises an alignment which it lacks.
+  if (needs_wrapper(access)) {
     const std::string value =
         is_spelled(*access.type) ? access.type->name : text("__typeof__(((void)0, {}))", skeleton(target));
-    return text("{}__{} struct __attribute__((packed)) {{ {} __cld_value; }}*", qualifier, name_of(access.space),
-                value);
+    return text("{}__{} struct __attribute__(({}may_alias)) {{ {} __cld_value; }}*", qualifier, name_of(access.space),
+                access.packed ? "packed, " : "", value);
   }
   if (is_spelled(*access.type)) return text("{}__{} {}*", qualifier, name_of(access.space), access.type->name);
   return text("__typeof__(&{}({}))", access.form == Access::Form::lvalue ? "" : "*", skeleton(target));
@@ -88,7 +94,7 @@ FunctionWriter::Values FunctionWriter::start_access(const Access& access, const 
            (element->is(Kind::subscript) && (*element)[0].is(Kind::decay) && (*element)[0][0].is(Kind::member)))
       element = element->is(Kind::member) ? &(*element)[0] : &(*element)[0][0];
     if (element->through_pointer) values[Operand::stride] = text("sizeof(*({}))", skeleton((*element)[0]));
-    if (!element->through_pointer && element != access.target)
+    if (!element->through_pointer && element != access.target && !element->is(Kind::call))
       values[Operand::stride] = text("sizeof({})", skeleton(*element));
   }
   for (const std::vector<const Node*>& subscripts :
@@ -150,7 +156,8 @@ std::string FunctionWriter::lvalue_access(const Access& access) {
                 kept != kept_values_.end() ? kept->second + " = " : "", text_of(target[1]));
   };
   const std::string pointer = checked_address(access, address);
-  if (!target.is(Kind::lanes)) return access.packed ? text("(({})->__cld_value)", pointer) : text("(*{})", pointer);
+  if (!target.is(Kind::lanes))
+    return needs_wrapper(access) ? text("(({})->__cld_value)", pointer) : text("(*{})", pointer);
   return text("({}){}", pointer, source(target).substr(source(target).rfind("->")));
 }
 

@@ -77,6 +77,7 @@ class FunctionWriter {
                       std::string& resolution);
   std::string verdict(const Access& access, const AccessHooks& hooks, Values values);
   std::string checked_address(const Access& access, const std::function<std::string()>& address);
+  bool needs_wrapper(const Access& access) const;
   std::string pointer_type(const Access& access) const;
   std::string size_of(const Access& access) const;
   std::string lvalue_access(const Access& access);

@@ -96,6 +96,8 @@ Plan::Plan(const std::vector<SourceText>& its_units, const Subject& subject, con
       scope(subject.scope),
       proofs(subject.proofs),
       insertions(its_insertions),
+      names_may_alias(
+          std::ranges::any_of(its_units, [](const SourceText& unit) { return contains(unit.text, "may_alias"); })),
       lines_(its_units.begin(), its_units.end()) {
   for (const Access* access : scope.accesses) {
     if (const AccessHooks* hooks = hooks_of(*access)) note_hooks(*access, *hooks);

@@ -17,6 +17,7 @@ class Plan {
   const Scope& scope;
   const Proofs& proofs;
   const Insertions& insertions;
+  const bool names_may_alias;
 
   /// Null if no check wants anything of it.
   const AccessHooks* hooks_of(const Access& access) const;

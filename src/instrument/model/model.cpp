@@ -114,16 +114,27 @@ class AccessFinder {
     return vector.is(Kind::variable) || vector.is(Kind::dereference) || vector.is(Kind::subscript);
   }
 
-  /// An array at the end of a struct with room for one element at most stands for one of any length.
-  static bool has_own_bounds(const Node& array) {
-    if (!array.is(Kind::member) || array.field == nullptr || array.field->owner->is_union) return false;
-    return array.type->length > (array.field == &array.field->owner->fields.back() ? 1 : 0);
+  /// An array with room for one element at most stands for one of any length, if it ends what a pointer leads to.
+  static bool is_open_ended(const Node& array) {
+    if (array.type->length > 1) return false;
+    for (const Node* step = &array; step != nullptr; step = holder_of(*step)) {
+      const Record* owner = step->field != nullptr ? step->field->owner : nullptr;
+      if (owner != nullptr && !owner->is_union && step->field != &owner->fields.back()) return false;
+    }
+    return root_of(array).is_pointer();
   }
 
-  static void follow_path(Access& access) {
+  /// In a union, programs also index a short array to reach the rest of a longer member.
+  static bool has_own_bounds(const Node& array) {
+    if (!array.is(Kind::member) || array.field == nullptr || array.type->length == 0 || is_open_ended(array))
+      return false;
+    const Record& owner = *array.field->owner;
+    return !owner.is_union || (owner.layout.exact && owner.layout.size == array.type->layout().size);
+  }
+
+  static void find_member_subscripts(Access& access, const Node& lvalue) {
     std::vector<const Node*> subscripts;
-    for (const Node* step = access.target; step != nullptr; step = holder_of(*step)) {
-      access.packed = access.packed || (step->field != nullptr && step->field->packed);
+    for (const Node* step = &lvalue; step != nullptr; step = holder_of(*step)) {
       if (step->is(Kind::subscript) && (*step)[0].has(Type::Kind::vector)) {
         access.member_subscripts.push_back({step});
       } else if (step->is(Kind::subscript)) {
@@ -133,6 +144,14 @@ class AccessFinder {
         subscripts.clear();
       }
     }
+  }
+
+  static void follow_path(Access& access) {
+    for (const Node* step = access.target; step != nullptr; step = holder_of(*step)) {
+      access.packed = access.packed || (step->field != nullptr && step->field->packed);
+      access.in_union = access.in_union || (step->field != nullptr && step->field->owner->is_union);
+    }
+    find_member_subscripts(access, *access.target);
   }
 
   void add_lvalue(const Node& operation, AccessKind kind) {
@@ -176,6 +195,12 @@ class AccessFinder {
                                                   element, 1, element->layout().alignment});
   }
 
+  /// For a function that touches just the one element.
+  void add_element(const Node& call, std::size_t argument, AccessKind kind) {
+    Access& access = add_pointer(call, argument, kind);
+    if (access.target->is(Kind::address_of)) find_member_subscripts(access, (*access.target)[0]);
+  }
+
   void add_pixel(const Node& call) {
     const bool writes = call.is(Builtin::Kind::image_write);
     const std::size_t coordinates = sampler_of(call) != nullptr ? 2 : 1;
@@ -207,10 +232,10 @@ class AccessFinder {
         [[fallthrough]];
       case Is::atomic:
       case Is::atomic_load:
-        add_pointer(call, 0, AccessKind::atomic);
+        add_element(call, 0, AccessKind::atomic);
         break;
       case Is::second_result:
-        add_pointer(call, last, AccessKind::store);
+        add_element(call, last, AccessKind::store);
         break;
       case Is::async_copy:
       case Is::copy_memory:

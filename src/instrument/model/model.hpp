@@ -29,6 +29,7 @@ struct Access {
   std::uint64_t count = 1;     ///< Of those elements.
   std::uint64_t alignment = 1;
   bool packed = false;
+  bool in_union = false;
   std::vector<int> lanes;  ///< The ones that are used, where that is not all.
   /// The subscripts into an array in a struct, or into a vector, that the lvalue goes through. The outermost
   /// dimension of each comes first.

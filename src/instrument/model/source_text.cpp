@@ -1,6 +1,8 @@
 #include "instrument/model/source_text.hpp"
 
 #include <algorithm>
+#include <array>
+#include <set>
 
 #include "cldiag/base/text.hpp"
 
@@ -41,25 +43,52 @@ std::size_t arguments_length(const std::string& line, std::string_view wanted) {
   return length;
 }
 
+/// Its names and numbers.
+std::set<std::string_view> words_in(std::string_view code) {
+  std::set<std::string_view> found;
+  for (std::size_t at = 0, end = 0; at < code.size(); at = end + 1) {
+    for (end = at; end < code.size() && in_identifier(code[end]);) ++end;
+    if (end > at) found.insert(code.substr(at, end - at));
+  }
+  return found;
+}
+
+/// How many words of `wanted` the line has, itself or through the macros that it names.
+std::size_t words_given(std::string_view line, std::string_view wanted, const MacroBodies& macros) {
+  std::set<std::string_view> given;
+  for (std::vector<std::string_view> open{line}; !open.empty();) {
+    const std::set<std::string_view> next = words_in(open.back());
+    open.pop_back();
+    for (const std::string_view word : next) {
+      if (!given.insert(word).second) continue;
+      for (auto [body, end] = macros.equal_range(word); body != end; ++body) open.push_back(body->second);
+    }
+  }
+  return std::ranges::count_if(words_in(wanted), [&](std::string_view word) { return given.contains(word); });
+}
+
 /// The preprocessor puts all of a macro call on the call's first line, and joins lines that end in a backslash. Of
 /// those lines, this picks the one that spells the expression best.
-std::size_t line_in_macro_call(const std::vector<std::string_view>& lines, std::size_t first,
-                               const std::string& wanted) {
+std::size_t line_in_macro_call(const std::vector<std::string_view>& lines, std::size_t first, const std::string& wanted,
+                               const MacroBodies& macros) {
   constexpr std::size_t longest_call = 100;
   const std::size_t least = std::min(wanted.size(), wanted.find('[') + 1);
   std::size_t best = first;
-  std::pair<std::size_t, std::size_t> best_fit{0, 0};
+  std::array<std::size_t, 3> best_fit{};
   std::ptrdiff_t open = 0;
   for (std::size_t i = first; i < lines.size() && i < first + longest_call; ++i) {
     const std::string line = without_blanks(lines[i].substr(0, lines[i].find("//")));
     open += std::count(line.begin(), line.end(), '(') - std::count(line.begin(), line.end(), ')');
+    const bool is_last = open <= 0 && !trim(lines[i]).ends_with('\\');
+    if (is_last && i == first) break;
     const std::size_t length = match_length(line, wanted);
-    const std::pair fit{length < std::max<std::size_t>(least, 2) ? 0 : length, arguments_length(line, wanted)};
+    const std::array fit{length < std::max<std::size_t>(least, 2) ? 0 : length, words_given(line, wanted, macros),
+                         arguments_length(line, wanted)};
     if (fit > best_fit) {
       best = i;
       best_fit = fit;
     }
-    if (open <= 0 && !trim(lines[i]).ends_with('\\')) break;
+    if (is_last) break;
   }
   return best;
 }
@@ -73,6 +102,15 @@ LineFinder::LineFinder(const SourceText& source) : source_(source) {
       lines.push_back(rest.substr(0, rest.find_first_of("\r\n")));
       rest.remove_prefix(lines.back().size());
       rest.remove_prefix(std::min<std::size_t>(rest.starts_with("\r\n") ? 2 : 1, rest.size()));
+    }
+    std::string_view macro;
+    for (const std::string_view line : lines) {
+      if (trim(line).starts_with('#') && trim(trim(line).substr(1)).starts_with("define")) {
+        const std::string_view rest = trim(line.substr(line.find("define") + 6));
+        macro = rest.substr(0, rest.find_first_of("( \t\\"));
+      }
+      if (!macro.empty()) macros_.emplace(macro, line);
+      if (!trim(line).ends_with('\\')) macro = {};
     }
   }
 }
@@ -88,7 +126,8 @@ protocol::SourceLine LineFinder::find(Span span) const {
                       (index + 1 < lines.size() && lines[index].size() < after->offset - origin.offset - 1);
   if (joined) {
     const std::size_t length = std::min<std::size_t>(span.end - span.begin, 200);
-    index = line_in_macro_call(lines, index, without_blanks(std::string_view(source_.text).substr(span.begin, length)));
+    index = line_in_macro_call(lines, index, without_blanks(std::string_view(source_.text).substr(span.begin, length)),
+                               macros_);
   }
   return {source_.files[origin.file].name, static_cast<int>(index + 1),
           index < lines.size() ? clipped(trim(lines[index]), 200) : ""};

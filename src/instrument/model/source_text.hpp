@@ -1,5 +1,7 @@
 #pragma once
 
+#include <map>
+
 #include <string>
 #include <vector>
 
@@ -34,6 +36,9 @@ struct SourceText {
   void serialize(auto& archive) { archive(text, lines, files, language, options); }
 };
 
+/// The lines of each macro's definitions, by its name.
+using MacroBodies = std::multimap<std::string_view, std::string_view>;
+
 /// Finds the line, as the program passed it, of a part of the preprocessed text.
 class LineFinder {
  public:
@@ -43,6 +48,7 @@ class LineFinder {
  private:
   const SourceText& source_;
   std::vector<std::vector<std::string_view>> lines_;  ///< Of each file.
+  MacroBodies macros_;
 };
 
 }  // namespace cldiag::instrument

@@ -10,6 +10,7 @@ using Use = ErrorIgnored::Use;
 struct Failure {
   protocol::FailedCall call;
   platform::CallSite site;
+  std::optional<platform::CallSite> rival;  ///< An earlier call that failed to create an object of the same type.
 };
 
 class IgnoredErrors final : public Observer {
@@ -25,17 +26,17 @@ class IgnoredErrors final : public Observer {
       if (use.state == HandleUse::State::null) check_null(call, use.type);
     }
     if (call.launch) check_arguments(call, *call.kernel);
-    if (const auto program = call.get<CreateKernel>() != nullptr ? call.object<Program>() : nullptr) {
-      if (const auto found = failed_builds_.find(program->id); found != failed_builds_.end())
-        report(call, found->second, {.use = Use::unbuilt_program});
-    }
+    if (const Failure* build = failed_build_behind(call)) report(call, *build, {.use = Use::unbuilt_program});
   }
 
   void after_call(Call& call) override {
     const bool failed = call.code != CL_SUCCESS;
     if (!failed && failed_builds_.empty() && refused_arguments_.empty()) return;
     const auto failure = [&] { return Failure{{call.function, call.code, call.refusal}, platform::exact_site()}; };
-    if (failed && call.result_type) failed_creation(*call.result_type) = failure();
+    if (failed && call.result_type) {
+      const Failure* build = failed_build_behind(call);
+      note_failed_creation(*call.result_type, build != nullptr ? *build : failure());
+    }
     if (const auto program = call.kind == CallKind::build ? call.object<Program>() : nullptr) {
       failed_builds_.erase(program->id);
       if (call.code == CL_BUILD_PROGRAM_FAILURE || call.code == CL_COMPILE_PROGRAM_FAILURE)
@@ -60,12 +61,32 @@ class IgnoredErrors final : public Observer {
     return failed_creations_.at(static_cast<std::size_t>(type));
   }
 
+  const Failure* failed_build_behind(Call& call) const {
+    const std::shared_ptr<Program> program = call.get<CreateKernel>() != nullptr ? call.object<Program>() : nullptr;
+    const auto found = program ? failed_builds_.find(program->id) : failed_builds_.end();
+    return found != failed_builds_.end() ? &found->second : nullptr;
+  }
+
+  void note_failed_creation(ObjectType type, Failure failure) {
+    std::optional<Failure>& latest = failed_creation(type);
+    if (latest) {
+      const bool same = latest->site.caller == failure.site.caller && latest->call.code == failure.call.code &&
+                        latest->call.refusal.texts == failure.call.refusal.texts;
+      failure.rival = same ? latest->rival : latest->site;
+    }
+    latest = std::move(failure);
+  }
+
   void report(Call& call, const Failure& failure, ErrorIgnored event) {
-    // NULL is a legal argument, so a launch with one is not wrong in itself.
-    if (event.use != Use::null_argument) call.misused = true;
-    if (!session_.reporter.is_new<ErrorIgnored>(event.use == Use::null_argument ? "null" : "")) return;
+    // NULL is a legal argument, and a program may learn of a failed build from clCreateKernel.
+    const bool may_be_meant = event.use == Use::null_argument || event.use == Use::unbuilt_program;
+    if (!may_be_meant) call.misused = true;
+    if (!session_.reporter.is_new<ErrorIgnored>(may_be_meant ? text("{}", static_cast<int>(event.use)) : "")) return;
     event.failed = failure.call;
-    session_.reporter.report(call, std::move(event), {{protocol::Role::failed_call, failure.site}});
+    event.has_rival = failure.rival.has_value();
+    std::vector<RelatedSite> sites{{protocol::Role::failed_call, failure.site}};
+    if (failure.rival) sites.push_back({protocol::Role::other_call, *failure.rival});
+    session_.reporter.report(call, std::move(event), std::move(sites));
   }
 
   void check_null(Call& call, ObjectType type) {
@@ -86,7 +107,9 @@ class IgnoredErrors final : public Observer {
     if (!failed_buffer && refused_arguments_.empty()) return;
     for (const Argument& argument : kernel.arguments) {
       if (const auto found = refused_arguments_.find({kernel.id, argument.index}); found != refused_arguments_.end())
-        report(call, found->second, {.use = Use::argument_not_set, .argument = argument_of(kernel, argument.index)});
+        report(call, found->second,
+               {.use = argument.kind == ArgumentKind::unset ? Use::argument_not_set : Use::earlier_argument,
+                .argument = argument_of(kernel, argument.index)});
       if (argument.kind == ArgumentKind::null_buffer && failed_buffer)
         report(call, *failed_buffer, {.use = Use::null_argument, .argument = argument_of(kernel, argument.index)});
     }

@@ -56,6 +56,7 @@ void Tracker::place_in_order(Call& call) {
   if (call.kind == CallKind::wait || last_release) call.command = all_commands(call.queue->timeline);
   // Programs take that release for a wait, and most drivers make it one.
   if (last_release) call.command.complete();
+  if (last_release && call.queue->context) std::erase(call.queue->context->timelines, call.queue->timeline);
   if (!call.enqueues()) return;
   const Function function = call.function;
   const bool barrier = function == Function::clEnqueueBarrier || function == Function::clEnqueueBarrierWithWaitList ||
@@ -66,15 +67,28 @@ void Tracker::place_in_order(Call& call) {
   call.command = add_command(call.queue->timeline, awaited,
                              {.follows_all = call.queue->in_order || ((barrier || marker) && call.wait_list.empty()),
                               .holds_back_all = call.queue->in_order || barrier});
-  // The program's own function frees the blocks once the earlier commands have ended, perhaps before this call returns.
-  if (const FreeShared* freed = call.get<FreeShared>(); freed != nullptr && freed->pointers.empty())
+  // The program's own function runs once the earlier commands have ended, perhaps before this call returns.
+  const FreeShared* freed = call.get<FreeShared>();
+  if (function == Function::clEnqueueNativeKernel || (freed != nullptr && freed->pointers.empty()))
     call.command.complete();
+}
+
+// A destructor callback tells the program that the commands on its buffer have ended, whichever those were.
+void Tracker::note_destructors(const Call& call) {
+  const std::shared_ptr<Buffer> buffer = call.object<Buffer>();
+  if (!buffer || !buffer->context) return;
+  if (call.function == Function::clSetMemObjectDestructorCallback) buffer->has_destructor = true;
+  if (call.kind != CallKind::release || buffer->references != 1 ||
+      !(buffer->has_destructor || (buffer->root().has_destructor && buffer->root().references == 0)))
+    return;
+  for (const std::shared_ptr<Timeline>& timeline : buffer->context->timelines) all_commands(timeline).complete();
 }
 
 // Whatever could tell the program that a command has ended counts, even a wait that fails.
 void Tracker::note_waits(const Call& call) {
   const bool refused = call.code <= CL_INVALID_VALUE && call.kind == CallKind::transfer;
-  if ((call.blocking && !refused) || call.function == Function::clEnqueueNativeKernel) call.command.complete();
+  if (call.blocking && !refused) call.command.complete();
+  if (call.polled_status == CL_RUNNING) call.awaited.front()->order.start();
   if (call.function == Function::clWaitForEvents || call.polled_status.value_or(CL_QUEUED) <= CL_COMPLETE) {
     for (const std::shared_ptr<Event>& event : call.awaited) event->order.complete();
   }

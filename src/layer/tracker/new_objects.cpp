@@ -66,7 +66,7 @@ std::shared_ptr<Object> shared_block(const AllocateShared& wanted, const void* p
 }
 
 void describe_image(const CreateImage& given, Buffer& image) {
-  image.flags = given.flags;
+  image.flags = image.given_flags = given.flags;
   if (!given.description || given.format == nullptr) return;
   image.shape = shape_of(*given.description);
   image.is_1d_array = given.description->image_type == CL_MEM_OBJECT_IMAGE1D_ARRAY;
@@ -135,7 +135,7 @@ std::shared_ptr<Object> NewObjects::buffer(Call& call, cl_mem handle) const {
   if (const CreateBuffer* whole = call.get<CreateBuffer>()) {
     made->kind = Buffer::Kind::buffer;
     made->size = whole->size;
-    made->flags = whole->flags;
+    made->flags = made->given_flags = whole->flags;
     made->address =
         (whole->flags & CL_MEM_USE_HOST_PTR) != 0 ? reinterpret_cast<std::uintptr_t>(whole->host) : whole->address;
   } else if (part != nullptr && part->region != nullptr && call.object<Buffer>()) {
@@ -143,7 +143,7 @@ std::shared_ptr<Object> NewObjects::buffer(Call& call, cl_mem handle) const {
     made->parent = call.object<Buffer>();
     made->size = part->region->size;
     made->origin = part->region->origin;
-    made->flags = part->flags;
+    made->flags = made->given_flags = part->flags;
     for (const cl_mem_flags group : {access_flags, host_access_flags, host_pointer_flags})
       made->flags |= (part->flags & group) == 0 ? made->parent->flags & group : 0;
     made->address = made->parent->address != 0 ? made->parent->address + made->origin : 0;

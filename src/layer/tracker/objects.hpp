@@ -68,6 +68,7 @@ struct ObjectOf : Object {
 
 struct Context : ObjectOf<ObjectType::context, cl_context> {
   std::vector<std::shared_ptr<const DeviceInfo>> devices;
+  std::vector<std::shared_ptr<Timeline>> timelines;  ///< Of its live queues.
 };
 
 struct Event;
@@ -114,7 +115,9 @@ struct Buffer : ObjectOf<ObjectType::buffer, cl_mem> {
   std::size_t origin = 0;          ///< In the root.
   std::uintptr_t address = 0;      ///< Where a CPU device keeps it, if that is known.
 
-  bool host_access = false;  ///< The host may use a shared block with no map.
+  bool host_access = false;      ///< The host may use a shared block with no map.
+  bool has_destructor = false;   ///< The program has given it a destructor callback.
+  cl_mem_flags given_flags = 0;  ///< Without those that it inherits.
 
   // Of an image.
   std::array<std::size_t, 3> shape{};  ///< As an origin counts: the layers of an array come after its last dimension.

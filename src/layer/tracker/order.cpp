@@ -26,6 +26,11 @@ void add_with_predecessors(CommandSet& set, const Command& command) {
   add_set(set, command.after);
 }
 
+void mark(Timeline& line, Interval positions) {
+  line.complete.add(positions);
+  line.complete.coarsen(most_position_runs);
+}
+
 /// Copies `base` and lets `add` extend it. What is complete by now drops out.
 template <class Add>
 std::shared_ptr<const CommandSet> extended(const std::shared_ptr<const CommandSet>& base, const Add& add) {
@@ -45,13 +50,13 @@ bool Command::waits_for(const Command& other) const {
 }
 
 void Command::complete() const {
+  start();
+  if (timeline) mark(*timeline, {position, position + 1});
+}
+
+void Command::start() const {
   if (!timeline) return;
-  const auto mark = [](Timeline& line, Interval positions) {
-    line.complete.add(positions);
-    line.complete.coarsen(most_position_runs);
-  };
   mark(*timeline, {1, prefix + 1});
-  mark(*timeline, {position, position + 1});
   if (!after) return;
   for (const auto& [weak, positions] : *after) {
     const std::shared_ptr<Timeline> other = weak.lock();

@@ -33,6 +33,8 @@ struct Command {
   bool waits_for(const Command& other) const;
   /// The host has seen it end, and so all that it waited for.
   void complete() const;
+  /// The host has seen it start, so all that it waited for has ended.
+  void start() const;
 };
 
 struct Placement {

@@ -47,6 +47,8 @@ void Tracker::begin(Call& call) {
   if (call.queue) call.earlier_launch = call.queue->last_launch;
   note_flushes(call);
   place_in_order(call);
+  if (call.kind == CallKind::release || call.function == Function::clSetMemObjectDestructorCallback)
+    note_destructors(call);
   if (SetArgument* argument = call.get<SetArgument>()) look_up_argument(call, *argument);
   if (Transfer* transfer = call.get<Transfer>()) look_up_uses(*transfer);
   if (Unmap* unmap = call.get<Unmap>()) look_up_mapping(call, *unmap);
@@ -92,6 +94,8 @@ void Tracker::add(const Call& call, const std::shared_ptr<Object>& object) {
     buffer->parent = std::get<CreateImage>(call.details).parent;
     buffer->origin = buffer->parent ? buffer->parent->origin : 0;
   }
+  if (object->type == ObjectType::queue && object->context)
+    object->context->timelines.push_back(static_cast<const Queue&>(*object).timeline);
   if (call.function == Function::clCreateUserEvent) ++unset_user_events_;
   if (std::holds_alternative<AllocateShared>(call.details)) return add_block(std::static_pointer_cast<Buffer>(object));
   objects_[object->handle] = object;

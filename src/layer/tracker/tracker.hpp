@@ -97,6 +97,7 @@ class Tracker {
   // commands.cpp
   void note_flushes(const Call& call);
   static void place_in_order(Call& call);
+  static void note_destructors(const Call& call);
   static void note_waits(const Call& call);
   void note_submission(Call& call);
   void note_completion(const Call& call) const;

@@ -28,7 +28,7 @@ std::string omission_text(const Omission& omission) {
       return "the rounds of its loops beyond llvmpipe's limit of 65,535, toward which the checks' own loops count, "
              "so the kernel's results may be wrong in this run and it needs another device";
     case Omission::Kind::stored_pointers:
-      return "an overrun from one local or private array into another, through a pointer that was kept in memory";
+      return "an overrun from one of its arrays into another, through a pointer that was kept in memory";
     case Omission::Kind::printed_strings:
       return "what printf reads of a string that is no literal";
     case Omission::Kind::event_lists:
@@ -83,7 +83,7 @@ std::string obstacle_text(const Obstacle& obstacle) {
     case Kind::exceeds_device:
       return "its checked form needs more arguments, registers or local memory than the device has";
     case Kind::shared_variables:
-      return "it shares variables with other kernels, and cldiag cannot check all of them together";
+      return "its program has variables in global memory that cldiag could not keep in one copy";
     case Kind::invalid_launch:
       return "the launch itself was invalid";
     case Kind::no_time_left:
@@ -126,6 +126,9 @@ std::vector<KernelCoverage> kernel_coverage(const std::vector<Event>& events) {
 std::string gap_text(CoverageGap::Kind kind) {
   using Kind = CoverageGap::Kind;
   switch (kind) {
+    case Kind::relaxed_math:
+      return "A checked kernel was built with options that let the compiler reorder its arithmetic, such as "
+             "-cl-fast-relaxed-math. Its floating-point results may differ from those without the checks.";
     case Kind::host_pointer_buffers:
       return "Buffers with CL_MEM_USE_HOST_PTR have no guard zones.";
     case Kind::vendor_flags:

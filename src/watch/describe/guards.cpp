@@ -9,6 +9,9 @@
 namespace cldiag::describe {
 
 MaybeFact fact_of(const protocol::GuardDamaged& event, const Context& context) {
+  constexpr std::string_view other_writers =
+      "the host's own pointer into that memory, a native kernel, an extension's command or a kernel that got there "
+      "through another pointer";
   if (event.users.empty()) return std::nullopt;
   Lines suspects;
   for (const protocol::KernelArgument& user : event.users)
@@ -16,12 +19,12 @@ MaybeFact fact_of(const protocol::GuardDamaged& event, const Context& context) {
   const bool one_launch = event.first_launch == event.last_launch;
   const bool before = event.first_offset < 0;
   const auto bytes = static_cast<std::uint64_t>(event.last_offset - event.first_offset + 1);
-  if (event.other_writers && !event.some_unchecked) {
+  if (!event.some_unchecked) {
     return Fact{FactKind::access_violation,
-                {text("Something wrote {} at byte offset {} of {} ({}). The launches were checked, so that was the "
-                      "host's own pointer into that memory, a native kernel or an extension's command.",
+                {text("Something wrote {} at byte offset {} of {} ({}). The launches that had it as an argument were "
+                      "checked, so that was {}.",
                       bytes_text(static_cast<double>(bytes)), event.first_offset, listed(suspects, "or"),
-                      counted(static_cast<double>(event.buffer_bytes), "byte"))},
+                      counted(static_cast<double>(event.buffer_bytes), "byte"), other_writers)},
                 {.offset = event.first_offset},
                 true};
   }
@@ -41,10 +44,11 @@ MaybeFact fact_of(const protocol::GuardDamaged& event, const Context& context) {
   if (event.more_buffers > 0)
     fact.details.push_back(text("The same happened to {} as that argument.",
                                 counted(static_cast<double>(event.more_buffers), "other buffer")));
-  if (event.other_writers)
+  if (event.other_writers) fact.details.push_back(text("The write could also have come from {}.", other_writers));
+  if (!event.other_writers && event.other_launches && (before || gap > 0))
     fact.details.emplace_back(
-        "The host's own pointer into that memory, a native kernel or an extension's command could also have made that "
-        "write.");
+        "Other launches ran in the same time. One that went far outside a neighbouring buffer would leave the same "
+        "trace; --bounds tells them apart.");
   const protocol::KernelArgument& first = event.users.front();
   if (std::all_of(event.users.begin(), event.users.end(),
                   [&](const auto& user) { return user.kernel == first.kernel; }))

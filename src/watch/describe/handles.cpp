@@ -19,8 +19,6 @@ MaybeFact fact_of(const InvalidQueue& event, const Context& context) {
 
 MaybeFact fact_of(const ErrorIgnored& event, const Context& context) {
   using Use = ErrorIgnored::Use;
-  // A program may pass NULL on purpose, for a kernel that can do without the buffer.
-  if (event.use == Use::null_argument && !context.failed) return std::nullopt;
   const CallError error = context.error(event.failed);
   Fact fact{FactKind::ignored_error,
             {text("The program went on after {}.", error_text(error))},
@@ -30,12 +28,20 @@ MaybeFact fact_of(const ErrorIgnored& event, const Context& context) {
   if (event.argument) {
     fact.details.push_back(text("Kernel '{}' was then launched{} with argument {} {}.", event.argument->kernel,
                                 context.at(), event.argument->index,
-                                event.use == Use::null_argument ? "NULL" : "not set"));
+                                event.use == Use::null_argument      ? "NULL"
+                                : event.use == Use::earlier_argument ? "at its earlier value"
+                                                                     : "not set"));
     fact.doubtful = !context.failed;  // The argument's earlier value may have been meant.
   } else if (event.use == Use::unbuilt_program) {
     fact.details.push_back(text("{}{} then used the program that had not been built.", context.call(), context.at()));
   } else {
     fact.details.push_back(text("{}{} was then given a NULL {}.", context.call(), context.at(), name_of(event.type)));
+  }
+  if (event.has_rival) {
+    fact.doubtful = true;
+    fact.details.push_back(
+        text("An earlier call{} had also failed to create a {}, and the NULL may be its result instead.",
+             context.at(Role::other_call), name_of(event.type)));
   }
   return fact;
 }

@@ -33,6 +33,11 @@ bool same_race(const KernelFault& a, const KernelFault& b) {
   return a.kernel == b.kernel && lines(a) == lines(b) && memory(a) == memory(b);
 }
 
+/// Its pointer's origin was lost, and it went too far from any object to tell which was meant.
+bool is_stray(const Fault& fault) {
+  return fault.hit.fault == CLD_OUT_OF_BOUNDS && fault.hit.object == CLD_UNKNOWN_OBJECT;
+}
+
 bool same_fault(const Fault& a, const Fault& b) {
   if (a.hit.fault != b.hit.fault) return false;
   if (a.hit.fault == CLD_DATA_RACE) return same_race(*a.event, *b.event);
@@ -40,6 +45,7 @@ bool same_fault(const Fault& a, const Fault& b) {
   // What follows an update of undefined bytes reads them again.
   if (a.hit.fault == CLD_UNDEFINED && a.event->site.writes && a.event->kernel == b.event->kernel && name(a) == name(b))
     return true;
+  if (is_stray(b) && !is_stray(a) && a.hit.size > 0) return same_line(*a.event, *b.event);
   return same_line(*a.event, *b.event) && name(a) == name(b) && (a.hit.size == 0) == (b.hit.size == 0) &&
          a.event->site.member == b.event->site.member;
 }
@@ -72,13 +78,14 @@ std::vector<Fault> collect(const std::vector<protocol::Event>& events, const pro
       earlier->count += fault.count;
       earlier->hit.spread |= fault.hit.spread;
       if (fault.hit.launch == earlier->hit.launch) earlier->hit.reach = std::max(earlier->hit.reach, fault.hit.reach);
+      if (is_stray(fault)) earlier->hit.reach = UINT32_MAX;
       if ((earlier->hit.other_site & CLD_ITEM_UNKNOWN) > (fault.hit.other_site & CLD_ITEM_UNKNOWN)) {
         const cld_u32 spread = earlier->hit.spread;
         earlier->event = fault.event;
         earlier->hit = fault.hit;
         earlier->hit.spread = spread;
       }
-      if (fault.hit.launch != earlier->hit.launch) earlier->others.push_back(fault.hit);
+      if (fault.hit.launch != earlier->hit.launch && !is_stray(fault)) earlier->others.push_back(fault.hit);
     }
   }
   return merged;
@@ -164,7 +171,8 @@ std::string Fault::object_text() const {
   const std::optional<protocol::MemoryObject>& object = event->object;
   if (!object) return "memory";
   if (object->argument) return argument_text(*object->argument, object->name);
-  return object->name.empty() ? "a literal" : text("the {} variable '{}'", name_of(object->space), object->name);
+  return object->name.empty() ? "a literal or a function's result"
+                              : text("the {} variable '{}'", name_of(object->space), object->name);
 }
 
 std::vector<Fact> kernel_faults(const std::vector<protocol::Event>& events, const protocol::Counters& counters) {

@@ -73,7 +73,8 @@ Lines overrun_reasons(const Overrun& overrun) {
              "{1}: it should be {2} bytes.",
              count_text(wanted), stride, count_text(wanted * stride))};
   const bool one_each = wanted > 1 && overrun.size % wanted == 0 && (wanted == items || !overrun.three_vector.empty());
-  if (overrun.launch != nullptr && stride > 0 && overrun.is_furthest && overrun.size % stride == 0 &&
+  const bool is_local = overrun.argument != nullptr && overrun.argument->kind == ArgumentKind::local;
+  if (overrun.launch != nullptr && !is_local && stride > 0 && overrun.is_furthest && overrun.size % stride == 0 &&
       !(one_each && !overrun.three_vector.empty()) && is_rounded_up(*overrun.launch, overrun.size / stride, wanted)) {
     return {
         text("The global size of {} was rounded up to whole work-groups, there are only {} elements, and this access "

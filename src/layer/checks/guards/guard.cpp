@@ -25,6 +25,7 @@ void Guard::note_launch(const Call& call, const Argument& argument) {
   std::vector<protocol::KernelArgument>& users = suspects_.users;
   if (users.empty()) suspects_.first_launch = launch.number;
   suspects_.last_launch = launch.number;
+  if (launch.number == accounted_launch_ + 1) ++accounted_launch_;
   suspects_.some_unchecked = suspects_.some_unchecked || !call.accesses_checked;
   const auto same = [&](const protocol::KernelArgument& user) {
     return user.index == argument.index && user.kernel == launch.kernel;
@@ -54,6 +55,8 @@ void Guard::inspect() {
   protocol::GuardDamaged event = [&] {
     const Session::Lock lock(session_);
     issued = std::move(last_launch_);
+    suspects_.other_launches =
+        std::exchange(accounted_launch_, session_.tracker.launches()) != session_.tracker.launches();
     return std::exchange(suspects_, {});
   }();
   const std::optional<Damage> damage = memory->take_damage();

@@ -6,6 +6,7 @@
 #include "layer/checks/checks.hpp"
 #include "layer/checks/guards/guard.hpp"
 #include "layer/checks/guards/held_parents.hpp"
+#include "layer/checks/guards/plain_flags.hpp"
 #include "layer/checks/guards/trial.hpp"
 #include "layer/tracker/accesses.hpp"
 
@@ -62,15 +63,6 @@ bool is_made_from_whole(const Buffer& buffer, const PaddedMemory& memory) {
 void correct_answer(const Query& query, const Buffer& buffer, const PaddedMemory& memory) {
   const auto answer = [&](auto truth) { std::memcpy(query.value, &truth, sizeof truth); };
   const bool is_sub_buffer = memory.whole_buffer() != nullptr && buffer.kind != Buffer::Kind::image;
-  if (query.name == CL_MEM_FLAGS) {
-    cl_mem_flags flags = 0;
-    std::memcpy(&flags, query.value, sizeof flags);
-    // Where the program named no access, drivers differ in whether they answer CL_MEM_READ_WRITE.
-    if (buffer.flags != 0 && (buffer.flags & access_flags) == 0 && buffer.kind != Buffer::Kind::image && is_sub_buffer)
-      flags &= ~access_flags;
-    if (buffer.flags == 0 && buffer.kind == Buffer::Kind::buffer) flags |= CL_MEM_READ_WRITE;
-    answer((flags & ~host_pointer_flags) | (buffer.root().flags & host_pointer_flags));
-  }
   if (query.name == CL_MEM_REFERENCE_COUNT && memory.holds_reference() && !buffer.parent) {
     cl_uint references = 0;
     std::memcpy(&references, query.value, sizeof references);
@@ -102,6 +94,11 @@ class GuardZones final : public Observer {
   void before_call(Call& call) override {
     if (AllocateShared* block = call.get<AllocateShared>()) ask_for_zone(call, *block);
     if (const Unmap* unmap = call.get<Unmap>()) note_unmapping(call, *unmap);
+    if (call.launch && session_.tracker.has_mapped()) inspect_unmapped_arguments(call);
+    const CreateBuffer* wanted = call.get<CreateBuffer>();
+    const bool lends_block =
+        wanted != nullptr && (wanted->flags & CL_MEM_USE_HOST_PTR) != 0 && session_.tracker.block_at(wanted->host);
+    blocks_have_aliases_ = blocks_have_aliases_ || lends_block || call.get<SetExecInfo>() != nullptr;
     const Transfer* transfer = call.get<Transfer>();
     if (transfer == nullptr) return;
     if (call.function == Function::clEnqueueNativeKernel) {
@@ -123,7 +120,14 @@ class GuardZones final : public Observer {
     if (const Query* query = call.get<Query>(); query != nullptr && query->value != nullptr) {
       const std::shared_ptr<Buffer> buffer =
           query->shared_pointer != nullptr ? session_.tracker.block_at(query->shared_pointer) : call.object<Buffer>();
-      if (const Guard* guard = guard_of(buffer)) correct_answer(*query, *buffer, *guard->memory);
+      const Guard* guard = guard_of(buffer);
+      if (guard != nullptr) correct_answer(*query, *buffer, *guard->memory);
+      if (guard != nullptr && query->name == CL_MEM_FLAGS) {
+        session_.defer([this, query, buffer] {
+          const cl_mem_flags flags = plain_flags_.of(session_, *buffer);
+          std::memcpy(query->value, &flags, sizeof flags);
+        });
+      }
     }
   }
 
@@ -293,7 +297,9 @@ class GuardZones final : public Observer {
       Guard* guard = guard_of(kernel.buffers[i]);
       if (guard == nullptr) continue;
       guard->note_launch(call, argument);
-      if (kernel.buffers[i]->host_access) guard->note_other_writer();
+      if (kernel.buffers[i]->host_access ||
+          (blocks_have_aliases_ && kernel.buffers[i]->kind == Buffer::Kind::shared_block))
+        guard->note_other_writer();
       session_.inspections.note_launch(*guard, call.queue, *call.launch);
     }
   }
@@ -305,17 +311,36 @@ class GuardZones final : public Observer {
   /// Where a mapped pointer leads straight into the buffer, the host may have written past it.
   void note_unmapping(const Call& call, const Unmap& unmap) {
     Guard* guard = guard_of(unmap.object);
-    if (guard == nullptr || (unmap.mapping && !unmap.mapping->writes)) return;
-    const bool in_own_memory = guard->memory->address() != 0;
-    if (!in_own_memory && !unmap.object->context->devices.front()->cpu) return;
-    if (!in_own_memory || guard->is_waiting() || !unmap.mapping) return guard->note_other_writer();
-    session_.defer([&call, mapping = unmap.mapping, held = std::static_pointer_cast<Guard>(guard->shared_from_this())] {
-      held->inspect_after_mapping(call, *mapping);
-    });
+    if (guard == nullptr || !unmap.object->context->devices.front()->cpu) return;
+    if (guard->memory->address() != 0 && !guard->is_waiting() && unmap.mapping) {
+      guard->last_mapping = unmap.mapping;
+      inspect_after_mapping(call, *guard);
+    } else if (!unmap.mapping || unmap.mapping->writes) {
+      guard->note_other_writer();
+    }
+  }
+
+  void inspect_after_mapping(const Call& call, Guard& guard) {
+    session_.defer(
+        [&call, mapping = guard.last_mapping, held = std::static_pointer_cast<Guard>(guard.shared_from_this())] {
+          held->inspect_after_mapping(call, *mapping);
+        });
+  }
+
+  /// The host may have kept its pointer beyond the unmapping.
+  void inspect_unmapped_arguments(const Call& call) {
+    for (const std::shared_ptr<Buffer>& buffer : call.kernel->buffers) {
+      Guard* guard = guard_of(buffer);
+      if (guard == nullptr || !guard->last_mapping) continue;
+      if (!guard->is_waiting()) inspect_after_mapping(call, *guard);
+      guard->last_mapping.reset();
+    }
   }
 
   Session& session_;
   HeldParents parents_;
+  PlainFlags plain_flags_;
+  bool blocks_have_aliases_ = false;  ///< A kernel can reach shared memory that is none of its arguments.
   std::map<std::uint32_t, Padding> paddings_;
   /// By handle. Sub-buffers and images share their parent's.
   std::unordered_map<const void*, std::shared_ptr<Guard>> guards_;

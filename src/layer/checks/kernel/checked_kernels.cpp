@@ -51,6 +51,10 @@ std::optional<Obstacle> lacks_source(const ProgramSource* source) {
                                                                    : Kind::source_unknown};
 }
 
+bool relaxes_arithmetic(const SourceUnit& unit) {
+  return contains_any(unit.options, {"-cl-fast-relaxed-math", "-cl-unsafe-math-optimizations"});
+}
+
 class CheckedKernels final : public Observer {
  public:
   explicit CheckedKernels(Session& session)
@@ -74,6 +78,8 @@ class CheckedKernels final : public Observer {
     if (follows_definedness())
       definedness_.note_launch(call, attempt.obstacle ? nullptr : attempt.interface, attempt.followed);
     if (attempt.obstacle) attempt.omissions.clear();
+    if (issued && std::ranges::any_of(call.launch->program->units, relaxes_arithmetic))
+      session_.reporter.report_gap(protocol::CoverageGap::Kind::relaxed_math);
     const std::size_t state = attempt.obstacle ? 1 + static_cast<std::size_t>(attempt.obstacle->kind) : 0;
     if (reported_.emplace(kernel->name, state, attempt.omissions).second)
       session_.reporter.report(protocol::KernelLaunched{kernel->name, attempt.obstacle, attempt.omissions});
