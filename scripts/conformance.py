@@ -21,10 +21,11 @@ VERDICTS = re.compile(r"PIGLIT: .*|\d+ test\(s\) \w+|all right|^ +\w+ +(?=: [\d.
 def suites(every: int) -> dict[str, list[list[str]]]:
     tester = str(PIGLIT / "bin/cl-program-tester")
     blas = sorted((PREFIX / "bin").glob("clblast_test_x*"))
-    generated = sorted(path for path in (PIGLIT / "generated_tests/cl").rglob("*") if path.suffix in (".cl", ".program_test"))
+    programs, generated = (sorted(path for path in (PIGLIT / folder).rglob("*") if path.suffix in (".cl", ".program_test"))
+                           for folder in ("tests/cl/program", "generated_tests/cl"))
     return {
-        "piglit-api": [[str(path)] for pattern in ("cl-api-*", "cl-custom-*") for path in sorted((PIGLIT / "bin").glob(pattern))],
-        "piglit-programs": [[tester, str(path)] for path in sorted((PIGLIT / "tests/cl/program").rglob("*.cl"))[::every]],
+        "piglit-api": [[str(path)] for pattern in ("cl-api-*", "cl-custom-*", "cl-program-[!t]*") for path in sorted((PIGLIT / "bin").glob(pattern))],
+        "piglit-programs": [[tester, str(path)] for path in programs[::every]],
         "piglit-generated": [[tester, str(path)] for path in generated[::every]],
         "clblast": [[str(path), "-q"] for path in blas[::every]],
         "clpeak": [["clpeak", "--global-bandwidth", "--kernel-latency"]],

@@ -94,3 +94,4 @@ K(union_written_by_index) {
 }
 K(union_read_by_index) { union { uint whole[2]; ushort half_[4]; } u; u.whole[0] = I; u.whole[1] = 3; a[I] = u.half_[I & 3]; }
 K(union_of_unequal_arrays) { union { int four[4]; int two[2]; } u = {{1, 2, 3, 4}}; a[I] = u.two[I & 3]; }
+K(open_list_in_union) { union { int room[5]; OpenList list; } u = {{4, 1, 2, 3, 4}}; a[I] = u.list.items[I & 3]; }

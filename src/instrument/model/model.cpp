@@ -114,12 +114,14 @@ class AccessFinder {
     return vector.is(Kind::variable) || vector.is(Kind::dereference) || vector.is(Kind::subscript);
   }
 
-  /// An array with room for one element at most stands for one of any length, if it ends what a pointer leads to.
+  /// An array with room for one element at most stands for one of any length, if it ends a union's member or what
+  /// a pointer leads to.
   static bool is_open_ended(const Node& array) {
     if (array.type->length > 1) return false;
     for (const Node* step = &array; step != nullptr; step = holder_of(*step)) {
       const Record* owner = step->field != nullptr ? step->field->owner : nullptr;
-      if (owner != nullptr && !owner->is_union && step->field != &owner->fields.back()) return false;
+      if (owner != nullptr && owner->is_union) return true;
+      if (owner != nullptr && step->field != &owner->fields.back()) return false;
     }
     return root_of(array).is_pointer();
   }

@@ -30,16 +30,16 @@ MaybeFact fact_of(const protocol::GuardDamaged& event, const Context& context) {
   }
   const std::int64_t gap =
       before ? -event.last_offset - 1 : event.first_offset - static_cast<std::int64_t>(event.buffer_bytes);
-  Fact fact{
-      FactKind::out_of_bounds,
-      {text("{} wrote {}{} {} {} of {} ({}), at byte offset {}.",
-            one_launch ? text("Launch {}", event.first_launch)
-                       : text("One of launches {} to {}", event.first_launch, event.last_launch),
-            bytes == event.zone_bytes ? "at least " : "", bytes_text(static_cast<double>(bytes)),
-            gap == 0 ? "just" : bytes_text(static_cast<double>(gap)), before ? "before the start" : "past the end",
-            listed(suspects, "or"), counted(static_cast<double>(event.buffer_bytes), "byte"), event.first_offset)},
-      {.offset = event.first_offset, .size = static_cast<int>(bytes)},
-      event.other_writers || event.has_barrier};
+  Fact fact{FactKind::out_of_bounds,
+            {text("{} wrote {}{}{} {} of {} ({}), at byte offset {}.",
+                  one_launch ? text("Launch {}", event.first_launch)
+                             : text("One of launches {} to {}", event.first_launch, event.last_launch),
+                  bytes == event.zone_bytes ? "at least " : "", bytes_text(static_cast<double>(bytes)),
+                  gap == 0 ? " just" : ", " + bytes_text(static_cast<double>(gap)),
+                  before ? "before the start" : "past the end", listed(suspects, "or"),
+                  counted(static_cast<double>(event.buffer_bytes), "byte"), event.first_offset)},
+            {.offset = event.first_offset, .size = static_cast<int>(bytes)},
+            event.other_writers || event.has_barrier};
   if (!one_launch) fact.details.emplace_back("With --sync, cldiag names the one launch.");
   if (event.more_buffers > 0)
     fact.details.push_back(text("The same happened to {} as that argument.",
