@@ -171,7 +171,8 @@ def test_a_wait_for_many_short_launches_is_no_hang(machine, driver, flags):
 
 
 def test_a_hang_on_an_out_of_order_queue_is_not_put_on_the_oldest_launch(machine):
-    (finding,) = machine("pocl").watch(example("hangs"), "out-of-order", flags=["--timeout", 2], status=1)[0]["findings"]
+    result, _ = machine("pocl").watch(example("hangs"), "out-of-order", flags=["--timeout", 2], status=1)
+    (finding,) = result["findings"]
     assert "kernel" not in finding and "Their kernels are 'nothing' and 'spin'" in finding["evidence"][0]
 
 
