@@ -149,11 +149,11 @@ class AccessFinder {
   }
 
   static void follow_path(Access& access) {
+    find_member_subscripts(access, *access.target);
     for (const Node* step = access.target; step != nullptr; step = holder_of(*step)) {
       access.packed = access.packed || (step->field != nullptr && step->field->packed);
       access.in_union = access.in_union || (step->field != nullptr && step->field->owner->is_union);
     }
-    find_member_subscripts(access, *access.target);
   }
 
   void add_lvalue(const Node& operation, AccessKind kind) {
