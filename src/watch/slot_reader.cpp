@@ -114,7 +114,7 @@ class SlotReader {
       return std::ranges::count(one.launch.arguments, ArgumentKind::null_buffer, &Argument::kind) > 0;
     };
     if (!evidence_.failed() || std::ranges::none_of(slot_.launches.pending(), has_null) ||
-        (crash && (crash->in == Code::host || crash->address > 0xFFFFFFFF)))
+        (crash && (crash->in == Code::host || crash->address > null_reach)))
       return Answer::no;
     return crash && crash->address.value_or(null_page_end) < null_page_end ? Answer::yes : Answer::unknown;
   }

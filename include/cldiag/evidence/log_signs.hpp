@@ -36,6 +36,8 @@ enum class Reach {
 
 /// No buffer lives in the first 64 KiB, so a fault there is NULL plus a small index.
 constexpr std::int64_t null_page_end = 0x10000;
+/// A fault above this address is not put down to a NULL buffer.
+constexpr std::uint64_t null_reach = 0xFFFFFFFF;
 
 struct LogSign {
   Sign sign = Sign::aftermath;

@@ -105,7 +105,7 @@ Claims misaligned(const Case& c) {
 Claims null_pointer(const Case& c) {
   if (c.has_fact(FactKind::null_buffer)) return from_facts(c, FactKind::null_buffer, access_fits(c));
   const bool at_null = logged(c, Sign::null_address) || crashed_at_null(c);
-  const bool elsewhere = crashed_in_kernel(c) && c.evidence.crash->address > 0xFFFFFFFF;
+  const bool elsewhere = crashed_in_kernel(c) && c.evidence.crash->address > null_reach;
   if (!at_null && (!unnamed_fault(c) || elsewhere)) return {};
   if (const std::vector<const Fact*> given = c.facts(FactKind::null_argument); !given.empty()) {
     return {{at_null ? Confidence::certain : Confidence::likely, given.front()->details, given.front(), true, false,
