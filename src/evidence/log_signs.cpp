@@ -6,6 +6,7 @@
 #include "cldiag/base/numbers.hpp"
 #include "cldiag/base/text.hpp"
 #include "cldiag/base/typography.hpp"
+#include "other_engines.hpp"
 #include "xids.hpp"
 
 namespace cldiag {
@@ -22,7 +23,8 @@ struct Pattern {
 
 constexpr std::string_view windows_reset = "Windows reset the display driver (TDR)";
 constexpr std::string_view faulting_process = "the process that had the fault";
-constexpr std::string_view by_copy_engine = "the fault was that of a copy engine";
+constexpr std::string_view faulting_address = "the address of the page fault";
+constexpr std::string_view faulting_engine = "the engine that had the page fault";
 constexpr std::string_view off_the_bus = "the GPU fell off the bus";
 constexpr std::string_view bus_error = "PCIe Bus Error: severity=Uncorrect";
 constexpr std::string_view damaged_heap = "the process's heap is damaged";
@@ -30,6 +32,10 @@ constexpr std::string_view damaged_heap = "the process's heap is damaged";
 // The first row that matches wins.
 constexpr Pattern patterns[] = {
     {"RC watchdog: GPU is probably locked", "", Sign::timeout, Vendor::nvidia, "the watchdog stopped the GPU"},
+    // The rest of an Xid line that a terminal or a mail program has wrapped.
+    {"Fault: ENGINE ", "", Sign::aftermath, Vendor::nvidia, faulting_engine},
+    {"faulted @ 0x", "CLIENT_", Sign::aftermath, Vendor::nvidia, faulting_address},
+    {"faulted @ 0x", ". Fault", Sign::aftermath, Vendor::nvidia, faulting_address},
     {"NVRM: API mismatch", "", Sign::installation, Vendor::nvidia,
      "the kernel module and the library differ in version"},
     {"Driver/library version mismatch", "", Sign::installation, Vendor::nvidia,
@@ -46,16 +52,14 @@ constexpr Pattern patterns[] = {
     {"Critical Temperature Fault", "GPU HW", Sign::hardware, Vendor::amd, "the GPU overheated"},
     {"oison is consumed by client", "", Sign::hardware, Vendor::amd, "the GPU used data with an uncorrectable error"},
     {"RAS poison consumption", "", Sign::hardware, Vendor::amd, "the GPU used data with an uncorrectable error"},
-    {"Faulty UTCL2 client ID: SDMA", "", Sign::aftermath, Vendor::amd, by_copy_engine},
+    {"Faulty UTCL2 client ID: SDMA", "", Sign::aftermath, Vendor::amd, faulting_engine},
     {"GPU fault detected: ", "", Sign::bad_address, Vendor::amd, "a GPU page fault"},
-    {"[mmhub", "page fault (src_id", Sign::unexplained, Vendor::amd,
-     "a page fault of a video or copy engine, so not in a kernel"},
     {"page fault (src_id", "", Sign::bad_address, Vendor::amd, "a GPU page fault"},
     {" in process ", "amdgpu", Sign::aftermath, Vendor::amd, faulting_process},
     {" for process ", "amdgpu", Sign::aftermath, Vendor::amd, faulting_process},
     {" Process ", "amdgpu", Sign::aftermath, Vendor::amd, faulting_process},
     {"device lost from bus", "", Sign::hardware, Vendor::amd, off_the_bus},
-    {"in page starting at address", "", Sign::aftermath, Vendor::amd, "the address of the page fault"},
+    {"in page starting at address", "", Sign::aftermath, Vendor::amd, faulting_address},
     {"timeout, signaled seq", "ring ", Sign::timeout, Vendor::amd, "a job ran longer than amdgpu's lockup timeout"},
     {"timeout, but soft recovered", "", Sign::timeout, Vendor::amd, "a job ran longer than amdgpu's lockup timeout"},
     {"Process information: process", "", Sign::aftermath, Vendor::amd, faulting_process},
@@ -167,22 +171,6 @@ bool names_null_page(std::string_view line) {
   return false;
 }
 
-bool names_other_engine(std::string_view line) {
-  return contains_any(line, {"ring vcn", "ring uvd", "ring vce", "ring jpeg", "ring sdma", "Resetting vcs",
-                             "Resetting vecs", "Resetting bcs", "class=vcs", "class=vecs", "class=bcs"});
-}
-
-void put_on_other_engine(LogSign& sign) {
-  if (sign.sign == Sign::timeout || sign.sign == Sign::device_hang) {
-    sign.meaning = "a timeout of a video or copy engine, so not of a kernel";
-  } else if (sign.sign == Sign::bad_address || sign.sign == Sign::null_address) {
-    sign.meaning = "a page fault of a video or copy engine, so not in a kernel";
-  } else {
-    return;
-  }
-  sign.sign = Sign::unexplained;
-}
-
 /// Without what a logger or a mail program put before it: time stamps, a host's name, quote marks.
 std::string_view message_of(std::string_view line, std::size_t marker) {
   for (const std::string_view start : {"NVRM:", "amdgpu ", "amdgpu:", "[drm", "i915 ", "xe 0", "nvidia 0", "pcieport 0",
@@ -206,26 +194,31 @@ std::optional<LogSign> read_sign(std::string_view line) {
     if (!found) found = read(line, marker);
   }
   if (!found) return found;
-  found->line = message_of(line, marker);
-  if (names_other_engine(line)) put_on_other_engine(*found);
+  found->line = message_of(line, std::min(marker, find_other_engine(line)));
   found->continues = found->sign == Sign::aftermath;
   if ((found->sign == Sign::bad_address || found->sign == Sign::aftermath) && names_null_page(line)) {
     found->sign = Sign::null_address;
     found->meaning += ", at or just above address 0";
   }
+  put_on_other_engine(*found, line);
   return found;
 }
 
 std::vector<LogSign> read_signs(const Lines& lines) {
   std::vector<LogSign> signs;
+  std::size_t first = 0;  // Of the latest fault, any of whose lines may name the engine.
+  std::string engine_line;
   for (const std::string& line : lines) {
-    if (std::optional<LogSign> found = read_sign(line)) signs.push_back(std::move(*found));
-    if (signs.empty() || signs.back().meaning != by_copy_engine) continue;
-    // amdgpu names the engine only some lines after the fault.
-    for (auto earlier = signs.rbegin(); earlier != signs.rend(); ++earlier) {
-      put_on_other_engine(*earlier);
-      if (!earlier->continues) break;
+    std::optional<LogSign> found = read_sign(line);
+    if (!found) continue;
+    if (!found->continues) {
+      first = signs.size();
+      engine_line.clear();
     }
+    if (find_other_engine(line) != npos) engine_line = line;
+    signs.push_back(std::move(*found));
+    for (std::size_t i = first; i < signs.size() && !engine_line.empty(); ++i)
+      put_on_other_engine(signs[i], engine_line);
   }
   return signs;
 }

@@ -71,12 +71,6 @@ std::optional<LogSign> read_xid(std::string_view line) {
     known = {engine_exception, Sign::misaligned, "a misaligned address"};
   if (known.number == engine_exception && contains(line, "Out Of Range Address"))
     known = {engine_exception, Sign::bad_address, "an address outside local or private memory"};
-  if (known.sign == Sign::bad_address && contains(line, "ENGINE CE"))
-    known = {known.number, Sign::unexplained, "a page fault of a copy engine, so in a transfer and not in a kernel"};
-  if (known.sign == Sign::bad_address && contains_any(line, {"ENGINE NVDEC", "ENGINE NVENC", "ENGINE NVJPG"}))
-    known = {known.number, Sign::unexplained, "a page fault of a video engine, so not in a kernel"};
-  if (known.sign == Sign::bad_address && contains(line, "ENGINE HOST"))
-    known = {known.number, Sign::unexplained, "a page fault while the GPU fetched commands, so not in a kernel"};
   return LogSign{.sign = known.sign,
                  .vendor = Vendor::nvidia,
                  .meaning = text("Xid {}, {}", *number, known.meaning),

@@ -243,13 +243,29 @@ def test_hardware_faults_without_an_xid(machine, line):
      "amdgpu 0000:03:00.0:   in page starting at address 0x0000000060200000 from client 10\n"
      "amdgpu 0000:03:00.0: \t Faulty UTCL2 client ID: SDMA0 (0xd)", "kernel-out-of-bounds"),
     ("NVRM: Xid (PCI:0000:01:00): 31, pid=9, MMU Fault: ENGINE HOST3 faulted @ 0x2_00224000", "kernel-out-of-bounds"),
+    ("amdgpu 0000:03:00.0: amdgpu: [mmhub] page fault (src_id:0 ring:8 vmid:3 pasid:32770)\n"
+     "amdgpu 0000:03:00.0: amdgpu:   in page starting at address 0x0000000000000000 from client 18",
+     "kernel-null-pointer"),
     ("xe 0000:6b:00.0: [drm] GT0: Engine memory CAT error [18]: class=bcs", "kernel-out-of-bounds"),
     ("i915 0000:00:02.0: [drm] Resetting vcs0 for preemption time out", "watchdog-timeout"),
+    ("worker faulted @ 0x0\nclFinish: -36", "kernel-null-pointer"),
     ("pcieport 0000:00:03.0: PCIe Bus Error: severity=Uncorrectable (Fatal)", "hardware-fault"),
     ("Out of memory: Killed process 9 (other) total-vm:1kB\nclBuildProgram: -11", "host-memory-exhausted")])
 def test_a_log_line_is_not_given_more_weight_than_it_has(machine, log, wrong):
     (result,) = machine().report("explain", "-", input=log + "\n")["results"]
     assert cause(result) not in (None, wrong)
+
+
+@pytest.mark.parametrize("unit, address, right", [
+    ("CE2 HUBCLIENT_CE0", "0x7f12_00000000", "unknown"),
+    ("NVDEC0 HUBCLIENT_NVDEC0", "0x0_00000000", "unknown"),
+    ("GRAPHICS GPCCLIENT_T1_0", "0x7f12_00000000", "kernel-out-of-bounds"),
+    ("GRAPHICS GPCCLIENT_T1_0", "0x0_00000000", "kernel-null-pointer")])
+@pytest.mark.parametrize("before", ["Ch", "MMU", "Fault:", "ENGINE", "faulted"])
+def test_a_wrapped_xid_line_reads_like_a_whole_one(machine, unit, address, right, before):
+    line = f"NVRM: Xid (PCI:0000:3b:00): 31, pid=9, Ch 00000008. MMU Fault: ENGINE {unit} faulted @ {address}. Fault\n"
+    for log in (line, line.replace(f" {before} ", f"\n{before} ")):
+        assert cause(machine().report("explain", "-", input=log)["results"][0]) == right
 
 
 @pytest.mark.parametrize("log, confidence", [

@@ -1,0 +1,61 @@
+#include "other_engines.hpp"
+
+namespace cldiag {
+namespace {
+
+struct Engine {
+  std::string_view marker;
+  std::string_view name;
+};
+
+constexpr std::string_view copy_engine = "a copy engine";
+constexpr std::string_view video_engine = "a video engine";
+
+constexpr Engine engines[] = {
+    // NVIDIA
+    {"ENGINE CE", copy_engine},
+    {"ENGINE NVDEC", video_engine},
+    {"ENGINE NVENC", video_engine},
+    {"ENGINE NVJPG", video_engine},
+    {"ENGINE HOST", "the unit that fetches commands"},
+    // AMD
+    {"[mmhub", "a video or copy engine"},
+    {"client ID: SDMA", copy_engine},
+    {"ring sdma", copy_engine},
+    {"ring vcn", video_engine},
+    {"ring uvd", video_engine},
+    {"ring vce", video_engine},
+    {"ring jpeg", video_engine},
+    // Intel
+    {"Resetting bcs", copy_engine},
+    {"Resetting vcs", video_engine},
+    {"Resetting vecs", video_engine},
+    {"class=bcs", copy_engine},
+    {"class=vcs", video_engine},
+    {"class=vecs", video_engine},
+};
+
+const Engine* engine_in(std::string_view line) {
+  for (const Engine& engine : engines) {
+    if (contains(line, engine.marker)) return &engine;
+  }
+  return nullptr;
+}
+
+}  // namespace
+
+std::size_t find_other_engine(std::string_view line) {
+  const Engine* engine = engine_in(line);
+  return engine != nullptr ? line.find(engine->marker) : npos;
+}
+
+void put_on_other_engine(LogSign& sign, std::string_view line) {
+  const bool timeout = sign.sign == Sign::timeout || sign.sign == Sign::device_hang;
+  const Engine* engine = engine_in(line);
+  if (engine == nullptr || !(timeout || sign.sign == Sign::bad_address || sign.sign == Sign::null_address)) return;
+  sign.meaning = text("{} of {}, so not of a kernel", timeout ? "a timeout" : "a page fault", engine->name);
+  // The first line of a fault stands for all of it.
+  sign.sign = sign.continues ? Sign::aftermath : Sign::unexplained;
+}
+
+}  // namespace cldiag
