@@ -119,6 +119,7 @@ struct Redactor {
     } else if constexpr (Mapping<T>) {
       for (auto& item : value) visit(item.second);
     } else if constexpr (Sequence<T>) {
+      if constexpr (std::is_same_v<T, Lines>) remove_private_keys(value);
       for (auto& item : value) visit(item);
     } else if constexpr (!std::is_scalar_v<T>) {
       fields(*this, value);

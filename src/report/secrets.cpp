@@ -11,6 +11,8 @@ namespace cldiag {
 namespace {
 
 constexpr std::string_view value_ends = " \t\n'\"";
+constexpr std::string_view key_start = "-----BEGIN ";
+constexpr std::string_view key_end = "-----END ";
 
 bool in_key(char c) { return in_identifier(c) || c == '-' || c == '.'; }
 
@@ -151,14 +153,31 @@ void remove_logins(std::string& value, Lines& found) {
   }
 }
 
+bool is_base64(std::string_view line) {
+  return std::ranges::all_of(line, [](char c) { return (in_identifier(c) && c != '_') || contains("+/=", c); });
+}
+
+/// The line before or after a private key, in PEM's, OpenSSH's and OpenPGP's form.
+bool is_key_boundary(std::string_view line, std::string_view start) {
+  return contains(between(line, start, "-----"), "PRIVATE KEY");
+}
+
+/// For a key that is all in one text, as in an argument or a variable.
+void remove_inline_keys(std::string& value, Lines& found) {
+  for (std::size_t at = 0; (at = value.find(key_start, at)) != npos; ++at) {
+    const std::size_t dashes = value.find("-----", at + key_start.size());
+    if (dashes != npos && is_key_boundary(std::string_view(value).substr(at), key_start))
+      remove(value, dashes + 5, value.find(key_end, dashes), found);
+  }
+}
+
 /// A line that is all Base64, with letters of both cases and digits, and as long as those of PEM's and OpenSSH's keys.
 bool is_encoded_block(std::string_view line) {
   const auto has = [&](char first, char last) {
     return std::ranges::any_of(line, [&](char c) { return c >= first && c <= last; });
   };
   return (line.size() == 64 || line.size() == 70) && has('a', 'z') && has('A', 'Z') && has('0', '9') &&
-         std::ranges::all_of(line, [](char c) { return (in_identifier(c) && c != '_') || contains("+/=", c); }) &&
-         std::ranges::count(line, '/') < 6;
+         is_base64(line) && std::ranges::count(line, '/') < 6;
 }
 
 /// Oracle's user/password@host. A package's version, as in tools/bench@2.1, is none.
@@ -197,9 +216,22 @@ std::string without_secrets(std::string value, Lines& found) {
   if (const std::string plain = contains(value, '\x1b') ? without_escapes(value) : ""; !plain.empty()) {
     if (std::string cleaned = without_secrets(plain, found); cleaned != plain) return cleaned;
   }
+  remove_inline_keys(value, found);
   remove_logins(value, found);
   remove_keyed_values(value, found);
   return value;
+}
+
+void remove_private_keys(Lines& lines) {
+  const auto remove_from = [](auto line, auto end, std::string_view boundary) {
+    for (bool inside = false; line != end; ++line) {
+      inside = inside && is_base64(trim(*line));
+      if (inside) *line = removed_mark;
+      inside = inside || is_key_boundary(*line, boundary);
+    }
+  };
+  remove_from(lines.begin(), lines.end(), key_start);
+  remove_from(lines.rbegin(), lines.rend(), key_end);
 }
 
 std::string command_without_secrets(const std::string& command_line, Lines& found) {

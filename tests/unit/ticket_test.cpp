@@ -121,6 +121,26 @@ TEST_CASE("a secret is removed in the forms in which programs print it") {
   }
 }
 
+TEST_CASE("all of a private key is removed, and what stands around it stays") {
+  const std::string begin = "-----BEGIN RSA PRIVATE KEY-----";
+  const std::string end = "-----END RSA PRIVATE KEY-----";
+  const std::string whole = text("{}\nhunter2/////AA\nhunter2==\n{}", begin, end);
+  for (const Lines& output :
+       {Lines{"before", begin, "hunter2/////AA", "hunter2==", end, "after"},
+        Lines{"before it", "hunter2==", end, "after"}, Lines{"before", begin, "hunter2", "after it"},
+        Lines{"before " + replaced(whole, "\n", "\\n") + " after"}}) {
+    Report report{.command_line = "app --identity " + shell_word(whole),
+                  .results = {{.observed = Evidence{.output = output}}}};
+    redact(report, {});
+    const std::string saved = to_json(report);
+    INFO(saved);
+    CHECK_FALSE(contains(saved, "hunter2"));
+    CHECK((contains(saved, "before") && contains(saved, "after")));
+    redact(report, {});
+    CHECK(to_json(report) == saved);
+  }
+}
+
 TEST_CASE("what only looks like a secret stays") {
   for (const char* line :
        {"cldiag watch -- ./app --max-tokens 100 --tokenizer bpe --password-file p.txt --token --verbose",
