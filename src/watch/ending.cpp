@@ -67,8 +67,9 @@ std::vector<CallRecord> call_records(const std::vector<protocol::LoggedCall>& ca
   return records;
 }
 
-bool gave_up_at_refusal(const protocol::Slot& slot, const Ending& ending) {
-  return ending.exit && ending.exit->status != 0 && final_refusal(slot.calls.last_calls());
+bool ends_with_refused(protocol::Function function, const protocol::Slot& slot) {
+  const std::optional<protocol::LoggedCall> last = final_refusal(slot.calls.last_calls());
+  return last && last->function == function;
 }
 
 void read_ending(const protocol::Slot& slot, const EventLog& log, const Ending& ending, Experiment& experiment) {

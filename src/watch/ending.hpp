@@ -19,7 +19,7 @@ std::vector<CallRecord> call_records(const std::vector<protocol::LoggedCall>& ca
 /// Adds the hang, the crash, or the refused call at which the program gave up.
 void read_ending(const protocol::Slot& slot, const EventLog& log, const Ending& ending, Experiment& experiment);
 
-/// Whether the program failed right after a call that the driver refused, and so did not ignore that.
-bool gave_up_at_refusal(const protocol::Slot& slot, const Ending& ending);
+/// Whether the driver refused the last call before the program's clean-up, and that was a call of this function.
+bool ends_with_refused(protocol::Function function, const protocol::Slot& slot);
 
 }  // namespace cldiag

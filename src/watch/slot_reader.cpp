@@ -139,7 +139,7 @@ class SlotReader {
       };
       if (describe::MaybeFact fact = std::visit(fact_of, event.body)) {
         ends_with_refused_launch =
-            std::holds_alternative<LaunchRejected>(event.body) && fact->kind == FactKind::ignored_error;
+            std::holds_alternative<LaunchRejected>(event.body) && ends_with_refused(event.function, slot_);
         add_callers(*fact);
         fact->doubtful = fact->doubtful || harm == Answer::unknown;
         fact->place.callers = context.callers();
@@ -147,9 +147,20 @@ class SlotReader {
         evidence_.facts.push_back(std::move(*fact));
       }
     }
-    if (ends_with_refused_launch && evidence_.facts.back().kind == FactKind::ignored_error &&
-        gave_up_at_refusal(slot_, ending_))
-      evidence_.facts.pop_back();
+    if (ends_with_refused_launch && ending_.exit) weigh_last_refusal(*ending_.exit);
+  }
+
+  /// A program that asks nothing more of OpenCL after a refused launch has given up, or may do the work on the host.
+  void weigh_last_refusal(const os::Exit& exit) {
+    Fact& refusal = evidence_.facts.back();
+    if (exit.status != 0) {
+      if (refusal.kind == FactKind::ignored_error) evidence_.facts.pop_back();
+    } else if (!evidence_.crash) {
+      refusal.doubtful = true;
+      refusal.details.emplace_back(
+          "The program then gave OpenCL no more work, and ended with status 0. If it falls back to the host on "
+          "purpose, this is no fault.");
+    }
   }
 
   void read_failure(const std::vector<PendingLaunch>& pending) {

@@ -396,7 +396,9 @@ def test_an_unset_user_event_is_certain_only_if_nothing_can_set_it(machine, vari
     assert [(one["cause"], one["confidence"]) for one in result["findings"]] == [("blocked-on-user-event", confidence)]
 
 
-def test_a_refused_launch_that_another_kernel_may_answer_is_not_certain(machine):
-    (finding,) = machine("pocl").watch(example("harmless"), "fallback-kernel", status=1)[0]["findings"]
+@pytest.mark.parametrize("variant, words", [("fallback-kernel", "of kernel 'plain', had the same buffers"),
+                                            ("fallback-to-host", "If it falls back to the host on purpose")])
+def test_a_refused_launch_that_the_program_may_have_answered_is_not_certain(machine, variant, words):
+    (finding,) = machine("pocl").watch(example("harmless"), variant, status=1)[0]["findings"]
     assert (finding["cause"], finding["confidence"]) == ("work-group-too-large", "likely")
-    assert "of kernel 'plain', had the same buffers" in " ".join(finding["evidence"])
+    assert words in " ".join(finding["evidence"])

@@ -181,6 +181,14 @@ void fallback_kernel(Program& p) {
     p.run(plain);
 }
 
+void fallback_to_host(Program& p) {
+  set_arguments(p.next, p.out, cl_mem{});
+  const std::size_t group = 1 << 15;
+  if (clEnqueueNDRangeKernel(p.queue, p.next, 1, nullptr, &group, &group, 0, nullptr, nullptr) != CL_SUCCESS)
+    std::puts("computed on the host");
+  std::exit(0);
+}
+
 void freed_by_own_function(Program& p) {
   require(p.has_shared_memory());
   void* block = clSVMAlloc(p.context, CL_MEM_READ_WRITE, bytes, 0);
@@ -408,6 +416,7 @@ int main(int argc, char** argv) {
                                                            {"freed-by-own-function", freed_by_own_function},
                                                            {"number-like-a-handle", number_like_a_handle},
                                                            {"fallback-kernel", fallback_kernel},
+                                                           {"fallback-to-host", fallback_to_host},
                                                            {"rebuilt", rebuilt},
                                                            {"parent-regained", parent_regained},
                                                            {"image-too-wide", image_too_wide},
