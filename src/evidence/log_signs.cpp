@@ -24,7 +24,7 @@ struct Pattern {
 constexpr std::string_view windows_reset = "Windows reset the display driver (TDR)";
 constexpr std::string_view faulting_process = "the process that had the fault";
 constexpr std::string_view faulting_address = "the address of the page fault";
-constexpr std::string_view faulting_engine = "the engine that had the page fault";
+constexpr std::string_view faulting_client = "the unit that had the page fault";
 constexpr std::string_view off_the_bus = "the GPU fell off the bus";
 constexpr std::string_view bus_error = "PCIe Bus Error: severity=Uncorrect";
 constexpr std::string_view damaged_heap = "the process's heap is damaged";
@@ -33,7 +33,7 @@ constexpr std::string_view damaged_heap = "the process's heap is damaged";
 constexpr Pattern patterns[] = {
     {"RC watchdog: GPU is probably locked", "", Sign::timeout, Vendor::nvidia, "the watchdog stopped the GPU"},
     // The rest of an Xid line that a terminal or a mail program has wrapped.
-    {"Fault: ENGINE ", "", Sign::aftermath, Vendor::nvidia, faulting_engine},
+    {"Fault: ENGINE ", "", Sign::aftermath, Vendor::nvidia, "the engine that had the page fault"},
     {"faulted @ 0x", "CLIENT_", Sign::aftermath, Vendor::nvidia, faulting_address},
     {"faulted @ 0x", ". Fault", Sign::aftermath, Vendor::nvidia, faulting_address},
     {"NVRM: API mismatch", "", Sign::installation, Vendor::nvidia,
@@ -52,7 +52,7 @@ constexpr Pattern patterns[] = {
     {"Critical Temperature Fault", "GPU HW", Sign::hardware, Vendor::amd, "the GPU overheated"},
     {"oison is consumed by client", "", Sign::hardware, Vendor::amd, "the GPU used data with an uncorrectable error"},
     {"RAS poison consumption", "", Sign::hardware, Vendor::amd, "the GPU used data with an uncorrectable error"},
-    {"Faulty UTCL2 client ID: SDMA", "", Sign::aftermath, Vendor::amd, faulting_engine},
+    {"Faulty UTCL2 client ID: ", "", Sign::aftermath, Vendor::amd, faulting_client},
     {"GPU fault detected: ", "", Sign::bad_address, Vendor::amd, "a GPU page fault"},
     {"page fault (src_id", "", Sign::bad_address, Vendor::amd, "a GPU page fault"},
     {" in process ", "amdgpu", Sign::aftermath, Vendor::amd, faulting_process},
@@ -219,6 +219,8 @@ std::vector<LogSign> read_signs(const Lines& lines) {
     signs.push_back(std::move(*found));
     for (std::size_t i = first; i < signs.size() && !engine_line.empty(); ++i)
       put_on_other_engine(signs[i], engine_line);
+    // This line ends a fault. The next one's first line may have been left out as a repeat.
+    if (signs.back().meaning == faulting_client) first = signs.size();
   }
   return signs;
 }

@@ -10,18 +10,25 @@ struct Engine {
 
 constexpr std::string_view copy_engine = "a copy engine";
 constexpr std::string_view video_engine = "a video engine";
+constexpr std::string_view command_unit = "the unit that fetches commands";
 
+// The first row that matches wins.
 constexpr Engine engines[] = {
     // NVIDIA
     {"ENGINE CE", copy_engine},
     {"ENGINE NVDEC", video_engine},
     {"ENGINE NVENC", video_engine},
     {"ENGINE NVJPG", video_engine},
-    {"ENGINE HOST", "the unit that fetches commands"},
-    // AMD
+    {"ENGINE HOST", command_unit},
+    // A kernel's own accesses have a GPCCLIENT.
+    {"HUBCLIENT_", "a unit outside the multiprocessors"},
+    // AMD. Client CB proves nothing, since it has the number 0, which a cleared status register gives too.
     {"[mmhub", "a video or copy engine"},
     {"client ID: SDMA", copy_engine},
+    {"client ID: CP", command_unit},
     {"ring sdma", copy_engine},
+    {"ring page", copy_engine},
+    {"ring vpe", video_engine},
     {"ring vcn", video_engine},
     {"ring uvd", video_engine},
     {"ring vce", video_engine},

@@ -248,6 +248,10 @@ def test_hardware_faults_without_an_xid(machine, line):
      "kernel-null-pointer"),
     ("xe 0000:6b:00.0: [drm] GT0: Engine memory CAT error [18]: class=bcs", "kernel-out-of-bounds"),
     ("i915 0000:00:02.0: [drm] Resetting vcs0 for preemption time out", "watchdog-timeout"),
+    ("amdgpu 0000:03:00.0: [gfxhub] page fault (src_id:0 ring:40 vmid:8 pasid:63)\n"
+     "amdgpu 0000:03:00.0:   in page starting at address 0x0000000000000000 from client 10\n"
+     "amdgpu 0000:03:00.0: \t Faulty UTCL2 client ID: CPF (0x4)", "kernel-null-pointer"),
+    ("[drm:amdgpu_job_timedout] *ERROR* ring page0 timeout, signaled seq=1, emitted seq=3", "watchdog-timeout"),
     ("worker faulted @ 0x0\nclFinish: -36", "kernel-null-pointer"),
     ("pcieport 0000:00:03.0: PCIe Bus Error: severity=Uncorrectable (Fatal)", "hardware-fault"),
     ("Out of memory: Killed process 9 (other) total-vm:1kB\nclBuildProgram: -11", "host-memory-exhausted")])
@@ -259,6 +263,8 @@ def test_a_log_line_is_not_given_more_weight_than_it_has(machine, log, wrong):
 @pytest.mark.parametrize("unit, address, right", [
     ("CE2 HUBCLIENT_CE0", "0x7f12_00000000", "unknown"),
     ("NVDEC0 HUBCLIENT_NVDEC0", "0x0_00000000", "unknown"),
+    ("GRAPHICS HUBCLIENT_FE", "0x7f12_00000000", "unknown"),
+    ("BAR2 HUBCLIENT_HOST_CPU", "0x0_00001000", "unknown"),
     ("GRAPHICS GPCCLIENT_T1_0", "0x7f12_00000000", "kernel-out-of-bounds"),
     ("GRAPHICS GPCCLIENT_T1_0", "0x0_00000000", "kernel-null-pointer")])
 @pytest.mark.parametrize("before", ["Ch", "MMU", "Fault:", "ENGINE", "faulted"])
@@ -270,6 +276,8 @@ def test_a_wrapped_xid_line_reads_like_a_whole_one(machine, unit, address, right
 
 @pytest.mark.parametrize("log, confidence", [
     ("amdgpu 0000:01:00.0: GPU fault detected: 146 0x0c80440c for process app pid 9 thread app pid 9", "likely"),
+    ("\n".join("amdgpu: [gfxhub] page fault (src_id:0 ring:40 vmid:8 pasid:63)\n"
+               f"amdgpu: \t Faulty UTCL2 client ID: {client}" for client in ("TCP (0x8)", "CPC (0x5)")), "likely"),
     ("Memory access fault by GPU node-1 on address 0x7f00aa000000. Reason: Write access to a read-only page.",
      "possible")])
 def test_amds_other_page_faults(machine, log, confidence):
