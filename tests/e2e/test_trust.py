@@ -27,7 +27,7 @@ def assert_unchanged_and_checked(here, source, flag):
     "regenerated-header", "program-variables", "native-kernel", "image-over-mapped", "image-behind-event",
     "recorded-copy", "handled-refusal", "threads-in-turn", "many-buffers", "header-changed-in-callback", "tuner",
     "rebuilt", "parent-regained", "image-too-wide", "freed-by-own-function", "number-like-a-handle", "optional-kernel",
-    "freed-by-destructor", "freed-once-next-runs", "memory-flags"])
+    "freed-by-destructor", "freed-once-next-runs", "freed-by-native-kernel", "memory-flags"])
 def test_a_correct_program_prints_what_it_prints_bare(machine, driver, variant):
     here = machine(driver)
     bare = here.execute([example("harmless"), variant], status=None)
@@ -64,6 +64,14 @@ def test_overruns_that_need_no_pointer(machine, body):
     (finding,) = run_kernels(here, source, ["--bounds"], bad=1, status=1)[0]["findings"]
     assert (finding["cause"], finding["line"]) == ("kernel-out-of-bounds", 2 + body.count("\n"))
     assert_unchanged_and_checked(here, source, "--bounds")
+
+
+@pytest.mark.parametrize("body, words", [("a[0] = make().v[1 + bad];", "a function's result"),
+                                         ("((local long*)l)[get_local_id(0)] = 1;", "argument 3 'l'")])
+def test_an_overrun_names_its_memory_and_no_rounded_range(machine, body, words):
+    source = f"typedef struct {{ int v[2]; }} S; S make(void) {{ S s = {{0}}; return s; }}\n{HEAD} {{ {body} }}"
+    (finding,) = run_kernels(machine("pocl"), source, ["--bounds"], bad=1, status=1)[0]["findings"]
+    assert words in finding["evidence"][0] and "rounded up" not in " ".join(finding["evidence"])
 
 
 def test_a_function_that_is_declared_constant_is_checked(machine):
@@ -200,6 +208,8 @@ def test_a_crash_in_the_host_memory_of_a_transfer_is_not_put_on_a_kernel(machine
 
 @pytest.mark.parametrize("variant, expected, confidence, words", [
     ("two-failed-creates", "ignored-error", "likely", "had also failed to create a kernel"),
+    ("stale-argument", "ignored-error", "likely", "with argument 1 at its earlier value"),
+    ("overrun-of-lent-block", "kernel-out-of-bounds", "likely", "got there through another pointer"),
     ("failed-build", "ignored-error", "certain", "undeclared identifier"),
     ("null-beside-overrun", "kernel-out-of-bounds", "possible", "only a guess"),
     ("overrun-after-other-launch", "kernel-out-of-bounds", "certain", "far outside a neighbouring buffer")])

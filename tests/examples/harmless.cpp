@@ -242,10 +242,14 @@ kernel void get(global int* p) { p[p[1]] = total; })",
   }
 }
 
-void native_kernel(Program& p) {
+void require_native_kernels(const Program& p) {
   cl_device_exec_capabilities capabilities = 0;
   clGetDeviceInfo(p.device, CL_DEVICE_EXECUTION_CAPABILITIES, sizeof capabilities, &capabilities, nullptr);
   require((capabilities & CL_EXEC_NATIVE_KERNEL) != 0);
+}
+
+void native_kernel(Program& p) {
+  require_native_kernels(p);
   const auto add_one = [](void* arguments) {
     for (std::size_t i = 0; i < items; ++i) ++(*static_cast<cl_int**>(arguments))[i];
   };
@@ -356,6 +360,14 @@ void freed_by_destructor(Program& p) {
   std::this_thread::sleep_for(std::chrono::milliseconds(200));
 }
 
+void freed_by_native_kernel(Program& p) {
+  require_native_kernels(p);
+  void* memory = start_write(p, p.out);
+  const auto free_memory = [](void* arguments) { std::free(*static_cast<void**>(arguments)); };
+  clEnqueueNativeKernel(p.queue, free_memory, static_cast<void*>(&memory), sizeof memory, 0, nullptr, nullptr, 0,
+                        nullptr, nullptr);
+}
+
 void freed_once_next_runs(Program& p) {
   p.build(
       "kernel void slow(global uint* p) { for (int i = 0; i < 60000; ++i) p[get_global_id(0)] += p[get_global_id(0)] / "
@@ -435,6 +447,7 @@ int main(int argc, char** argv) {
                                                            {"optional-kernel", optional_kernel},
                                                            {"freed-by-destructor", freed_by_destructor},
                                                            {"freed-once-next-runs", freed_once_next_runs},
+                                                           {"freed-by-native-kernel", freed_by_native_kernel},
                                                            {"memory-flags", memory_flags},
                                                            {"oversubscribed", oversubscribed},
                                                            {"many-buffers", many_buffers}};

@@ -70,6 +70,20 @@ const std::map<std::string, void (*)(Program&)> variants{
        set_arguments(p.fill, p.buffer(0));
        p.run();
      }},
+    {"stale-argument",
+     [](Program& p) {
+       set_argument(p.fill, 1, cl_long{2});
+       p.run();
+     }},
+    {"overrun-of-lent-block",
+     [](Program& p) {
+       void* const block = clSVMAlloc(p.context, CL_MEM_READ_WRITE, 4096, 0);
+       clCreateBuffer(p.context, CL_MEM_USE_HOST_PTR, 4096, block, nullptr);
+       cl_kernel kernel = p.kernel("scatter");
+       set_arguments(kernel, p.out, cl_ulong{1024}, cl_int{0});
+       clSetKernelArgSVMPointer(kernel, 0, block);
+       p.run(kernel);
+     }},
     {"two-failed-creates",
      [](Program& p) {
        cl_kernel misspelt = p.kernel("fil");
