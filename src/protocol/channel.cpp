@@ -15,6 +15,7 @@ void Slot::clear() {
   sampling.taken = sampling.answered = sampling.asked.load();
   stopping.answered = stopping.asked.load();
   stop = Stop::no;
+  exiting = 0;
   exited = 0;
   progress = 0;
   stalled_at = 0;

@@ -26,7 +26,7 @@ std::optional<Launch> failed_compilation(const protocol::Slot& slot, const Evide
                                         ? slot.compiled_program.load()
                                         : 0};
   }
-  if (!in_compiler || pending.empty()) return std::nullopt;
+  if (!in_compiler || pending.empty() || (crashed && slot.exiting != 0)) return std::nullopt;
   const auto same_kernel = [&](const PendingLaunch& one) { return one.launch.kernel == pending.back().launch.kernel; };
   return std::all_of(pending.begin(), pending.end(), same_kernel)
              ? pending.back().launch

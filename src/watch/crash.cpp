@@ -108,6 +108,15 @@ void add_host_memory(std::uint64_t address, const protocol::RecentTransfers& tra
   }
 }
 
+void add_unfinished_launch(const protocol::Slot& slot, Evidence& evidence) {
+  if (slot.exiting == 0 || !evidence.cpu_device || slot.launches.pending().empty()) return;
+  evidence.facts.push_back({FactKind::unfinished_at_exit,
+                            {"The crash came while the program was exiting, with a launch that it had not waited for. "
+                             "Exit handlers destroy what the driver's threads may still be using."},
+                            evidence.suspect,
+                            true});
+}
+
 }  // namespace
 
 void read_crash(const protocol::Slot& slot, const std::optional<os::Exit>& exit, Evidence& evidence) {
@@ -120,7 +129,7 @@ void read_crash(const protocol::Slot& slot, const std::optional<os::Exit>& exit,
   Crash& crash = evidence.crash.emplace(Crash{killed ? exit->crash : os::signal_name(record.signal)});
   const std::vector<protocol::LoggedCall> calls = slot.calls.last_calls();
   if (!calls.empty() && !calls.back().returned) crash.call = name_of(calls.back().function);
-  if (!signalled) return;
+  if (!signalled) return add_unfinished_launch(slot, evidence);
 
   const protocol::Stack stack = record.frames.stack();
   const std::vector<PendingLaunch> pending = slot.launches.pending();
@@ -131,6 +140,7 @@ void read_crash(const protocol::Slot& slot, const std::optional<os::Exit>& exit,
   if (crash.in == Code::host) crash.site = site_of(stack);
   if (!stack.empty()) crash.library = os::file_name(stack.front().module);
   crash.backtrace = all_frames(stack);
+  if (crash.in != Code::host && crash.in != Code::kernel) add_unfinished_launch(slot, evidence);
   if (crash.in == Code::host || crash.in == Code::cldiag) return;
   const std::size_t facts = evidence.facts.size();
   if (crash.in == Code::kernel) add_stack_overflow(record, evidence.suspect, evidence);

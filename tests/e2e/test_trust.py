@@ -210,6 +210,7 @@ def test_a_crash_in_the_host_memory_of_a_transfer_is_not_put_on_a_kernel(machine
     ("two-failed-creates", "ignored-error", "likely", "had also failed to create a kernel"),
     ("stale-argument", "ignored-error", "likely", "with argument 1 at its earlier value"),
     ("overrun-of-lent-block", "kernel-out-of-bounds", "likely", "got there through another pointer"),
+    ("crash-at-exit", "unknown", "possible", "was exiting, with a launch that it had not waited for"),
     ("failed-build", "ignored-error", "certain", "undeclared identifier"),
     ("null-beside-overrun", "kernel-out-of-bounds", "possible", "only a guess"),
     ("overrun-after-other-launch", "kernel-out-of-bounds", "certain", "far outside a neighbouring buffer")])

@@ -80,6 +80,7 @@ struct Program : Setup {
 
   cl_kernel next = kernel("next");
   cl_mem out = counting();
+  bool reads_result = true;
 };
 
 constexpr const char* with_header =
@@ -186,7 +187,7 @@ void fallback_to_host(Program& p) {
   const std::size_t group = 1 << 15;
   if (clEnqueueNDRangeKernel(p.queue, p.next, 1, nullptr, &group, &group, 0, nullptr, nullptr) != CL_SUCCESS)
     std::puts("computed on the host");
-  std::exit(0);
+  p.reads_result = false;
 }
 
 void freed_by_own_function(Program& p) {
@@ -453,5 +454,5 @@ int main(int argc, char** argv) {
                                                            {"many-buffers", many_buffers}};
   Program program;
   variants.at(variant(argc, argv))(program);
-  program.show(program.out);
+  if (program.reads_result) program.show(program.out);
 }

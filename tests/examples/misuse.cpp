@@ -208,6 +208,24 @@ const std::map<std::string, void (*)(Program&)> variants{
        p.run();
        p.run(kernel);
      }},
+    {"crash-at-exit",
+     [](Program& p) {
+       // A thread of the driver aborts once the exit handlers have begun, and before the launch.
+       static cl_event gate = clCreateUserEvent(p.context, nullptr);
+       const cl_int zero = 0;
+       cl_event filled = nullptr;
+       clEnqueueFillBuffer(p.queue, p.out, &zero, sizeof zero, 0, sizeof zero, 1, &gate, &filled);
+       clSetEventCallback(
+           filled, CL_RUNNING,
+           reinterpret_cast<void (*)(cl_event, cl_int, void*)>(reinterpret_cast<void (*)()>(&std::abort)), nullptr);
+       const std::size_t one = 1;
+       clEnqueueNDRangeKernel(p.queue, p.fill, 1, nullptr, &one, &one, 0, nullptr, nullptr);
+       clFlush(p.queue);
+       std::atexit([] {
+         clSetUserEventStatus(gate, CL_COMPLETE);
+         std::this_thread::sleep_for(std::chrono::seconds(30));
+       });
+     }},
     {"crash-in-malloc",
      [](Program& p) {
        p.run();

@@ -32,6 +32,8 @@ int main(int argc, char** argv) {
   const std::size_t range = 1000;
   const std::size_t group = mistake == "group" ? 7 : 10;
   check(clEnqueueNDRangeKernel(cl.queue, kernel, 1, nullptr, &range, &group, 0, nullptr, nullptr));
+  // PoCL can crash in a process that exits while a kernel is being compiled.
+  check(clFinish(cl.queue));
 
   std::vector<char> result(mistake == "read" ? 8000 : 4000);
   check(clEnqueueReadBuffer(cl.queue, out, CL_TRUE, 0, result.size(), result.data(), 0, nullptr, nullptr));

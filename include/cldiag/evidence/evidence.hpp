@@ -56,8 +56,9 @@ enum class FactKind {
   bad_host_pointer,
   unordered_commands,
   invalid_source,
-  driver_failed,     ///< It crashed or hung on source that Clang accepts, or refused a call that breaks no rule.
-  failed_compiling,  ///< The same on source that Clang could not judge.
+  driver_failed,       ///< It crashed or hung on source that Clang accepts, or refused a call that breaks no rule.
+  failed_compiling,    ///< The same on source that Clang could not judge.
+  unfinished_at_exit,  ///< A CPU driver crashed while the program was exiting with a launch in flight.
 };
 constexpr auto names(FactKind /*tag*/) {
   return name_list("out-of-bounds", "misaligned", "null-buffer", "long-launch", "group-too-large", "local-too-large",
@@ -65,7 +66,8 @@ constexpr auto names(FactKind /*tag*/) {
                    "invalid-queue", "ignored-error", "shared-kernel", "unset-user-event", "unflushed-dependency",
                    "running-kernel", "null-argument", "small-buffer", "fault-near-buffer", "private-too-large",
                    "shared-argument", "data-race", "divergent-barrier", "uninitialised-read", "access-violation",
-                   "bad-host-pointer", "unordered-commands", "invalid-source", "driver-failed", "failed-compiling");
+                   "bad-host-pointer", "unordered-commands", "invalid-source", "driver-failed", "failed-compiling",
+                   "unfinished-at-exit");
 }
 
 /// Where in the program something happened.

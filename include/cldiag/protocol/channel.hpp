@@ -79,7 +79,8 @@ enum class Stop : std::uint32_t { no, if_debugged, wait_for_debugger };
 
 /// One watched process.
 struct Slot {
-  std::atomic<std::int64_t> process;  ///< 0 while the slot is free.
+  std::atomic<std::int64_t> process;   ///< 0 while the slot is free.
+  std::atomic<std::uint32_t> exiting;  ///< Its exit handlers have begun.
   std::atomic<std::uint32_t> exited;
   FixedText<16> name;
   std::atomic<std::uint64_t> progress;    ///< Changes whenever a call other than a query begins or returns.

@@ -12,7 +12,10 @@ namespace {
 bool access_fits(const Case& c) { return c.like_kernel_fault() && c.watchdog_fired() != Answer::yes; }
 
 /// No kernel in flight can have made a bad access.
-bool cleared(const Case& c) { return c.correct_code() || c.evidence.accesses_checked || c.failed_before_running(); }
+bool cleared(const Case& c) {
+  return c.correct_code() || c.evidence.accesses_checked || c.failed_before_running() ||
+         c.has_fact(FactKind::unfinished_at_exit);
+}
 
 bool crashed_in_kernel(const Case& c) { return c.evidence.crash && c.evidence.crash->in == Code::kernel; }
 

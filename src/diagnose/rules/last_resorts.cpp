@@ -10,8 +10,10 @@ bool crashed_in_checked_kernel(const Case& c) {
 }
 
 Claims unknown(const Case& c) {
-  if (const std::vector<const Fact*> failed = c.facts(FactKind::failed_compiling); !failed.empty())
-    return {{Confidence::possible, failed.front()->details, failed.front()}};
+  for (const FactKind kind : {FactKind::failed_compiling, FactKind::unfinished_at_exit}) {
+    if (const std::vector<const Fact*> found = c.facts(kind); !found.empty())
+      return {{Confidence::possible, found.front()->details, found.front()}};
+  }
   const std::vector<CallError>& errors = c.evidence.errors;
   const ErrorCode* known = !errors.empty() && errors.front().code ? find_code(*errors.front().code) : nullptr;
   if (known != nullptr && !known->name.empty())
@@ -32,6 +34,8 @@ Claims unknown(const Case& c) {
 }
 
 Lines next_experiment(const Case& c) {
+  if (c.has_fact(FactKind::unfinished_at_exit))
+    return {"Call clFinish on every command-queue before the program exits, also after an error, and run it again."};
   if (c.has_fact(FactKind::failed_compiling))
     return {
         "Check the source with another compiler: clang -x cl -fsyntax-only FILE. If that accepts it, it is the "

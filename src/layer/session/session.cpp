@@ -186,10 +186,15 @@ void Session::on_timer() {
 }
 
 void Session::before_exit() {
-  using namespace std::chrono_literals;
   // An exit from a signal handler or a callback may come in the middle of a call.
   if (platform::this_thread().function != Function::none || holds_lock()) return;
   notify([](Observer& observer) { observer.before_exit(); });
+  take_last_look();
+  if (slot_ != nullptr) slot_->exiting = 1;
+}
+
+void Session::take_last_look() {
+  using namespace std::chrono_literals;
   if (const Lock lock(*this); slot_ == nullptr || inspections.waiting() == 0 || !device_usable()) return;
   // It runs on a thread of its own, so that a driver that does not answer cannot keep the program from ending.
   contain([&] {

@@ -94,6 +94,7 @@ class Session {
   template <class Notify>
   void notify(const Call& call, const Notify& notify_one);
   void claim_slot();
+  void take_last_look();
   void note_progress(const Call& call);
   void release(Call& call, Object& object);
 
