@@ -194,31 +194,34 @@ std::optional<LogSign> read_sign(std::string_view line) {
     if (!found) found = read(line, marker);
   }
   if (!found) return found;
-  found->line = message_of(line, std::min(marker, find_other_engine(line)));
+  if (const OtherEngine* engine = other_engine_in(line)) {
+    found->other_engine = engine->name;
+    marker = std::min(marker, line.find(engine->marker));
+  }
+  found->line = message_of(line, marker);
   found->continues = found->sign == Sign::aftermath;
   if ((found->sign == Sign::bad_address || found->sign == Sign::aftermath) && names_null_page(line)) {
     found->sign = Sign::null_address;
     found->meaning += ", at or just above address 0";
   }
-  put_on_other_engine(*found, line);
+  put_on_other_engine(*found, found->other_engine);
   return found;
 }
 
 std::vector<LogSign> read_signs(const Lines& lines) {
   std::vector<LogSign> signs;
   std::size_t first = 0;  // Of the latest fault, any of whose lines may name the engine.
-  std::string engine_line;
+  std::string_view engine;
   for (const std::string& line : lines) {
     std::optional<LogSign> found = read_sign(line);
     if (!found) continue;
     if (!found->continues) {
       first = signs.size();
-      engine_line.clear();
+      engine = {};
     }
-    if (find_other_engine(line) != npos) engine_line = line;
+    if (!found->other_engine.empty()) engine = found->other_engine;
     signs.push_back(std::move(*found));
-    for (std::size_t i = first; i < signs.size() && !engine_line.empty(); ++i)
-      put_on_other_engine(signs[i], engine_line);
+    for (std::size_t i = first; i < signs.size() && !engine.empty(); ++i) put_on_other_engine(signs[i], engine);
     // This line ends a fault. The next one's first line may have been left out as a repeat.
     if (signs.back().meaning == faulting_client) first = signs.size();
   }

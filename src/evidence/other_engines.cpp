@@ -3,17 +3,12 @@
 namespace cldiag {
 namespace {
 
-struct Engine {
-  std::string_view marker;
-  std::string_view name;
-};
-
 constexpr std::string_view copy_engine = "a copy engine";
 constexpr std::string_view video_engine = "a video engine";
 constexpr std::string_view command_unit = "the unit that fetches commands";
 
 // The first row that matches wins.
-constexpr Engine engines[] = {
+constexpr OtherEngine engines[] = {
     // NVIDIA
     {"ENGINE CE", copy_engine},
     {"ENGINE NVDEC", video_engine},
@@ -42,25 +37,19 @@ constexpr Engine engines[] = {
     {"class=vecs", video_engine},
 };
 
-const Engine* engine_in(std::string_view line) {
-  for (const Engine& engine : engines) {
+}  // namespace
+
+const OtherEngine* other_engine_in(std::string_view line) {
+  for (const OtherEngine& engine : engines) {
     if (contains(line, engine.marker)) return &engine;
   }
   return nullptr;
 }
 
-}  // namespace
-
-std::size_t find_other_engine(std::string_view line) {
-  const Engine* engine = engine_in(line);
-  return engine != nullptr ? line.find(engine->marker) : npos;
-}
-
-void put_on_other_engine(LogSign& sign, std::string_view line) {
+void put_on_other_engine(LogSign& sign, std::string_view engine) {
   const bool timeout = sign.sign == Sign::timeout || sign.sign == Sign::device_hang;
-  const Engine* engine = engine_in(line);
-  if (engine == nullptr || !(timeout || sign.sign == Sign::bad_address || sign.sign == Sign::null_address)) return;
-  sign.meaning = text("{} of {}, so not of a kernel", timeout ? "a timeout" : "a page fault", engine->name);
+  if (engine.empty() || !(timeout || sign.sign == Sign::bad_address || sign.sign == Sign::null_address)) return;
+  sign.meaning = text("{} of {}, so not of a kernel", timeout ? "a timeout" : "a page fault", engine);
   // The first line of a fault stands for all of it.
   sign.sign = sign.continues ? Sign::aftermath : Sign::unexplained;
 }

@@ -5,10 +5,15 @@
 
 namespace cldiag {
 
-/// Where the line names such an engine, or npos.
-std::size_t find_other_engine(std::string_view line);
+struct OtherEngine {
+  std::string_view marker;
+  std::string_view name;
+};
 
-/// Turns the sign of a page fault or a timeout into an unexplained one, if the line names such an engine.
-void put_on_other_engine(LogSign& sign, std::string_view line);
+/// Null if the line names none.
+const OtherEngine* other_engine_in(std::string_view line);
+
+/// Turns the sign of a page fault or a timeout into an unexplained one, unless `engine` is empty.
+void put_on_other_engine(LogSign& sign, std::string_view engine);
 
 }  // namespace cldiag

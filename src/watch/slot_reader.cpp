@@ -155,7 +155,7 @@ class SlotReader {
     Fact& refusal = evidence_.facts.back();
     if (exit.status != 0) {
       if (refusal.kind == FactKind::ignored_error) evidence_.facts.pop_back();
-    } else if (!evidence_.crash) {
+    } else {
       refusal.doubtful = true;
       refusal.details.emplace_back(
           "The program then gave OpenCL no more work, and ended with status 0. If it falls back to the host on "

@@ -172,21 +172,21 @@ void tuner(Program& p) {
   p.show(wide);
 }
 
+bool huge_group_is_refused(const Program& p) {
+  set_arguments(p.next, p.out, cl_mem{});
+  const std::size_t group = 1 << 15;
+  return clEnqueueNDRangeKernel(p.queue, p.next, 1, nullptr, &group, &group, 0, nullptr, nullptr) != CL_SUCCESS;
+}
+
 void fallback_kernel(Program& p) {
   p.build("kernel void plain(global int* out) { out[get_global_id(0)] = 5; }", "");
   cl_kernel plain = p.kernel("plain");
-  set_arguments(p.next, p.out, cl_mem{});
   set_arguments(plain, p.out);
-  const std::size_t group = 1 << 15;
-  if (clEnqueueNDRangeKernel(p.queue, p.next, 1, nullptr, &group, &group, 0, nullptr, nullptr) != CL_SUCCESS)
-    p.run(plain);
+  if (huge_group_is_refused(p)) p.run(plain);
 }
 
 void fallback_to_host(Program& p) {
-  set_arguments(p.next, p.out, cl_mem{});
-  const std::size_t group = 1 << 15;
-  if (clEnqueueNDRangeKernel(p.queue, p.next, 1, nullptr, &group, &group, 0, nullptr, nullptr) != CL_SUCCESS)
-    std::puts("computed on the host");
+  if (huge_group_is_refused(p)) std::puts("computed on the host");
   p.reads_result = false;
 }
 

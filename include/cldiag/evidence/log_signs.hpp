@@ -46,9 +46,10 @@ struct LogSign {
   std::string line;
   bool windows = false;
   Reach reach = Reach::process;
-  bool conclusive = true;  ///< False if the line can have other causes, or can tell of an earlier event.
-  bool continues = false;  ///< It adds to the line before it.
-  bool contained = false;  ///< A memory error that the driver kept to one process.
+  bool conclusive = true;         ///< False if the line can have other causes, or can tell of an earlier event.
+  bool continues = false;         ///< It adds to the line before it.
+  bool contained = false;         ///< A memory error that the driver kept to one process.
+  std::string_view other_engine;  ///< The unit that the line names, if that runs no kernels.
 };
 
 std::optional<LogSign> read_sign(std::string_view line);

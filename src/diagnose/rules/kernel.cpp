@@ -11,7 +11,7 @@ namespace {
 /// A stray access in a launch that ran into the watchdog is not why the launch ended.
 bool access_fits(const Case& c) { return c.like_kernel_fault() && c.watchdog_fired() != Answer::yes; }
 
-/// No kernel in flight can have made a bad access.
+/// No kernel in flight can have made a bad access, or the crash is no evidence of one.
 bool cleared(const Case& c) {
   return c.correct_code() || c.evidence.accesses_checked || c.failed_before_running() ||
          c.has_fact(FactKind::unfinished_at_exit);
