@@ -44,6 +44,14 @@ def test_a_program_that_loads_the_loader_itself(wine, way, own_loader):
     assert set(folder.iterdir()) == set(files)
 
 
+def test_a_library_that_is_loaded_later_is_seen_with_no_help_from_notifications(wine):
+    (plug_in,) = STARTS.parent.glob("*plug_in.dll")
+    result, output = wine("pocl").watch(STARTS, "plug-in", windows_path(str(plug_in)), status=1)
+    assert (output, causes(result)) == ("finish: -36\n", ["invalid-queue-handle"])
+    (layer,) = (BUILD / "src/layer").glob("*.dll")
+    assert b"LdrRegisterDllNotification" not in layer.read_bytes()
+
+
 def test_the_second_way_of_the_other_tests_works_only_through_the_layer(wine):
     assert "saw no OpenCL call" in wine("pocl").run("watch", "--", STARTS, "unseen-child", OVERRUN, status=3).stderr
 

@@ -18,6 +18,15 @@ int finish_no_queue(HMODULE loader) {
   return 0;
 }
 
+/// The second load is at the address of the first, with fresh imports.
+int use_plug_in(const std::string& path) {
+  FreeLibrary(LoadLibraryW(os::wide(path).c_str()));
+  HMODULE library = LoadLibraryExW(os::wide(path).c_str(), nullptr, LOAD_WITH_ALTERED_SEARCH_PATH);
+  std::printf("finish: %d\n",
+              reinterpret_cast<int (*)()>(reinterpret_cast<void*>(GetProcAddress(library, "finish_no_queue")))());
+  return 0;
+}
+
 /// With `unseen`, by a function that cldiag does not follow.
 int start(const Lines& words, DWORD flags, const wchar_t* variables, bool unseen = false) {
   std::wstring line = os::command_line_of(words);
@@ -51,6 +60,7 @@ int wmain(int count, wchar_t** given) {
        [](const Lines&) {
          return finish_no_queue(LoadLibraryExW(L"OpenCL.dll", nullptr, LOAD_LIBRARY_SEARCH_SYSTEM32));
        }},
+      {"plug-in", [](const Lines& words) { return use_plug_in(words.at(0)); }},
       {"child", [](const Lines& words) { return start(words, 0, nullptr); }},
       {"suspended-child", [](const Lines& words) { return start(words, CREATE_SUSPENDED, nullptr); }},
       {"child-without-variables", [](const Lines& words) { return start(words, 0, L"ONLY=this\0"); }},

@@ -1,4 +1,6 @@
 // Brings the layer in front of a loader that has no layers, by changing the tables of imports in the program's memory.
+#include <set>
+
 #include "cldiag/base/lists.hpp"
 #include "cldiag/os/files.hpp"
 #include "cldiag/os/library.hpp"
@@ -13,6 +15,9 @@ namespace {
 
 bool own_library_was_loaded = false;
 bool loader_was_loaded = false;
+std::atomic<bool> later_library_ran_first{false};
+
+void* loading_hook_for(std::string_view name, void* function);
 
 template <class T>
 T* in_module(HMODULE module, ULONGLONG offset) {
@@ -48,7 +53,7 @@ void* look_up(void* (*original)(HMODULE, const char*), const void* /*caller*/, H
   const std::string_view name = IS_INTRESOURCE(wanted) ? exported_name(function) : wanted;
   function = name.starts_with("cl") && os::is_opencl_loader(os::module_path(module))
                  ? stand_in_for(module, name, function)
-                 : process_hook_for(name, function);
+                 : loading_hook_for(name, process_hook_for(name, function));
   SetLastError(error);
   return function;
 }
@@ -78,46 +83,71 @@ struct Importer {
     if (is_programs && name.starts_with("cl") && os::is_opencl_loader(library))
       return stand_in_for(GetModuleHandleA(library), name, function);
     if (is_programs && name == "GetProcAddress") return Hook<look_up>::replace(function);
+    if (name.starts_with("LoadLibrary")) return loading_hook_for(name, function);
     return process_hook_for(name, is_programs || is_c_library ? heap_hook_for(name, function) : function);
   }
 };
 
-void redirect(HMODULE module) {
+/// Returns whether it has changed an import of OpenCL.
+bool redirect(HMODULE module) {
   const std::string path = os::module_path(module);
   const std::string name = lower(os::file_name(path));
   if (module == own_module() || os::is_opencl_loader(path) ||
       is_among(name, {"ntdll.dll", "kernel32.dll", "kernelbase.dll"}))
-    return;
+    return false;
+  bool uses_opencl = false;
   const Importer importer{module == GetModuleHandleW(nullptr) || !belongs_to_windows(path), os::is_c_library(path)};
   for (const auto* library = directory_of<IMAGE_IMPORT_DESCRIPTOR>(module, IMAGE_DIRECTORY_ENTRY_IMPORT);
        library != nullptr && library->Name != 0 && library->FirstThunk != 0; ++library) {
     auto* const slots = in_module<void*>(module, library->FirstThunk);
     const auto* const names = in_module<ULONGLONG>(module, library->OriginalFirstThunk);
+    if (module_around(slots[0]) == nullptr) continue;  // The module was loaded without its imports.
     for (std::size_t i = 0; slots[i] != nullptr; ++i) {
-      if (module_around(slots[i]) == nullptr) continue;  // The module was loaded without its imports.
       const bool named = library->OriginalFirstThunk != 0 && !IMAGE_SNAP_BY_ORDINAL64(names[i]);
       const std::string_view wanted = named                  ? in_module<char>(module, names[i] + sizeof(WORD))
                                       : importer.is_programs ? exported_name(slots[i])
                                                              : "";
       void* const replacement = importer.replacement(in_module<char>(module, library->Name), wanted, slots[i]);
-      if (replacement != slots[i]) overwrite(&slots[i], replacement);
+      if (replacement == slots[i]) continue;
+      overwrite(&slots[i], replacement);
+      uses_opencl = uses_opencl || wanted.starts_with("cl");
     }
   }
+  return uses_opencl;
 }
 
-struct LoadedModule {
-  ULONG flags;
-  const void* full_name;
-  const void* base_name;
-  HMODULE module;
-};
+/// All of these are linked once the module has been loaded, and stay loaded with it.
+void redirect_with_dependencies(HMODULE module, std::set<HMODULE>& visited) {
+  if (module == nullptr || !visited.insert(module).second) return;
+  if (redirect(module)) later_library_ran_first = true;
+  for (const auto* library = directory_of<IMAGE_IMPORT_DESCRIPTOR>(module, IMAGE_DIRECTORY_ENTRY_IMPORT);
+       library != nullptr && library->Name != 0; ++library)
+    redirect_with_dependencies(GetModuleHandleA(in_module<char>(module, library->Name)), visited);
+}
 
-/// It comes when a module's imports are filled in, and before its own code runs.
-void CALLBACK on_module(ULONG reason, const LoadedModule* loaded, void* /*context*/) {
-  constexpr ULONG was_loaded = 1;
+// Windows also has notifications of loaded modules. Microsoft documents that they come before the imports are filled
+// in, and that they may call no other module, so they are of no use here.
+HMODULE after_loading(HMODULE module) {
   const DWORD error = GetLastError();
-  if (reason == was_loaded) redirect(loaded->module);
+  std::set<HMODULE> visited;
+  // A file that was loaded as data is no module.
+  if (module != nullptr && module_around(module) == module) redirect_with_dependencies(module, visited);
   SetLastError(error);
+  return module;
+}
+
+HMODULE load(HMODULE (*original)(const void*), const void* /*caller*/, const void* name) {
+  return after_loading(original(name));
+}
+
+HMODULE load_with_flags(HMODULE (*original)(const void*, HANDLE, DWORD), const void* /*caller*/, const void* name,
+                        HANDLE file, DWORD flags) {
+  return after_loading(original(name, file, flags));
+}
+
+void* loading_hook_for(std::string_view name, void* function) {
+  if (name == "LoadLibraryA" || name == "LoadLibraryW") return Hook<load>::replace(function);
+  return name == "LoadLibraryExA" || name == "LoadLibraryExW" ? Hook<load_with_flags>::replace(function) : function;
 }
 
 }  // namespace
@@ -130,9 +160,6 @@ void keep_loaded(HMODULE module) {
 void redirect_imports() {
   HMODULE own = own_module();
   keep_loaded(own);
-  auto* const subscribe = os::loaded_function<LONG NTAPI(ULONG, decltype(&on_module), void*, void**)>(
-      L"ntdll.dll", "LdrRegisterDllNotification");
-  if (void* cookie = nullptr; subscribe != nullptr) subscribe(0, on_module, nullptr, &cookie);
   std::vector<HMODULE> modules(4096);
   DWORD bytes = 0;
   K32EnumProcessModules(GetCurrentProcess(), modules.data(), static_cast<DWORD>(modules.size() * sizeof(void*)),
@@ -149,6 +176,6 @@ void redirect_imports() {
   }
 }
 
-bool library_ran_first() { return own_library_was_loaded && loader_was_loaded; }
+bool library_ran_first() { return (own_library_was_loaded && loader_was_loaded) || later_library_ran_first; }
 
 }  // namespace cldiag::layer::platform

@@ -46,7 +46,7 @@ void* stand_in_for(HMODULE loader, std::string_view wanted, void* function);
 void* process_hook_for(std::string_view name, void* function);
 void* heap_hook_for(std::string_view name, void* function);
 
-/// Replaces imports in the modules that are loaded, and in all that follow.
+/// Replaces imports in the modules that are loaded, and in all that those load, as soon as they are.
 void redirect_imports();
 /// Whether a library's own start may have called OpenCL before that.
 bool library_ran_first();
