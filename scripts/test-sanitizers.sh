@@ -17,11 +17,12 @@ layer=$(realpath "$build")/src/layer/libcldiag_layer.so
 
 for sanitizer in address,undefined thread; do
   cmake -S . -B "$build" -DCLDIAG_TESTS=ON -DCLDIAG_SANITIZE=$sanitizer >/dev/null
-  cmake --build "$build" --target cldiag_layer correct --parallel "$(nproc)" >/dev/null
+  cmake --build "$build" --target cldiag_layer correct in_callbacks --parallel "$(nproc)" >/dev/null
   for mode in --verbose --all; do
     # GCC's sanitizers cannot place their shadow memory under the wider randomisation of newer kernels.
-    timeout 600 "$build/cldiag" watch $mode -- env "CLDIAG_LAYER=$layer" "OPENCL_LAYERS=$layer" \
-      setarch -R "$build/tests/examples/correct" >/dev/null
+    watch=(timeout 600 "$build/cldiag" watch "$mode" -- env "CLDIAG_LAYER=$layer" "OPENCL_LAYERS=$layer" setarch -R)
+    "${watch[@]}" "$build/tests/examples/correct" >/dev/null
+    "${watch[@]}" "$build/tests/examples/in_callbacks" event buffer build native free >/dev/null
   done
   echo "-fsanitize=$sanitizer found nothing."
 done

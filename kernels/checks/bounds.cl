@@ -5,8 +5,9 @@ __CLD_CHECK bool __cld_in_bounds(__CLD_REPORTER, uint site, __CLD_ORIGIN o, ulon
                                  uint alignment) {
   const bool inside = __cld_holds(o, at, bytes);
   if (__builtin_expect(inside & (((uint)at & (alignment - 1)) == 0), 1)) return true;
-  __CLD_REPORT(c, site, inside ? CLD_MISALIGNED : CLD_OUT_OF_BOUNDS, o->object, at - o->base, o->size, bytes, stride,
-               alignment);
+  __CLD_REPORT(c, site, inside ? CLD_MISALIGNED : CLD_OUT_OF_BOUNDS, o->object, __cld_offset(o, at), o->size, bytes,
+               stride, alignment);
+  ++c->suppressed;
   return false;
 }
 

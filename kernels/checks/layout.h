@@ -58,6 +58,11 @@ typedef cld_u64 cld_launch;
 #define CLD_SAMPLER_IN_PIXELS 1
 #define CLD_SAMPLER_NORMALISED 2
 
+// The groups that run in one part of a launch. The number of each group is hashed to 32 bits, so that every part is an
+// even sample of the range. The lower half of this is the least hash that runs, and the upper half the greatest.
+typedef cld_u64 cld_part;
+#define CLD_ALL_GROUPS 0xFFFFFFFF00000000UL
+
 #ifdef __cplusplus
 struct cld_extent {
   cld_u64 x, y;

@@ -75,6 +75,7 @@ typedef struct {
   __global cld_record* record;
   cld_launch launch;
   uint x, y, z;
+  uint suppressed;  // Its accesses that were.
   __local uchar* local_cells;
   __private uchar* private_cell;
   __cld_origin returned;
@@ -138,10 +139,25 @@ __CLD_INLINE void __cld_start(__CLD_CONTEXT c, __global cld_record* record, cld_
   c->x = get_global_id(0);
   c->y = get_global_id(1);
   c->z = get_global_id(2);
+  c->suppressed = 0;
   __cld_unknown(&c->returned);
 #if __CLD_ESCAPED > 0
   for (uint i = 0; i < __CLD_ESCAPED; ++i) __cld_null(c->escaped + i);
 #endif
+}
+
+__CLD_INLINE bool __cld_takes_part(cld_part part) {
+  const uint group = (get_group_id(2) * get_num_groups(1) + get_group_id(1)) * get_num_groups(0) + get_group_id(0);
+  return group * 0x9E3779B9u - (uint)part <= (uint)(part >> 32) - (uint)part;
+}
+
+// A suppressed read gives zeros, so a search that has left its array might never find what ends it.
+__CLD_INLINE bool __cld_gives_up(__CLD_CONTEXT c) { return c->suppressed > 4096; }
+
+// AMD's GPUs have pointers of 32 bits to local and private memory. There an address before an object at 0 wraps round.
+__CLD_INLINE ulong __cld_offset(__CLD_ORIGIN o, ulong at) {
+  const bool narrow = (o->space == __CLD_LOCAL && sizeof(__local char*) == 4) || (o->space == __CLD_PRIVATE && sizeof(__private char*) == 4);
+  return narrow ? (ulong)(int)(at - o->base) : at - o->base;
 }
 
 // One comparison, once the compiler has moved the limit out of the loop.

@@ -1,5 +1,7 @@
 #include "properties.hpp"
 
+#include "cldiag/evidence/device.hpp"
+
 namespace cldiag::child {
 namespace {
 
@@ -27,14 +29,10 @@ std::optional<std::string> as_type(const cl::Device& device, cl_device_info name
   return (type & CL_DEVICE_TYPE_GPU) != 0 ? "gpu" : (type & CL_DEVICE_TYPE_ACCELERATOR) != 0 ? "accelerator" : "other";
 }
 
-std::string pci_text(cl_uint domain, cl_uint bus, cl_uint device, cl_uint function) {
-  return text("{:04x}:{:02x}:{:02x}.{:x}", domain, bus, device, function);
-}
-
 std::optional<std::string> as_khr_pci(const cl::Device& device, cl_device_info name) {
   std::array<cl_uint, 4> parts{};
   if (clGetDeviceInfo(device(), name, sizeof parts, parts.data(), nullptr) != CL_SUCCESS) return std::nullopt;
-  return pci_text(parts[0], parts[1], parts[2], parts[3]);
+  return pci_text(parts);
 }
 
 std::optional<std::string> as_nvidia_pci(const cl::Device& device, cl_device_info name) {
@@ -43,14 +41,14 @@ std::optional<std::string> as_nvidia_pci(const cl::Device& device, cl_device_inf
   cl_uint domain = 0;
   if (device.getInfo(name, &bus) != CL_SUCCESS || device.getInfo(name + 1, &slot) != CL_SUCCESS) return std::nullopt;
   device.getInfo(name + 2, &domain);  // Old drivers lack it.
-  return pci_text(domain, bus, slot >> 3, slot & 7);
+  return pci_text({domain, bus, slot >> 3, slot & 7});
 }
 
 std::optional<std::string> as_amd_pci(const cl::Device& device, cl_device_info name) {
   std::array<cl_uchar, 24> topology{};
   if (clGetDeviceInfo(device(), name, sizeof topology, topology.data(), nullptr) != CL_SUCCESS || topology[0] != 1)
     return std::nullopt;
-  return pci_text(0, topology[21], topology[22], topology[23]);
+  return pci_text({0, topology[21], topology[22], topology[23]});
 }
 
 std::optional<std::string> as_uuid(const cl::Device& device, cl_device_info name) {

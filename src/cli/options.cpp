@@ -58,6 +58,11 @@ class Parser {
                      "Run a kernel unchecked if its checked form takes longer to build (60)")
         ->check(CLI::Range(0.01, 1e6))
         ->type_name("SECONDS");
+    watch
+        ->add_option("--watchdog", options_.watchdog,
+                     "Keep checked launches well below this limit, in place of the device's own; 0 for none")
+        ->check(CLI::Range(0.0, 1e6))
+        ->type_name("SECONDS");
     repeatable(watch->add_option("--suppress", options_.suppression_files,
                                  "Lines of CAUSE:PATTERN for findings that are known; repeatable"),
                "FILE");

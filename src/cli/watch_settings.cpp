@@ -50,7 +50,8 @@ WatchSettings watch_settings(const Options& options) {
           .build_limit = options.build_limit,
           .capture = capture,
           .suppressions = read_suppressions(options.suppression_files),
-          .breaks = options.breaks};
+          .breaks = options.breaks,
+          .watchdog = options.watchdog};
 }
 
 }  // namespace cldiag

@@ -20,6 +20,7 @@ void Slot::clear() {
   progress = 0;
   stalled_at = 0;
   building = 0;
+  trial_kernel.set("");
   counters = {};
   calls = {};
   transfers = {};

@@ -21,6 +21,15 @@ Body* earlier(std::vector<Event>& events, const Body& repeat, Key Body::*key) {
   return nullptr;
 }
 
+std::vector<LaunchRejected*> rejections_of(std::vector<Event>& events, const std::string& kernel) {
+  std::vector<LaunchRejected*> found;
+  for (Event& event : events) {
+    auto* rejected = std::get_if<LaunchRejected>(&event.body);
+    if (rejected != nullptr && rejected->launch.kernel == kernel) found.push_back(rejected);
+  }
+  return found;
+}
+
 }  // namespace
 
 void EventLog::drain(Journal& journal) {
@@ -43,10 +52,7 @@ void EventLog::retract_rejections(const std::string& kernel) {
 }
 
 void EventLog::note_substitute(const LaunchAccepted& accepted) {
-  for (Event& event : events_) {
-    auto* rejected = std::get_if<LaunchRejected>(&event.body);
-    if (rejected != nullptr && rejected->launch.kernel == accepted.kernel) rejected->substitute = accepted.substitute;
-  }
+  for (LaunchRejected* rejected : rejections_of(events_, accepted.kernel)) rejected->substitute = accepted.substitute;
 }
 
 void EventLog::add(Event event) {
@@ -56,6 +62,10 @@ void EventLog::add(Event event) {
   }
   if (const auto* accepted = std::get_if<LaunchAccepted>(&event.body))
     return accepted->substitute.empty() ? retract_rejections(accepted->kernel) : note_substitute(*accepted);
+  if (const auto* output = std::get_if<RefusedOutput>(&event.body)) {
+    for (LaunchRejected* rejected : rejections_of(events_, output->kernel)) rejected->output_unused = !output->used;
+    return;
+  }
   if (const auto* fault = std::get_if<KernelFault>(&event.body)) {
     if (KernelFault* same = earlier(events_, *fault, &KernelFault::id)) return void(same->hit = fault->hit);
   }

@@ -28,12 +28,13 @@ class SlotReader {
   SlotReader(const Slot& slot, const EventLog& log, const Ending& ending) : slot_(slot), log_(log), ending_(ending) {}
 
   Watched read() {
+    if (ended_well()) excuse_refusals();
     for (const Event& event : log_.events()) read_state(event);
     const std::vector<PendingLaunch> pending = slot_.launches.pending();
     const Device device = device_in_question(pending);
     experiment_.enqueues = slot_.counters.submissions;
     experiment_.measurements["launches"] = static_cast<double>(slot_.counters.launches);
-    experiment_.kernels = describe::kernel_coverage(log_.events());
+    experiment_.kernels = describe::kernel_coverage(log_.events(), slot_.trial_kernel.get());
     evidence_.handles_checked = true;
     evidence_.cpu_device = device.is_cpu();
     evidence_.platforms = std::max(1, static_cast<int>(platforms_.size()));
@@ -56,11 +57,29 @@ class SlotReader {
       const auto after = tests_.upper_bound(fact.place.launch.value_or(0));
       if (fact.place.launch && after != tests_.begin()) fact.place.test = std::prev(after)->second;
     }
-    const bool unseen_work = began_late_ || log_.lost() > 0 || (slot_.counters.uninspected > 0 && !evidence_.failed());
+    const bool unseen_work =
+        unseen_launches_ || log_.lost() > 0 || (slot_.counters.uninspected > 0 && !evidence_.failed());
     return {experiment_, device, {{slot_.process}, {process_.name}}, process_, callers_, unseen_work};
   }
 
  private:
+  /// Only the status of cldiag's own children is known. That of any other process is its parent's to judge.
+  bool ended_well() const {
+    const auto is_failure = [](const Event& event) { return std::holds_alternative<FirstFailure>(event.body); };
+    return (ending_.exit ? ending_.exit->status == 0 : slot_.exited != 0) &&
+           std::ranges::none_of(log_.events(), is_failure);
+  }
+
+  /// A program that does without the output of a refused launch may have done the work on the host.
+  void excuse_refusals() {
+    for (const Event& event : log_.events()) {
+      const auto* rejected = std::get_if<LaunchRejected>(&event.body);
+      if (rejected == nullptr || !rejected->output_unused) continue;
+      excused_.insert(rejected->launch.kernel);
+      experiment_.notes.push_back(describe::remark_on(*rejected, {event, slot_.counters, false}));
+    }
+  }
+
   /// Takes in the events that are no finding.
   void read_state(const Event& event) {
     if (const auto* used = std::get_if<DeviceUsed>(&event.body)) {
@@ -81,20 +100,22 @@ class SlotReader {
       const describe::Context context{event, slot_.counters, true};
       const CallError error{std::string(context.call()), failed->code, std::nullopt, context.site(),
                             describe::refusal_text(failed->refusal)};
-      std::vector<CallError>& list = failed->survivable ? experiment_.refused : evidence_.errors;
+      const bool survivable = failed->survivable || excused_.contains(failed->rejected_kernel);
+      std::vector<CallError>& list = survivable ? experiment_.refused : evidence_.errors;
       const auto same = [&](const CallError& one) { return one.call == error.call && one.code == error.code; };
       if (std::none_of(list.begin(), list.end(), same)) list.push_back(error);
-      if (failed->survivable && kind_of(event.function) != CallKind::query && evidence_.errors.empty())
+      if (survivable && kind_of(event.function) != CallKind::query && evidence_.errors.empty())
         refusals_.push_back(error);
-      if (!failed->survivable && callers_.empty()) callers_ = context.callers();
-      if (!failed->survivable) evidence_.earlier_refusals = refusals_;
+      if (!survivable && callers_.empty()) callers_ = context.callers();
+      if (!survivable) evidence_.earlier_refusals = refusals_;
     }
     if (const auto* message = std::get_if<DriverMessage>(&event.body))
       add_once(evidence_.callbacks, std::string(trim(message->text)));
     if (const auto* gap = std::get_if<CoverageGap>(&event.body)) {
       add_once(gap->kind == CoverageGap::Kind::relaxed_math ? experiment_.notes : experiment_.not_covered,
                describe::gap_text(gap->kind));
-      began_late_ = began_late_ || gap->kind == CoverageGap::Kind::early_calls;
+      unseen_launches_ = unseen_launches_ || gap->kind == CoverageGap::Kind::early_calls ||
+                         gap->kind == CoverageGap::Kind::extension_launches;
     }
     if (const auto* failure = std::get_if<FirstFailure>(&event.body)) failure_ = failure;
   }
@@ -131,15 +152,15 @@ class SlotReader {
       if (std::holds_alternative<KernelFault>(event.body)) append(evidence_.facts, std::exchange(faults, {}));
       const auto* ignored = std::get_if<ErrorIgnored>(&event.body);
       const Answer harm = ignored != nullptr ? did_harm(*ignored, used_null) : Answer::yes;
-      if (harm == Answer::no) continue;
+      const auto* rejected = std::get_if<LaunchRejected>(&event.body);
+      if (harm == Answer::no || (rejected != nullptr && excused_.contains(rejected->launch.kernel))) continue;
       const describe::Context context{event, slot_.counters, failed};
       const auto fact_of = [&](const auto& body) -> describe::MaybeFact {
         if constexpr (requires { describe::fact_of(body, context); }) return describe::fact_of(body, context);
         return std::nullopt;
       };
       if (describe::MaybeFact fact = std::visit(fact_of, event.body)) {
-        ends_with_refused_launch =
-            std::holds_alternative<LaunchRejected>(event.body) && ends_with_refused(event.function, slot_);
+        ends_with_refused_launch = rejected != nullptr && ends_with_refused(event.function, slot_);
         add_callers(*fact);
         fact->doubtful = fact->doubtful || harm == Answer::unknown;
         fact->place.callers = context.callers();
@@ -220,7 +241,8 @@ class SlotReader {
   Lines platforms_;
   std::vector<CallError> refusals_;  ///< Before the first failure.
   const FirstFailure* failure_ = nullptr;
-  bool began_late_ = false;
+  std::set<std::string> excused_;  ///< The kernels whose refused launches are no finding.
+  bool unseen_launches_ = false;
 };
 
 }  // namespace

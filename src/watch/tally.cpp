@@ -12,6 +12,10 @@ void Tally::add_sums(const Watched& process) {
   launches_ += experiment.measurements.at("launches");
   unseen_work_ = unseen_work_ || process.unseen_work;
   for (const std::string& gap : experiment.not_covered) add_once(gaps_, gap);
+  constexpr std::size_t most_notes = 100;
+  for (const std::string& note : experiment.evidence.failed() ? Lines{} : experiment.notes) {
+    if (notes_.size() < most_notes) add_once(notes_, note);
+  }
   for (const KernelCoverage& kernel : experiment.kernels)
     kernels_.try_emplace({kernel.name, kernel.checked, kernel.reason}, kernel);
   const auto is_build = [](const CallError& error) { return error.code == CL_BUILD_PROGRAM_FAILURE; };
@@ -61,6 +65,7 @@ WatchedRun Tally::total() const {
   run.processes.front().unseen_work = unseen_work_;
   Experiment& experiment = run.processes.front().experiment;
   experiment.not_covered = gaps_;
+  for (const std::string& note : notes_) add_once(experiment.notes, note);
   experiment.kernels.clear();
   for (const auto& [key, kernel] : kernels_) experiment.kernels.push_back(kernel);
   experiment.measurements["launches"] = launches_;

@@ -35,6 +35,7 @@ class Tally {
   double launches_ = 0;
   bool unseen_work_ = false;
   Lines gaps_;
+  Lines notes_;  ///< Of the processes that did not fail.
   std::map<std::tuple<std::string, bool, std::string>, KernelCoverage> kernels_;
 };
 

@@ -33,6 +33,7 @@ class Supervisor {
     channel_.supervisor = os::process_id();
     channel_.options = {settings.synchronous, settings.guards, settings.checks, settings.build_limit};
     channel_.options.kernel_patterns.set(patterns);
+    channel_.options.watchdog = settings.watchdog;
     channel_.options.breaks = settings.breaks;
     channel_.options.has_timeout = settings.timeout.has_value();
     channel_.options.host_sites = settings.host_sites;

@@ -164,13 +164,17 @@ def test_quotes_in_options_are_not_guessed_at(machine, options):
     assert output == here.execute(command).stdout != "" and not result["kernels"][0]["checked"]
 
 
-@pytest.mark.parametrize("rounds, checked", [(100, True), (30000, False)])
-def test_a_kernel_whose_loops_llvmpipe_cut_short_is_not_called_checked(machine, rounds, checked):
+@pytest.mark.parametrize("rounds, checked", [("100", True), ("30000", False), ("100 * c[0]", True),
+                                             ("30000 * c[0]", False)])
+def test_a_kernel_whose_loops_llvmpipe_would_cut_short_runs_unchecked(machine, rounds, checked):
     body = f"""int t[8]; for (int i = 0; i < 8; ++i) t[i] = 0;
         for (int i = 0; i < {rounds}; ++i) t[b[i & 63] & 7] += i;
         a[get_global_id(0)] = t[c[0]];"""
-    (kernel,) = run_kernels(machine("rusticl"), f"{HEAD} {{ {body} }}", ["--all"])[0]["kernels"]
-    assert kernel["checked"] == checked and (checked or "results may be wrong" in kernel["reason"])
+    here = machine("rusticl")
+    result, output = run_kernels(here, f"{HEAD} {{ {body} }}", ["--all"])
+    (kernel,) = result["kernels"]
+    assert kernel["checked"] == checked and (checked or "llvmpipe's limit" in kernel["reason"])
+    assert output == here.execute([example("run_kernels"), 0, "", "k.cl"]).stdout
 
 
 @pytest.mark.parametrize("driver, flags", [(DRIVERS[0], []), (DRIVERS[0], ["--bounds"])])
@@ -415,9 +419,33 @@ def test_an_unset_user_event_is_certain_only_if_nothing_can_set_it(machine, vari
     assert [(one["cause"], one["confidence"]) for one in result["findings"]] == [("blocked-on-user-event", confidence)]
 
 
-@pytest.mark.parametrize("variant, words", [("fallback-kernel", "of kernel 'plain', had the same buffers"),
-                                            ("fallback-to-host", "If it falls back to the host on purpose")])
-def test_a_refused_launch_that_the_program_may_have_answered_is_not_certain(machine, variant, words):
-    (finding,) = machine("pocl").watch(example("harmless"), variant, status=1)[0]["findings"]
+def test_a_refused_launch_that_another_kernel_may_have_answered_is_not_certain(machine):
+    (finding,) = machine("pocl").watch(example("harmless"), "fallback-kernel", status=1)[0]["findings"]
     assert (finding["cause"], finding["confidence"]) == ("work-group-too-large", "likely")
-    assert words in " ".join(finding["evidence"])
+    assert "of kernel 'plain', had the same buffers" in " ".join(finding["evidence"])
+
+
+@pytest.mark.parametrize("driver", DRIVERS)
+@pytest.mark.parametrize("variant", ["fallback-to-host", "fallback-by-write", "fallback-by-map"])
+@pytest.mark.parametrize("parent", [[], ["sh", "-c", '"$@"; "$@"; true', "sh"]], ids=["alone", "in-a-script"])
+def test_a_refused_launch_whose_output_is_not_used_is_a_remark(machine, driver, variant, parent):
+    result, _ = machine(driver).watch(*parent, example("harmless"), variant)
+    (note,) = result["notes"]
+    assert (result["outcome"], result["findings"]) == ("ok", [])
+    assert "kernel 'next'" in note and "a group of 32768" in note and "did not use what that launch" in note
+
+
+@pytest.mark.parametrize("driver", DRIVERS)
+@pytest.mark.parametrize("variant", ["no-fallback", "no-fallback-by-map"])
+def test_a_refused_launch_whose_output_is_used_is_a_finding(machine, driver, variant):
+    result, _ = machine(driver).watch(example("harmless"), variant, status=1)
+    assert cause(result) == "work-group-too-large" and "notes" not in result
+
+
+@pytest.mark.parametrize("driver", DRIVERS)
+@pytest.mark.parametrize("search", ["while (b[i] != -7) ++i;", "for (;; ++i) if (b[i] == -7) break;",
+                                    "while (b[++i] != -7);", "do ++i; while (at(b, i) != -7);"])
+def test_a_search_that_leaves_its_buffer_ends_though_its_reads_are_suppressed(machine, driver, search):
+    source = f"int at(global int* p, int i) {{ return p[i]; }}\n{HEAD} {{ int i = 0; {search} a[0] = i; }}"
+    result, _ = run_kernels(machine(driver), source, ["--bounds", "--timeout", 60], status=1)
+    assert [finding["cause"] for finding in result["findings"]] == ["kernel-out-of-bounds"]

@@ -1,5 +1,8 @@
 # Small programs with one fault each, or none. They are built as users build theirs, with debug information.
 file(GLOB examples CONFIGURE_DEPENDS *.cpp)
+if(WIN32)
+  list(FILTER examples EXCLUDE REGEX "/(in_callbacks|device_limits|other_drivers).cpp")  # Wine's OpenCL.dll lacks too much.
+endif()
 foreach(example IN LISTS examples)
   get_filename_component(name "${example}" NAME_WE)
   add_executable(${name} "${example}")
@@ -14,6 +17,8 @@ if(WIN32)
   return()
 endif()
 cldiag_sanitize(correct)
+cldiag_sanitize(in_callbacks)
+set_target_properties(in_callbacks PROPERTIES ENABLE_EXPORTS ON)
 
 add_executable(opens_loader opens_loader.c)
 target_link_libraries(opens_loader PRIVATE cldiag_headers cldiag_warnings ${CMAKE_DL_LIBS})

@@ -190,6 +190,22 @@ void fallback_to_host(Program& p) {
   p.reads_result = false;
 }
 
+void fallback_by_write(Program& p) {
+  const std::vector<cl_int> fives(items, 5);
+  if (huge_group_is_refused(p))
+    clEnqueueWriteBuffer(p.queue, p.out, CL_TRUE, 0, bytes, fives.data(), 0, nullptr, nullptr);
+}
+
+/// As OpenCV does, it waits for the queue and maps the result for reading and writing.
+void map_after_refusal(Program& p, bool computes) {
+  huge_group_is_refused(p);
+  clFinish(p.queue);
+  auto* view = static_cast<cl_int*>(
+      clEnqueueMapBuffer(p.queue, p.out, CL_TRUE, CL_MAP_READ | CL_MAP_WRITE, 0, bytes, 0, nullptr, nullptr, nullptr));
+  if (computes) std::fill_n(view, items, 5);
+  clEnqueueUnmapMemObject(p.queue, p.out, view, 0, nullptr, nullptr);
+}
+
 void freed_by_own_function(Program& p) {
   require(p.has_shared_memory());
   void* block = clSVMAlloc(p.context, CL_MEM_READ_WRITE, bytes, 0);
@@ -423,35 +439,40 @@ void many_buffers(Program& p) {
 }  // namespace
 
 int main(int argc, char** argv) {
-  const std::map<std::string, void (*)(Program&)> variants{{"regenerated-header", regenerated_header},
-                                                           {"header-changed-in-callback", header_changed_in_callback},
-                                                           {"tuner", tuner},
-                                                           {"freed-by-own-function", freed_by_own_function},
-                                                           {"number-like-a-handle", number_like_a_handle},
-                                                           {"fallback-kernel", fallback_kernel},
-                                                           {"fallback-to-host", fallback_to_host},
-                                                           {"rebuilt", rebuilt},
-                                                           {"parent-regained", parent_regained},
-                                                           {"image-too-wide", image_too_wide},
-                                                           {"parent-released-first", parent_released_first},
-                                                           {"moved-to-host", moved_to_host},
-                                                           {"long-queue", long_queue},
-                                                           {"program-variables", program_variables},
-                                                           {"native-kernel", native_kernel},
-                                                           {"image-over-mapped", image_over_mapped},
-                                                           {"image-behind-event", image_behind_event},
-                                                           {"recorded-copy", recorded_copy},
-                                                           {"handled-refusal", handled_refusal},
-                                                           {"threads-in-turn", threads_in_turn},
-                                                           {"pointer-then-buffer", pointer_then_buffer},
-                                                           {"failed-build", failed_build},
-                                                           {"optional-kernel", optional_kernel},
-                                                           {"freed-by-destructor", freed_by_destructor},
-                                                           {"freed-once-next-runs", freed_once_next_runs},
-                                                           {"freed-by-native-kernel", freed_by_native_kernel},
-                                                           {"memory-flags", memory_flags},
-                                                           {"oversubscribed", oversubscribed},
-                                                           {"many-buffers", many_buffers}};
+  const std::map<std::string, void (*)(Program&)> variants{
+      {"regenerated-header", regenerated_header},
+      {"header-changed-in-callback", header_changed_in_callback},
+      {"tuner", tuner},
+      {"freed-by-own-function", freed_by_own_function},
+      {"number-like-a-handle", number_like_a_handle},
+      {"fallback-kernel", fallback_kernel},
+      {"fallback-to-host", fallback_to_host},
+      {"fallback-by-write", fallback_by_write},
+      {"fallback-by-map", [](Program& p) { map_after_refusal(p, true); }},
+      {"no-fallback-by-map", [](Program& p) { map_after_refusal(p, false); }},
+      {"no-fallback", [](Program& p) { huge_group_is_refused(p); }},
+      {"rebuilt", rebuilt},
+      {"parent-regained", parent_regained},
+      {"image-too-wide", image_too_wide},
+      {"parent-released-first", parent_released_first},
+      {"moved-to-host", moved_to_host},
+      {"long-queue", long_queue},
+      {"program-variables", program_variables},
+      {"native-kernel", native_kernel},
+      {"image-over-mapped", image_over_mapped},
+      {"image-behind-event", image_behind_event},
+      {"recorded-copy", recorded_copy},
+      {"handled-refusal", handled_refusal},
+      {"threads-in-turn", threads_in_turn},
+      {"pointer-then-buffer", pointer_then_buffer},
+      {"failed-build", failed_build},
+      {"optional-kernel", optional_kernel},
+      {"freed-by-destructor", freed_by_destructor},
+      {"freed-once-next-runs", freed_once_next_runs},
+      {"freed-by-native-kernel", freed_by_native_kernel},
+      {"memory-flags", memory_flags},
+      {"oversubscribed", oversubscribed},
+      {"many-buffers", many_buffers}};
   Program program;
   variants.at(variant(argc, argv))(program);
   if (program.reads_result) program.show(program.out);

@@ -103,7 +103,12 @@ const std::map<std::string, void (*)(Program&)> variants{
        set_arguments(p.fill, Setup(nullptr).buffer(4096));
        p.run();
      }},
-    {"large-group", [](Program& p) { p.run(p.fill, 1 << 20); }},
+    {"large-group",
+     [](Program& p) {
+       cl_int first = 0;
+       p.run(p.fill, 1 << 20);
+       clEnqueueReadBuffer(p.queue, p.out, CL_TRUE, 0, sizeof first, &first, 0, nullptr, nullptr);
+     }},
     {"large-local",
      [](Program& p) {
        cl_kernel kernel = p.kernel("use_scratch");

@@ -5,43 +5,19 @@
 #include <cstdlib>
 #include <cstring>
 
-#include "driver.hpp"
+#include "api.hpp"
 
 namespace sim {
 
 cl_icd_dispatch dispatch;
+std::recursive_mutex mutex;
 
 namespace {
 
 _cl_platform_id platform;
 _cl_device_id device;
-std::recursive_mutex mutex;
 const pid_t first_process = getpid();
 constexpr const char* context_mark = "SIM_CONTEXT_MADE_BY";
-
-struct Reply {
-  size_t size;
-  void* value;
-  size_t* used;
-
-  cl_int bytes(const void* data, size_t length) const {
-    if (used != nullptr) *used = length;
-    if (value != nullptr && size < length) return CL_INVALID_VALUE;
-    if (value != nullptr) std::memcpy(value, data, length);
-    return CL_SUCCESS;
-  }
-  template <class T>
-  cl_int of(T data) const {
-    return bytes(&data, sizeof(T));
-  }
-  cl_int text(const std::string& data) const { return bytes(data.c_str(), data.size() + 1); }
-};
-
-template <class T>
-T* made(T* object, cl_int* result, cl_int code = CL_SUCCESS) {
-  if (result != nullptr) *result = code;
-  return object;
-}
 
 template <class T>
 cl_int retain(T* object) {
@@ -97,8 +73,12 @@ cl_int device_info(cl_device_id /*device*/, cl_device_info name, size_t size, vo
     case CL_DEVICE_VERSION:
       return reply.text("OpenCL 1.2 simulated");
     case CL_DEVICE_EXTENSIONS:
-      return reply.text(
-          personality().vendor == nvidia ? "cl_khr_device_uuid cl_khr_pci_bus_info cl_nv_device_attribute_query" : "");
+      return reply.text(personality().vendor == nvidia
+                            ? "cl_khr_device_uuid cl_khr_pci_bus_info cl_nv_device_attribute_query"
+                        : is("intel") ? "cl_intel_subgroups cl_intel_required_subgroup_size"
+                                      : "cl_khr_subgroups");
+    case CL_DEVICE_IMAGE_SUPPORT:
+      return reply.of<cl_bool>(personality().vendor == intel ? CL_TRUE : CL_FALSE);
     case CL_DEVICE_TYPE:
       return reply.of<cl_device_type>(CL_DEVICE_TYPE_GPU);
     case CL_DEVICE_PLATFORM:
@@ -145,6 +125,7 @@ cl_mem create_buffer(cl_context context, cl_mem_flags flags, size_t size, void* 
   if (size == 0 || (size > memory_bytes / 4 && !is("nvidia")))
     return made<_cl_mem>(nullptr, result, CL_INVALID_BUFFER_SIZE);
   auto* buffer = new _cl_mem{{}, context, 0, size, flags};
+  note_buffer(buffer);
   if (host != nullptr && place(buffer)) std::memcpy(memory() + buffer->address, host, size);
   return made(buffer, result);
 }
@@ -173,28 +154,14 @@ void leave_parent(cl_mem part) {
 cl_int set_argument(cl_kernel kernel, cl_uint index, size_t size, const void* value) {
   const std::lock_guard lock(mutex);
   const std::vector<std::string> names = signature(kernel->name);
-  if (index >= names.size()) return CL_INVALID_ARG_INDEX;
+  if (index >= names.size() && !kernel->checked) return CL_INVALID_ARG_INDEX;
   _cl_kernel::Argument argument{0, size};
   if (value != nullptr) std::memcpy(&argument.value, value, std::min(size, sizeof argument.value));
-  const auto* buffer = names[index][0] == '*' ? reinterpret_cast<cl_mem>(argument.value) : nullptr;
+  argument.is_buffer = index < names.size() ? names[index][0] == '*' : is_buffer(argument.value);
+  const auto* buffer = argument.is_buffer ? reinterpret_cast<cl_mem>(argument.value) : nullptr;
   if (buffer != nullptr && (buffer->table != &dispatch || buffer->context != kernel->program->context))
     return CL_INVALID_MEM_OBJECT;
   kernel->arguments[index] = argument;
-  return CL_SUCCESS;
-}
-
-/// What every enqueue has in common.
-cl_int submit(cl_command_queue queue, cl_uint waits, const cl_event* list, cl_event* event) {
-  if (queue->references == 0) std::raise(SIGSEGV);
-  if (getpid() != first_process) return CL_MEM_OBJECT_ALLOCATION_FAILURE;
-  if (const std::uint64_t limit = personality().stalls_after; ++queue->context->submissions >= limit && limit > 0)
-    stall();
-  for (cl_uint i = 0; i < waits; ++i) {
-    if (is("needs-flush") && list[i]->queue != queue && !list[i]->queue->flushed)
-      queue->context->busy_until = now() + 3600;
-  }
-  queue->flushed = false;
-  if (event != nullptr) *event = new _cl_event{{}, queue};
   return CL_SUCCESS;
 }
 
@@ -227,7 +194,7 @@ cl_int transfer(cl_command_queue queue, cl_mem buffer, cl_bool blocking, size_t 
     return CL_OUT_OF_RESOURCES;
   }
   const std::lock_guard lock(mutex);
-  if (!place(buffer)) return CL_MEM_OBJECT_ALLOCATION_FAILURE;
+  if (!use(buffer)) return CL_MEM_OBJECT_ALLOCATION_FAILURE;
   if (context->fault != Fault::none) return CL_SUCCESS;
   if constexpr (reading) {
     std::memcpy(host, memory() + buffer->address + offset, size);
@@ -257,6 +224,7 @@ cl_int event_info(cl_event event, cl_event_info name, size_t size, void* value, 
 cl_int kernel_info(cl_kernel kernel, cl_kernel_info name, size_t size, void* value, size_t* used) {
   const Reply reply{size, value, used};
   if (name == CL_KERNEL_FUNCTION_NAME) return reply.text(kernel->name);
+  if (name == CL_KERNEL_PROGRAM) return reply.of(kernel->program);
   return name == CL_KERNEL_NUM_ARGS ? reply.of(static_cast<cl_uint>(signature(kernel->name).size())) : CL_INVALID_VALUE;
 }
 
@@ -277,7 +245,8 @@ cl_int group_info(cl_kernel /*kernel*/, cl_device_id /*device*/, cl_kernel_work_
 
 void* extension(const char* name) {
   if (std::string_view(name) == "clGetPlatformInfo") return reinterpret_cast<void*>(platform_info);
-  return std::string_view(name) == "clIcdGetPlatformIDsKHR" ? reinterpret_cast<void*>(platform_ids) : nullptr;
+  return std::string_view(name) == "clIcdGetPlatformIDsKHR" ? reinterpret_cast<void*>(platform_ids)
+                                                            : vendors_extension(name);
 }
 
 [[gnu::constructor]] void fill_dispatch_table() {
@@ -318,26 +287,23 @@ void* extension(const char* name) {
     buffer->destructors.emplace(buffer->destructors.begin(), callback, data);
     return CL_SUCCESS;
   };
-  d.clEnqueueMigrateMemObjects = [](cl_command_queue queue, cl_uint, const cl_mem* objects,
-                                    cl_mem_migration_flags flags, cl_uint waits, const cl_event* list,
-                                    cl_event* event) {
-    const std::lock_guard lock(mutex);
-    const bool is_divided = objects[0]->parent != nullptr || !objects[0]->parts.empty();
-    if (is("nvidia") && is_divided && (flags & CL_MIGRATE_MEM_OBJECT_HOST) != 0) std::abort();
-    return submit(queue, waits, list, event);
-  };
-  d.clCreateProgramWithSource = [](cl_context context, cl_uint, const char**, const size_t*, cl_int* result) {
-    return made(new _cl_program{{}, context}, result);
+  d.clCreateProgramWithSource = [](cl_context context, cl_uint, const char** texts, const size_t* sizes,
+                                   cl_int* result) {
+    return made(new _cl_program{{}, context, sizes == nullptr ? texts[0] : ""}, result);
   };
   d.clRetainProgram = retain;
   d.clReleaseProgram = release;
-  d.clBuildProgram = [](auto...) -> cl_int {
+  d.clBuildProgram = [](cl_program program, cl_uint, const cl_device_id*, const char* options, auto...) -> cl_int {
+    program->is_version_2 = options != nullptr && std::strstr(options, "-cl-std=CL2.0") != nullptr;
     if (is("crashes-in-build")) std::raise(SIGSEGV);
     if (is("hangs-in-build")) stall();
+    if (is("rocm")) append_to("sources.cl", program->source + '\f');
     return CL_SUCCESS;
   };
   d.clCreateKernel = [](cl_program program, const char* name, cl_int* result) {
-    return made(new _cl_kernel{{}, program, name}, result);
+    constexpr std::string_view prefix = "__cld_kernel_";
+    const bool checked = std::string_view(name).starts_with(prefix);
+    return made(new _cl_kernel{{}, program, name + (checked ? prefix.size() : 0), checked}, result);
   };
   d.clRetainKernel = retain;
   d.clReleaseKernel = release;
@@ -359,13 +325,12 @@ void* extension(const char* name) {
   d.clFinish = finish;
   d.clEnqueueReadBuffer = transfer<true, void>;
   d.clEnqueueWriteBuffer = transfer<false, const void>;
-  d.clEnqueueMapBuffer = [](cl_command_queue, cl_mem buffer, cl_bool, cl_map_flags, size_t offset, size_t, cl_uint,
-                            const cl_event*, cl_event*, cl_int* result) -> void* {
-    return place(buffer) ? made(memory() + buffer->address + offset, result)
-                         : made<char>(nullptr, result, CL_MAP_FAILURE);
+  add_memory_commands(d);
+  d.clEnqueueMarkerWithWaitList = submit;
+  d.clGetKernelSubGroupInfoKHR = [](cl_kernel kernel, cl_device_id, cl_uint, size_t, const void*, size_t size,
+                                    void* value, size_t* used) {
+    return Reply{size, value, used}.of(sub_group_size(kernel));
   };
-  d.clEnqueueUnmapMemObject = [](cl_command_queue queue, cl_mem, void*, cl_uint waits, const cl_event* list,
-                                 cl_event* event) { return submit(queue, waits, list, event); };
   // Commands run at once here, so a user event holds nothing back.
   d.clCreateUserEvent = [](cl_context, cl_int* result) { return made(new _cl_event, result); };
   d.clSetUserEventStatus = [](cl_event, cl_int) { return CL_SUCCESS; };
@@ -375,6 +340,21 @@ void* extension(const char* name) {
 }
 
 }  // namespace
+
+cl_int submit(cl_command_queue queue, cl_uint waits, const cl_event* list, cl_event* event) {
+  if (queue->references == 0) std::raise(SIGSEGV);
+  if (getpid() != first_process) return CL_MEM_OBJECT_ALLOCATION_FAILURE;
+  if (const std::uint64_t limit = personality().stalls_after; ++queue->context->submissions >= limit && limit > 0)
+    stall();
+  for (cl_uint i = 0; i < waits; ++i) {
+    if (is("needs-flush") && list[i]->queue != queue && !list[i]->queue->flushed)
+      queue->context->busy_until = now() + 3600;
+  }
+  queue->flushed = false;
+  if (event != nullptr) *event = new _cl_event{{}, queue};
+  return CL_SUCCESS;
+}
+
 }  // namespace sim
 
 extern "C" [[gnu::visibility("default")]] void* clGetExtensionFunctionAddress(const char* name) {

@@ -6,7 +6,10 @@
 #include <chrono>
 #include <cstdio>
 #include <cstdlib>
+#include <fstream>
+#include <set>
 #include <thread>
+#include <utility>
 
 #include "driver.hpp"
 
@@ -18,6 +21,7 @@ constexpr Personality personalities[] = {
     {"watchdog", nvidia, 1.0},
     {"falls-off-bus", nvidia, 1.0},  // Where the watchdog would act, Xid 79.
     {"wedged", nvidia},              // After a fault, new processes fail too.
+    {"crowded", nvidia},             // Another program has a quarter of its memory.
     {"rocm", amd},
     {"intel", intel},
     {"wrap", intel, 0, 65536},
@@ -38,6 +42,7 @@ constexpr Personality personalities[] = {
 
 std::size_t next_address = 4096;
 std::size_t live_bytes = 0;
+std::set<std::uint64_t> buffers;
 bool process_poisoned = false;
 
 std::string wedge_file() {
@@ -109,16 +114,45 @@ char* memory() {
 }
 
 bool place(cl_mem buffer) {
-  if (buffer->placed) return true;
-  if (live_bytes + buffer->size > memory_bytes || next_address > 6 * memory_bytes) return false;
-  buffer->address = next_address;
-  buffer->placed = true;
-  next_address += (buffer->size + 511) / 512 * 512;
+  if (buffer->parent != nullptr && buffer->placed) return place(buffer->parent);
+  if (buffer->placed && !buffer->on_host) return true;
+  const std::size_t room = is("crowded") ? memory_bytes / 4 * 3 : memory_bytes;
+  if (live_bytes + buffer->size > room || next_address > 6 * memory_bytes) return false;
+  if (!std::exchange(buffer->placed, true))
+    buffer->address = std::exchange(next_address, next_address + (buffer->size + 511) / 512 * 512);
+  buffer->on_host = false;
   live_bytes += buffer->size;
   return true;
 }
 
-void give_back(cl_mem buffer) { live_bytes -= buffer->placed && buffer->parent == nullptr ? buffer->size : 0; }
+bool use(cl_mem buffer) {
+  if (personality().vendor == nvidia && buffer->parent != nullptr && buffer->parent->on_host) std::abort();
+  for (cl_mem part : buffer->parts) {
+    if (part->maps > 0) std::abort();
+  }
+  return place(buffer);
+}
+
+void move_to_host(cl_mem buffer) {
+  give_back(buffer);
+  buffer->on_host = buffer->placed && buffer->parent == nullptr;
+}
+
+void give_back(cl_mem buffer) {
+  live_bytes -= buffer->placed && !buffer->on_host && buffer->parent == nullptr ? buffer->size : 0;
+}
+
+void note_buffer(cl_mem buffer) {
+  buffers.insert(reinterpret_cast<std::uint64_t>(buffer));
+  if (is("crowded")) append_to("buffers.log", std::to_string(buffer->size) + "\n");
+}
+
+bool is_buffer(std::uint64_t handle) { return buffers.contains(handle); }
+
+void append_to(const std::string& file, const std::string& text) {
+  if (const char* folder = std::getenv("SIM_FOLDER"))
+    std::ofstream(std::string(folder) + "/" + file, std::ios::app) << text;
+}
 
 bool settle(cl_context context) {
   if (context->busy_until > now())

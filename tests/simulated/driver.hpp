@@ -7,6 +7,7 @@
 
 #include <array>
 #include <cstdint>
+#include <functional>
 #include <map>
 #include <mutex>
 #include <string>
@@ -59,19 +60,26 @@ struct _cl_mem : sim::Object {
   cl_mem_flags flags = 0;
   bool placed = false;
   cl_mem parent = nullptr;
+  bool on_host = false;  ///< It keeps its address, and takes none of the device's memory.
+  int maps = 0;
   std::vector<cl_mem> parts;
   std::vector<std::pair<void(CL_CALLBACK*)(cl_mem, void*), void*>> destructors;
 };
 struct _cl_program : sim::Object {
   cl_context context = nullptr;
+  std::string source;
+  bool is_version_2 = false;
 };
 struct _cl_kernel : sim::Object {
   struct Argument {
     std::uint64_t value = 0;
     std::size_t size = 0;
+    bool is_buffer = false;
+    bool is_pointer = false;
   };
   cl_program program = nullptr;
   std::string name;
+  bool checked = false;  ///< It is cldiag's form of that kernel, which does the same and takes longer.
   std::map<cl_uint, Argument> arguments;
 };
 struct _cl_event : sim::Object {
@@ -89,7 +97,21 @@ constexpr std::size_t local_bytes = 49152;
 char* memory();
 /// Gives the buffer its memory; false if there is none left.
 bool place(cl_mem buffer);
+/// The same for a command that uses it. It ends the process where the driver, or the specification, allows no use.
+bool use(cl_mem buffer);
+void move_to_host(cl_mem buffer);
 void give_back(cl_mem buffer);
+void note_buffer(cl_mem buffer);
+bool is_buffer(std::uint64_t handle);
+
+/// Intel's runtime protects a shared block while it is on the device, and takes it back when the host touches it.
+/// `work` runs on the device.
+void with_block_on_device(const void* pointer, const std::function<void()>& work);
+
+/// A checked kernel needs more registers, and so gets narrower sub-groups unless it requires others.
+std::size_t sub_group_size(cl_kernel kernel);
+/// To a file in the test's folder.
+void append_to(const std::string& file, const std::string& text);
 
 /// Runs the kernel at once. What goes wrong is left in its context, to be reported later. Returns the launch's code.
 cl_int execute(cl_kernel kernel, Range range, std::size_t group);

@@ -24,6 +24,7 @@ class Launch {
 
   /// Pages are large, so up to 64 MiB past a buffer an access lands in memory that exists.
   char* at(cl_uint index, std::uint64_t offset) {
+    if (kernel_->arguments[index].is_pointer) return reinterpret_cast<char*>(value(index)) + offset;
     const auto* buffer = reinterpret_cast<cl_mem>(value(index));
     if (buffer == nullptr) fault(Fault::null_access);
     if (buffer != nullptr && offset > buffer->size + (std::uint64_t{64} << 20)) fault(Fault::far_access);
@@ -33,8 +34,27 @@ class Launch {
     return *reinterpret_cast<cl_int*>(at(index, element * sizeof(cl_int)));
   }
 
+  std::string macros() const {
+    return std::string("CLDIAG_PLAIN_COUNTING=1\n__OPENCL_C_VERSION__=") +
+           (kernel_->program->is_version_2 ? "200\nCLDIAG_GENERIC_SPACE=1\n" : "120\n");
+  }
+  std::size_t lanes() const { return sub_group_size(kernel_); }
+
+  /// The share of its groups that a checked kernel has been told to run.
+  double share() const {
+    if (kernel_->program->source.find("cld_part __cld_part") == std::string::npos) return 1;
+    const std::uint64_t part = value(static_cast<cl_uint>(signature(kernel_->name).size()) + 2);
+    return static_cast<double>((part >> 32) - (part & UINT32_MAX) + 1) / 0x1p32;
+  }
+
+  /// The original's time for the whole range.
   void take(double seconds) {
     const double limit = personality().watchdog;
+    if (kernel_->checked)
+      seconds *= share() * (kernel_->program->source.find("__cld_touch") != std::string::npos ? 100 : 3);
+    if (limit > 0)
+      append_to("launches.log", (kernel_->checked ? "checked " : "original ") + std::to_string(seconds) + " " +
+                                    std::to_string(share()) + "\n");
     if (limit > 0 && seconds > limit) fault(is("falls-off-bus") ? Fault::bus : Fault::timeout);
     context_->busy_until = std::max(context_->busy_until, now()) + (limit > 0 ? std::min(seconds, limit) : seconds);
   }
@@ -63,6 +83,7 @@ struct Kernel {
 
 constexpr Kernel kernels[] = {
     {"nothing", "", [](Launch&) {}},
+    {"macros", "*out", [](Launch& l) { l.macros().copy(l.at(0, 0), std::string::npos); }},
     {"take_128", "", [](Launch&) {}},
     {"heavy", "*data rounds", [](Launch&) {}},
     {"touch_pages", "*out", [](Launch&) {}},
@@ -102,6 +123,15 @@ constexpr Kernel kernels[] = {
        l.cell(0, 0) = static_cast<cl_int>(l.range[0]) - 1;
      }},
     {"use_scratch", "*out %scratch", [](Launch& l) { l.cell(0, 0) = 7; }},
+    {"churn", "*out *indexes rounds",
+     [](Launch& l) { l.take(static_cast<double>(l.range[0]) * l.number(2) * 0.5e-9); }},
+    // The first link says how many microseconds the chains take. Below 0, they lead far out of the buffer.
+    {"chase", "*out *links",
+     [](Launch& l) {
+       l.cell(1, 0) < 0 ? l.fault(Fault::far_access) : l.take(l.cell(1, 0) * 1e-6);
+       ++l.cell(0, 0);
+     }},
+    {"lanes", "*out *indexes", [](Launch& l) { l.cell(0, 0) = static_cast<cl_int>(l.lanes()); }},
     {"spin", "*out rounds",
      [](Launch& l) {
        l.take(static_cast<double>(l.value(1)) * 1e-9 + 2e-5);
@@ -125,20 +155,27 @@ std::vector<std::string> signature(const std::string& kernel) {
   return names;
 }
 
+std::size_t sub_group_size(cl_kernel kernel) {
+  const bool is_required =
+      is("intel") && kernel->program->source.find("intel_reqd_sub_group_size(16)") != std::string::npos;
+  return kernel->checked && !is_required ? 8 : 16;
+}
+
 cl_int execute(cl_kernel kernel, Range range, std::size_t group) {
   if (group > 1024) return CL_INVALID_WORK_GROUP_SIZE;
   if (kernel->name == "heavy" && group > 256) return CL_OUT_OF_RESOURCES;
   const std::vector<std::string> names = signature(kernel->name);
   if (kernel->arguments.size() < names.size()) return CL_INVALID_KERNEL_ARGS;
-  for (cl_uint i = 0; i < names.size(); ++i) {
-    const auto [value, size] = kernel->arguments[i];
-    if (names[i][0] == '%' && size > local_bytes) return CL_OUT_OF_RESOURCES;
-    if (names[i][0] != '*' || value == 0) continue;
-    if (reinterpret_cast<cl_mem>(value)->references == 0) return CL_INVALID_MEM_OBJECT;
-    if (!place(reinterpret_cast<cl_mem>(value))) return CL_MEM_OBJECT_ALLOCATION_FAILURE;
+  const void* block = nullptr;
+  for (const auto& [i, argument] : kernel->arguments) {
+    if (i < names.size() && names[i][0] == '%' && argument.size > local_bytes) return CL_OUT_OF_RESOURCES;
+    if (argument.is_pointer) block = reinterpret_cast<const void*>(argument.value);
+    if (!argument.is_buffer || argument.value == 0) continue;
+    if (reinterpret_cast<cl_mem>(argument.value)->references == 0) return CL_INVALID_MEM_OBJECT;
+    if (!use(reinterpret_cast<cl_mem>(argument.value))) return CL_MEM_OBJECT_ALLOCATION_FAILURE;
   }
   Launch launch(kernel, range);
-  if (launch.alive()) find(kernel->name)->run(launch);
+  if (launch.alive()) with_block_on_device(block, [&] { find(kernel->name)->run(launch); });
   return CL_SUCCESS;
 }
 

@@ -37,6 +37,7 @@ struct Options {
   bool uninitialised = false;
   bool all_checks = false;
   double build_limit = 60;
+  std::optional<double> watchdog;
   Lines kernels;
   Lines suppression_files;
   bool require_checked = false;

@@ -7,6 +7,7 @@
 #include <string>
 
 #include "cldiag/base/names.hpp"
+#include "cldiag/base/text.hpp"
 
 namespace cldiag {
 
@@ -34,6 +35,13 @@ struct Watchdog {
   std::optional<double> reset_window;
 };
 
+/// The seconds that no launch may come near; 0 without a watchdog. Where the system does not tell whether there is one,
+/// it is the default of Windows and of amdgpu.
+inline double assumed_limit(const Watchdog& watchdog) {
+  if (watchdog.present == Answer::no) return 0;
+  return watchdog.seconds.value_or(watchdog.present == Answer::yes ? shortest_watchdog : 2);
+}
+
 struct Device {
   std::string id;  ///< "P:D"
   std::string platform;
@@ -53,6 +61,11 @@ struct Device {
 
   bool is_cpu() const { return type == "cpu"; }
 };
+
+/// From the domain, the bus, the device and the function.
+inline std::string pci_text(const std::array<std::uint32_t, 4>& parts) {
+  return text("{:04x}:{:02x}:{:02x}.{:x}", parts[0], parts[1], parts[2], parts[3]);
+}
 
 /// This device ends a work-item's loops early, without an error.
 constexpr bool is_llvmpipe(std::string_view device_name) { return device_name.starts_with("llvmpipe"); }

@@ -87,6 +87,7 @@ struct Slot {
   std::atomic<std::uint64_t> stalled_at;  ///< Equals `progress` while the latest WaitStalled holds.
   std::atomic<std::uint32_t> building;    ///< Checked kernels that are being built. That time is never a hang.
   FixedText<96> building_kernel;
+  FixedText<256> trial_kernel;                  ///< The kernel that is having a trial run, if any.
   std::atomic<std::uint64_t> compiled_program;  ///< The number of the last one that was built, or gave a kernel.
   Mailbox sampling;                             ///< cldiag asks for `sample`, and the layer answers.
   StackRecord sample;                           ///< Of a thread that is running.
@@ -123,6 +124,7 @@ struct Options {
   bool host_sites = true;
   bool breaks = false;
   bool has_timeout = false;
+  std::optional<double> watchdog;  ///< The user's figure for every device, in seconds.
 };
 
 struct Channel {

@@ -143,7 +143,8 @@ struct LaunchRejected {
   std::uint64_t needed = 0;
   std::uint64_t limit = 0;
   BrokenRule refusal;
-  std::string substitute;  ///< From a later LaunchAccepted. Messages leave it out.
+  std::string substitute;      ///< From a later LaunchAccepted. Messages leave it out.
+  bool output_unused = false;  ///< From the latest RefusedOutput. Messages leave it out.
 
   void serialize(auto& archive) { archive(reason, launch, code, needed, limit, refusal); }
 };
@@ -154,6 +155,14 @@ struct LaunchAccepted {
   std::string substitute;  ///< If it is given, only this other kernel has run: next, and on the same buffers.
 
   void serialize(auto& archive) { archive(kernel, substitute); }
+};
+
+/// Whether the program has so far used what the refused launches of a kernel should have written.
+struct RefusedOutput {
+  std::string kernel;
+  bool used = false;
+
+  void serialize(auto& archive) { archive(kernel, used); }
 };
 
 /// It counts only if at least `count` of them are still alive when the process ends.
@@ -327,13 +336,17 @@ struct CoverageGap {
     guards_ineffective,
     guards_lacked_memory,
     no_zone_before,
+    small_zones,
+    made_in_callback,
     other_memory_objects,
     sub_buffers,
     released_before_wait,
     shared_virtual_memory,
     extension_functions,
+    extension_launches,
+    unknown_extension,
     early_calls,
-    sync_behind_user_event,
+    cannot_wait,
     record_full,
     other_allocator,
     many_unordered_commands,
@@ -366,7 +379,7 @@ using EventBody =
                  ContextsMixed, UsedAfterFork, KernelShared, LaunchRejected, LaunchAccepted, ObjectsPiledUp,
                  MemoryOversubscribed, QueueBacklog, WaitStalled, GuardDamaged, MappingOverrun, KernelFault,
                  KernelLaunched, HostMemoryInvalid, CommandsConflict, SharedBlockMisused, RecursionSuspected,
-                 CoverageGap, ProcessStarted, TestBegan>;
+                 CoverageGap, ProcessStarted, TestBegan, RefusedOutput>;
 
 struct Event {
   EventBody body;

@@ -44,9 +44,15 @@ inline constexpr std::array call_kinds{CallKind::other WATCHED_FUNCTIONS(CLDIAG_
 
 constexpr CallKind kind_of(Function function) { return call_kinds.at(static_cast<std::size_t>(function)); }
 
+constexpr bool is_extension(Function function) { return function >= Function::clSetKernelArgMemPointerINTEL; }
+
+constexpr bool sets_pointer(Function function) {
+  return function == Function::clSetKernelArgSVMPointer || function == Function::clSetKernelArgMemPointerINTEL ||
+         function == Function::clSetKernelArgSVMPointerARM || function == Function::clSetKernelArgDevicePointerEXT;
+}
+
 constexpr bool sets_argument(Function function) {
-  return function == Function::clSetKernelArg || function == Function::clSetKernelArgSVMPointer ||
-         function == Function::clSetKernelArgMemPointerINTEL;
+  return function == Function::clSetKernelArg || sets_pointer(function);
 }
 
 /// Some drivers compile only when a kernel is created.

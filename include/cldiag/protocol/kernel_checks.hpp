@@ -89,6 +89,12 @@ struct Obstacle {
     exceeds_device,
     shared_variables,
     invalid_launch,
+    in_callback,
+    unknown_extension,  ///< The detail is the function.
+    other_sub_groups,
+    watchdog,  ///< The detail is the limit.
+    failed_trial_run,
+    loop_limit,
     no_time_left,
     no_resources,
   };
@@ -113,6 +119,8 @@ struct Omission {
     inside_sub_groups,
     barriers,
     no_shadow_memory,
+    unseen_writes,
+    all_but_bounds,
     too_many_barriers,
     loops_cut,
     stored_pointers

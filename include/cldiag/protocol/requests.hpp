@@ -46,8 +46,38 @@ struct InstrumentRequest {
   bool selected = true;
   std::uint32_t address_bits = 64;
   std::uint64_t local_bytes = 0;  ///< Of the device.
+  bool wants_work = false;
+  bool in_parts = false;             ///< The kernel is to take a cld_part.
+  std::uint32_t sub_group_size = 0;  ///< To require of the compiler, if the kernel uses sub-groups.
 
-  void serialize(auto& archive) { archive(program, launch, checks, specialise, selected, address_bits, local_bytes); }
+  void serialize(auto& archive) {
+    archive(program, launch, checks, specialise, selected, address_bits, local_bytes, wants_work, in_parts,
+            sub_group_size);
+  }
+};
+
+/// Asks for how long a GPU may run one launch. Only cldiag's own processes read the system's settings.
+struct WatchdogRequest {
+  std::string driver;
+  std::uint32_t vendor = 0;
+  std::string pci;
+  std::optional<bool> kernel_exec_timeout;
+
+  void serialize(auto& archive) { archive(driver, vendor, pci, kernel_exec_timeout); }
+};
+
+struct WatchdogLimit {
+  double seconds = 0;  ///< 0 without a watchdog.
+
+  void serialize(auto& archive) { archive(seconds); }
+};
+
+/// The most that one work-item of a checked kernel does, whatever its data.
+struct Work {
+  double seconds = 0;  ///< Its share of the time of the slowest GPU, when that is fully occupied.
+  double rounds = 0;   ///< Of all loops, also those of the checks.
+
+  void serialize(auto& archive) { archive(seconds, rounds); }
 };
 
 /// All that the worker's proofs about a launch rest on.
@@ -64,6 +94,7 @@ struct HiddenArgument {
     pool,     ///< The local memory with the shadow of the kernel's own.
     shadow,   ///< The cld_shadow of the shadowed object with this index.
     bits,     ///< The buffer that tells which bytes of that object are defined.
+    part,     ///< A cld_part.
   };
 
   Kind kind = Kind::record;
@@ -136,10 +167,14 @@ struct Instrumented {
   std::set<Omission> omissions;
   std::uint64_t scratch_bytes = 0;   ///< The room that the widest suppressed access to global memory needs.
   std::set<int> deciding_arguments;  ///< The values that a specialised kernel depends on.
+  std::optional<Work> work;          ///< If it was wanted, and the rounds of every loop have a bound.
+  double slowdown = 1;               ///< The most times that it takes as long as the original.
+  bool repeatable = false;           ///< It changes nothing but the memory behind its arguments.
+  bool uses_sub_groups = false;
 
   void serialize(auto& archive) {
     archive(units, kernels, shares_variables, sites, objects, shadowed, races, own_local_bytes, omissions,
-            scratch_bytes, deciding_arguments);
+            scratch_bytes, deciding_arguments, work, slowdown, repeatable, uses_sub_groups);
   }
 };
 
@@ -168,7 +203,7 @@ struct Footprint {
   void serialize(auto& archive) { archive(touches, rests_on_guess); }
 };
 
-using Request = std::variant<PrepareRequest, InstrumentRequest, FootprintRequest>;
-using Reply = std::variant<Obstacle, MacroQuestion, Prepared, Instrumented, Footprint>;
+using Request = std::variant<PrepareRequest, InstrumentRequest, FootprintRequest, WatchdogRequest>;
+using Reply = std::variant<Obstacle, MacroQuestion, Prepared, Instrumented, Footprint, WatchdogLimit>;
 
 }  // namespace cldiag::protocol

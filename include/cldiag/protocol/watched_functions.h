@@ -40,17 +40,20 @@
   X(clEnqueueAcquireGLObjects, 6, enqueue) X(clEnqueueReleaseGLObjects, 6, enqueue) \
   X(clEnqueueSVMFree, 8, enqueue) X(clEnqueueSVMMemFill, 8, enqueue) X(clEnqueueSVMUnmap, 5, enqueue) \
   X(clEnqueueSVMMigrateMem, 8, enqueue) X(clSVMAlloc, 4, other) X(clSVMFree, 2, other) \
-  X(clGetExtensionFunctionAddress, 1, query)
+  X(clGetExtensionFunctionAddress, 1, query) X(clSetContextDestructorCallback, 3, other) \
+  X(clSetProgramReleaseCallback, 3, other)
 
 /* The functions that it only calls. */
 #define OTHER_USED_FUNCTIONS(X) \
   X(clGetPlatformInfo, 5, query) X(clGetContextInfo, 5, query) X(clGetSupportedImageFormats, 6, query) \
-  X(clGetSamplerInfo, 5, query)
+  X(clGetSamplerInfo, 5, query) X(clGetKernelSubGroupInfo, 8, query) X(clGetKernelSubGroupInfoKHR, 8, query)
 
 /* The extension functions that it follows too. */
 #define WATCHED_EXTENSIONS(X) \
   X(clSetKernelArgMemPointerINTEL, 3, other) X(clHostMemAllocINTEL, 5, other) X(clDeviceMemAllocINTEL, 6, other) \
   X(clSharedMemAllocINTEL, 6, other) X(clMemFreeINTEL, 2, other) X(clMemBlockingFreeINTEL, 2, other) \
   X(clGetMemAllocInfoINTEL, 6, query) X(clEnqueueMemcpyINTEL, 8, transfer) X(clEnqueueMemFillINTEL, 8, enqueue) \
-  X(clEnqueueMemsetINTEL, 7, enqueue) X(clEnqueueMigrateMemINTEL, 7, enqueue) X(clEnqueueMemAdviseINTEL, 7, enqueue)
+  X(clEnqueueMemsetINTEL, 7, enqueue) X(clEnqueueMigrateMemINTEL, 7, enqueue) X(clEnqueueMemAdviseINTEL, 7, enqueue) \
+  X(clSetKernelArgSVMPointerARM, 3, other) X(clSetKernelArgDevicePointerEXT, 3, other) \
+  X(clSetKernelExecInfoARM, 4, other)
 /* clang-format on */

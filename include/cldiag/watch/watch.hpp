@@ -30,6 +30,7 @@ struct WatchSettings {
   bool host_sites = true;  ///< Whether findings say where in the host's code a call was made.
   std::vector<Suppression> suppressions;
   bool breaks = false;
+  std::optional<double> watchdog;  ///< In seconds, in place of what the system says of each device. 0 stands for none.
 };
 
 /// One process.

@@ -98,7 +98,9 @@ Proofs Interpreter::run() {
   }
   for (int i = 0; launch_ != nullptr && i < static_cast<int>(launch_->arguments.size()); ++i) {
     if (((deciding_ | deciding_branches_) >> std::min(i, 63) & 1) != 0) proofs_.deciding_arguments.insert(i);
+    if ((counting_ >> std::min(i, 63) & 1) != 0) proofs_.counting_arguments.insert(i);
   }
+  proofs_.complete = true;
   return std::move(proofs_);
 }
 
@@ -168,6 +170,7 @@ void Interpreter::execute_loop(const Node& loop) {
         changing.insert(node[0].variable);
     });
   }
+  count_rounds(loop, changing);
   const std::uint64_t branches_before = deciding_branches_;
   for (int round = coarse_ ? most_rounds : 0;; ++round) {
     for (const Variable* variable : round >= most_rounds ? changing : std::set<const Variable*>())

@@ -68,6 +68,12 @@ class Interpreter {
   void jump(State& target);
   void spend(std::size_t steps);
 
+  // loop_rounds.cpp
+  /// From the state in which the loop is entered. `changing` are the variables that it modifies.
+  void count_rounds(const Node& loop, const std::set<const Variable*>& changing);
+  std::optional<double> rounds_until(const Node& condition, const Node& loop,
+                                     const std::set<const Variable*>& changing);
+
   // conditions.cpp
   Branches branch(const Node& condition);
   Branches compare(const Node& comparison);
@@ -103,6 +109,7 @@ class Interpreter {
   std::map<const Node*, int> outcomes_;  ///< Of conditions: 1 for taken, 2 for not taken.
   std::uint64_t deciding_ = 0;
   std::uint64_t deciding_branches_ = 0;
+  std::uint64_t counting_ = 0;
   std::size_t steps_ = 0;
   int peeking_ = 0;
   int definition_depth_ = 0;

@@ -32,6 +32,10 @@ struct Proofs {
   /// The conditions that come out the same way every time.
   std::set<const Node*> constant_conditions;
   std::set<int> deciding_arguments;
+  /// The most rounds of each loop that can run: infinity where a counter has no known limit, and none without one.
+  std::map<const Node*, std::optional<double>> rounds;
+  std::set<int> counting_arguments;  ///< Those bounds rest on these.
+  bool complete = false;             ///< If not, the analysis gave up, and `rounds` says nothing.
   /// How many values each id takes; 0 where that is not known.
   Axes extents{};
 

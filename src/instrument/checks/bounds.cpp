@@ -13,7 +13,7 @@ bool may_misalign(const Subject& subject) {
   const auto misaligns = [](const Node& node) {
     if (node.is(Node::Kind::member) && node.field != nullptr && node.field->packed) return true;
     if (!node.is_pointer() || !(node.is(Node::Kind::convert) || node.is(Node::Kind::other))) return false;
-    return !node[0].is_pointer() || node.type->element->layout().alignment > node[0].type->element->layout().alignment;
+    return !node[0].is_pointer() || node.type->element->least_alignment() > node[0].type->element->least_alignment();
   };
   const auto has_cast = [&](const Function* function) { return function->body.any(misaligns); };
   const auto in_host_memory = [](const Argument& argument) { return argument.address % 128 != 0; };

@@ -61,7 +61,7 @@ std::uint64_t cell_of(const Access& access) {
   if (access.packed || (access.form == Access::Form::range && !access.operation->is(Is::async_copy))) return 1;
   const bool in_parts = !access.lanes.empty() || type.has_padding();
   return in_parts ? type.smallest_part()
-                  : std::max<std::uint64_t>(std::min(type.layout().alignment, type.layout().size), 1);
+                  : std::max<std::uint64_t>(std::min(type.least_alignment(), type.layout().size), 1);
 }
 
 class RaceCheck {
@@ -184,7 +184,7 @@ class RaceCheck {
       const Object& object = scope_.objects[number];
       protocol::ShadowUse& use = insertions_.shadows[number];
       const Type* whole = object.is_argument ? object.variable->type->element : object.variable->type;
-      const std::uint64_t aligned_to = object.is_argument && !is_local(number) ? 128 : whole->layout().alignment;
+      const std::uint64_t aligned_to = object.is_argument && !is_local(number) ? 128 : whole->least_alignment();
       use.cell_bytes = std::min({use.cell_bytes == 0 ? aligned_to : use.cell_bytes, cell_of(access), aligned_to});
       use.may_race_alone = use.may_race_alone || access.writes();
     }

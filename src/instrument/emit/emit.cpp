@@ -46,6 +46,8 @@ std::string declaration_of(const HiddenArgument& hidden) {
       return text("cld_shadow __cld_shadow{}", hidden.index);
     case HiddenArgument::Kind::bits:
       return text("__global uint* __cld_bits{}", hidden.index);
+    case HiddenArgument::Kind::part:
+      return "cld_part __cld_part";
   }
   return "";
 }
@@ -98,7 +100,9 @@ class UnitWriter {
         parameters.push_back(declaration_of(hidden));
     }
     const bool was_kernel = as_helper && function.is_kernel;
-    const std::string before = was_kernel ? "void " : without_purity(part(own.whole.begin, own.name.begin));
+    std::string before = was_kernel ? "void " : without_purity(part(own.whole.begin, own.name.begin));
+    if (!as_helper && plan_.target.sub_group_size > 0)
+      before += text(" __attribute__((intel_reqd_sub_group_size({}))) ", plan_.target.sub_group_size);
     const std::string after =
         was_kernel ? ")" : ")" + without_purity(part(own.parameters.end, own.whole.end).substr(1));
     return text("{}{}{}{}{}", before, checked_name(function, as_helper), part(own.name.end, own.parameters.begin),
@@ -166,7 +170,7 @@ protocol::Instrumented emit(const Model& model, const std::vector<SourceText>& u
   constexpr std::uint64_t page = 4096;
   constexpr std::uint32_t most_site_bits = 12;
   const Scope& scope = subject.scope;
-  Plan plan(units, subject, insertions, target.local_bytes);
+  Plan plan(units, subject, insertions, target);
   protocol::Instrumented result{.shares_variables = target.keep_originals,
                                 .shadowed = plan.shadowed,
                                 .races = insertions.races,

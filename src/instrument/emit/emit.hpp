@@ -1,19 +1,12 @@
 // Writes a program's source again, with the insertions that the checks asked for.
 #pragma once
 
-#include "cldiag/protocol/requests.hpp"
-#include "instrument/checks/insertions.hpp"
-#include "instrument/model/source_text.hpp"
+#include "instrument/emit/plan.hpp"
 
 namespace cldiag::instrument {
 
 /// The program's own text comes after this line.
 constexpr std::string_view end_of_prelude = "\n// The program:\n";
-
-struct Target {
-  bool keep_originals = false;  ///< The program's own functions stay, and not only their prototypes.
-  std::uint64_t local_bytes = 0;
-};
 
 /// Each function of the scope gets a checked copy under a new name.
 protocol::Instrumented emit(const Model& model, const std::vector<SourceText>& units, const Subject& subject,

@@ -118,6 +118,16 @@ FunctionWriter::Text FunctionWriter::rewrite_plainly(const Node& node) {
   });
 }
 
+FunctionWriter::Text FunctionWriter::ending_search(const Node& loop) {
+  const auto is_checked = [&](const Node& node) {
+    return hooked_.contains(&node) || (node.is(Kind::call) && plan_.is_changed(*node.callee));
+  };
+  if (!loop.any(is_checked) || loop[3].in_macro) return rewrite_plainly(loop);
+  return splice(loop, [&](const Node& part) -> Text {
+    return &part == &loop[3] ? text("{{ if (__cld_gives_up(__cld)) break; {} }}", text_of(part)) : rewrite(part);
+  });
+}
+
 std::string FunctionWriter::collective_call(const Node& node, const std::string& own_text) {
   const auto hooks = plan_.insertions.collectives.find(&node);
   if (hooks == plan_.insertions.collectives.end()) return own_text;
@@ -156,6 +166,7 @@ FunctionWriter::Text FunctionWriter::rewrite_active(const Node& node) {
   if (node.is(Kind::call)) return call(node);
   if (plan_.insertions.collectives.contains(&node))
     return collective_call(node, rewrite_plainly(node).value_or(std::string(source(node))));
+  if (node.is(Kind::loop) && plan_.is_search(node)) return ending_search(node);
   if (Text changed = with_origins(node)) return changed;
   if (Text changed = with_private_shadows(node)) return changed;
   return rewrite_plainly(node);

@@ -28,6 +28,8 @@ class FunctionWriter {
   /// As the work-items that are switched on see it.
   Text rewrite_active(const Node& node);
   Text rewrite_plainly(const Node& node);
+  /// A loop that a work-item leaves once very many of its accesses have been suppressed.
+  Text ending_search(const Node& loop);
   std::string text_of(const Node& node) { return rewrite(node).value_or(std::string(source(node))); }
   /// An expression of the same type for sizeof and __typeof__, with 0 for each index.
   std::string skeleton(const Node& node) const;

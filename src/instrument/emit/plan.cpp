@@ -11,6 +11,12 @@ using Kind = Node::Kind;
 
 using protocol::HiddenArgument;
 
+bool needs_whole_group(const Node& code) {
+  return code.any([](const Node& node) {
+    return is_collective(node) || uses_sub_group(node) || (node.is(Kind::call) && needs_whole_group(node.callee->body));
+  });
+}
+
 }  // namespace
 
 std::string checked_name(const Function& function, bool as_helper) {
@@ -58,7 +64,7 @@ void Plan::note_hooks(const Access& access, const AccessHooks& hooks) {
   }
   if (hooks.guards.empty() || access.form == Access::Form::range) return;
   Layout& cell = cells_[access.space == AddressSpace::generic ? AddressSpace::global : access.space];
-  cell.alignment = std::max(cell.alignment, access.alignment);
+  cell.alignment = std::max({cell.alignment, access.alignment, access.type->layout().alignment});
   cell.size = (std::max(cell.size, access.layout().size) + cell.alignment - 1) / cell.alignment * cell.alignment;
 }
 
@@ -91,11 +97,12 @@ void Plan::place_shadows(const Subject& subject, std::uint64_t local_bytes) {
 }
 
 Plan::Plan(const std::vector<SourceText>& its_units, const Subject& subject, const Insertions& its_insertions,
-           std::uint64_t local_bytes)
+           const Target& its_target)
     : units(its_units),
       scope(subject.scope),
       proofs(subject.proofs),
       insertions(its_insertions),
+      target(its_target),
       names_may_alias(
           std::ranges::any_of(its_units, [](const SourceText& unit) { return contains(unit.text, "may_alias"); })),
       lines_(its_units.begin(), its_units.end()) {
@@ -106,7 +113,7 @@ Plan::Plan(const std::vector<SourceText>& its_units, const Subject& subject, con
     known = followed_.size() + returning_.size();
     for (const Function* function : scope.functions) follow_sources(*function);
   }
-  place_shadows(subject, local_bytes);
+  place_shadows(subject, target.local_bytes);
   changed_.insert(returning_.begin(), returning_.end());
   changed_.insert(insertions.predication.functions.begin(), insertions.predication.functions.end());
   for (const Variable* variable : followed_) changed_.insert(variable->function);
@@ -131,6 +138,11 @@ std::optional<std::size_t> Plan::escape_slot(std::size_t object) const {
   return found == escape_slots_.end() ? std::nullopt : std::optional(found->second);
 }
 
+bool Plan::is_search(const Node& loop) const {
+  const auto rounds = proofs.rounds.find(&loop);
+  return rounds != proofs.rounds.end() && !rounds->second && !needs_whole_group(loop);
+}
+
 bool Plan::has_local_shadows() const {
   return std::any_of(shadowed.begin(), shadowed.end(),
                      [](const auto& one) { return one.space == AddressSpace::local; });
@@ -151,6 +163,7 @@ std::optional<std::size_t> Plan::shadow_slot(std::size_t object) const {
 std::vector<HiddenArgument> Plan::hidden_arguments(const Function& kernel) const {
   using Is = HiddenArgument::Kind;
   std::vector<HiddenArgument> hidden{{Is::record}, {Is::launch}};
+  if (target.in_parts) hidden.push_back({Is::part});
   for (std::uint32_t i = 0; i < kernel.parameter_count; ++i) {
     const Variable& parameter = kernel.variables[i];
     if (parameter.type->is(Type::Kind::pointer) &&

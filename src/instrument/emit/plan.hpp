@@ -6,17 +6,25 @@
 
 namespace cldiag::instrument {
 
+struct Target {
+  bool keep_originals = false;  ///< The program's own functions stay, and not only their prototypes.
+  std::uint64_t local_bytes = 0;
+  bool in_parts = false;
+  std::uint32_t sub_group_size = 0;  ///< To require of the compiler; 0 leaves it the choice.
+};
+
 /// What the rewriting of all functions of one program shares: which pointers need their origin kept, how large the
 /// scratch cells must be, and the numbers of sites.
 class Plan {
  public:
   Plan(const std::vector<SourceText>& units, const Subject& subject, const Insertions& insertions,
-       std::uint64_t local_bytes);
+       const Target& target);
 
   const std::vector<SourceText>& units;
   const Scope& scope;
   const Proofs& proofs;
   const Insertions& insertions;
+  const Target target;
   const bool names_may_alias;
 
   /// Null if no check wants anything of it.
@@ -31,6 +39,9 @@ class Plan {
   bool has_foreign_pointers() const { return scope.has_foreign_pointers || !all_escapes_listed_; }
   Layout cell(AddressSpace space) const;
   std::size_t hook_count() const { return hook_count_; }
+
+  /// Whether only its data ends the loop, and a work-item may leave it alone.
+  bool is_search(const Node& loop) const;
 
   /// Whether the kernel needs kernels/checks/groups.cl.
   bool has_groups() const { return !insertions.shadows.empty() || !insertions.predication.functions.empty(); }

@@ -67,7 +67,8 @@ std::string FunctionWriter::group_prologue() {
 }
 
 std::string FunctionWriter::kernel_prologue() {
-  std::string code =
+  std::string code = plan_.target.in_parts ? "if (!__cld_takes_part(__cld_part)) return; " : "";
+  code +=
       "__cld_context __cld_own; __CLD_CONTEXT const __cld = &__cld_own; const ulong __cld_calls = 0; "
       "__cld_start(__cld, __cld_record, __cld_launch); ";
   if (const Layout cell = plan_.cell(AddressSpace::local); cell.size > 0)

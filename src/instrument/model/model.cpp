@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "cldiag/base/text.hpp"
 #include "instrument/model/unsupported.hpp"
 #include "kernels/checks/layout.h"
 
@@ -174,7 +175,7 @@ class AccessFinder {
     access.space = access.type->space == AddressSpace::none ? AddressSpace::private_ : access.type->space;
     if (root.is_pointer() && &root != &target) access.space = pointee_space(root);
     follow_path(access);
-    access.alignment = access.packed ? 1 : access.type->layout().alignment;
+    access.alignment = access.packed ? 1 : access.type->least_alignment();
     // A private variable that is used by name, and that has a value from the start, leaves nothing to check.
     const bool indexed = target.any([](const Node& node) {
       return node.is(Kind::subscript) || node.is(Kind::dereference) || node.through_pointer;
@@ -194,7 +195,7 @@ class AccessFinder {
     if (!pointer.is_pointer()) throw Unsupported(Obstacle::Kind::unknown_syntax, "a call of " + call.builtin->name);
     const Type* element = pointer.type->element;
     return function_.accesses.emplace_back(Access{form, kind, &function_, &call, &pointer, pointee_space(pointer),
-                                                  element, 1, element->layout().alignment});
+                                                  element, 1, element->least_alignment()});
   }
 
   /// For a function that touches just the one element.
@@ -274,6 +275,8 @@ const Node& root_of(const Node& lvalue) {
   const bool through = lvalue.is(Kind::subscript) || lvalue.is(Kind::dereference) || lvalue.through_pointer;
   return through ? lvalue[0] : lvalue;
 }
+
+bool uses_sub_group(const Node& node) { return node.builtin != nullptr && contains(node.builtin->name, "sub_group"); }
 
 bool is_collective(const Node& node) {
   using Is = Builtin::Kind;

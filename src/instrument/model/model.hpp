@@ -88,6 +88,9 @@ const Node& root_of(const Node& lvalue);
 /// Whether it calls a built-in function that all work-items of a group must call.
 bool is_collective(const Node& node);
 
+/// Whether it calls a built-in function whose result or effect depends on the size of a sub-group.
+bool uses_sub_group(const Node& node);
+
 /// The kernel's first samplers, as many as a cld_launch has room for.
 std::vector<std::uint32_t> sampler_parameters(const Function& kernel);
 /// The sampler of a call that reads an image; null if it has none.

@@ -18,7 +18,19 @@ Layout Type::layout() const {
   return found;
 }
 
+std::uint64_t Type::least_alignment() const {
+  constexpr std::uint64_t narrowest_pointer = 4;
+  if (realigned || layout().exact || !holds_pointer()) return layout().alignment;
+  if (is(Kind::pointer)) return narrowest_pointer;
+  if (is(Kind::array)) return element->least_alignment();
+  std::uint64_t alignment = 1;
+  for (const Field& field : record->fields)
+    alignment = std::max(alignment, field.packed ? 1 : field.type->least_alignment());
+  return alignment;
+}
+
 std::uint64_t Type::smallest_part() const {
+  if (is(Kind::pointer)) return least_alignment();
   if (is(Kind::array) || is(Kind::vector)) return element->smallest_part();
   if (!is(Kind::record)) return std::max<std::uint64_t>(own_layout.size, 1);
   std::uint64_t smallest = record->layout.exact ? record->layout.alignment : 1;

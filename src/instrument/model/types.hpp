@@ -36,6 +36,8 @@ struct Type {
   bool is(Kind wanted) const { return kind == wanted; }
   bool is_arithmetic() const { return is(Kind::integer) || is(Kind::floating) || is(Kind::vector); }
   Layout layout() const;
+  /// The alignment that it has on every device, also on those with narrower pointers.
+  std::uint64_t least_alignment() const;
   /// The size of its smallest scalar part.
   std::uint64_t smallest_part() const;
   bool has_padding() const;

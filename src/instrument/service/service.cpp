@@ -4,7 +4,9 @@
 #include "cldiag/os/files.hpp"
 #include "cldiag/protocol/channel.hpp"
 #include "cldiag/protocol/codec.hpp"
+#include "cldiag/system/watchdog.hpp"
 #include "instrument/checks/checks.hpp"
+#include "instrument/checks/cost.hpp"
 #include "instrument/emit/emit.hpp"
 #include "instrument/frontend/clang.hpp"
 #include "instrument/frontend/frontend.hpp"
@@ -39,7 +41,22 @@ std::vector<const Function*> kernels_with_variables(const Model& model) {
   return kernels;
 }
 
+bool has_node(const Scope& scope, bool (*test)(const Node&)) {
+  return std::ranges::any_of(scope.functions, [&](const Function* function) { return function->body.any(test); });
+}
+
+bool has_outside_effect(const Node& node) {
+  return node.is(Builtin::Kind::image_write) ||
+         (node.builtin != nullptr && contains_any(node.builtin->name, {"printf", "pipe", "enqueue_", "block_write"}));
+}
+
 }  // namespace
+
+protocol::Reply Service::handle(const protocol::WatchdogRequest& request) {
+  Device device{.driver = request.driver, .type = "gpu", .vendor = vendor_with(request.vendor), .pci = request.pci};
+  if (request.kernel_exec_timeout) device.properties["kernel_exec_timeout"] = *request.kernel_exec_timeout ? "1" : "0";
+  return protocol::WatchdogLimit{assumed_limit(read_watchdog(device))};
+}
 
 protocol::Reply Service::handle(const protocol::PrepareRequest& request) {
   if (request.answered) DeviceMacros(request.device, request.answered->options).learn(*request.answered);
@@ -107,9 +124,21 @@ protocol::Reply Service::handle(const protocol::InstrumentRequest& request) {
   const Proofs proofs = prove(*analysed.scope, launch);
   const Subject subject{*analysed.scope, proofs, launch};
   const Insertions insertions = run_checks(subject, request.checks);
+  const bool uses_sub_groups = has_node(*analysed.scope, uses_sub_group);
+  // The request has the size of one kernel's sub-groups only.
+  const std::uint32_t sub_group_size = uses_sub_groups && !analysed.shares_variables ? request.sub_group_size : 0;
   protocol::Instrumented result =
-      emit(*analysed.model, analysed.units, subject, insertions, {analysed.shares_variables, request.local_bytes});
+      emit(*analysed.model, analysed.units, subject, insertions,
+           {analysed.shares_variables, request.local_bytes, request.in_parts, sub_group_size});
   result.deciding_arguments = proofs.deciding_arguments;
+  result.uses_sub_groups = uses_sub_groups;
+  if (request.wants_work && !result.units.empty()) {
+    result.deciding_arguments.insert(proofs.counting_arguments.begin(), proofs.counting_arguments.end());
+    result.work = most_work(subject, insertions);
+    result.slowdown = most_slowdown(insertions);
+    result.repeatable = !analysed.shares_variables && !analysed.scope->has_foreign_pointers &&
+                        !has_node(*analysed.scope, has_outside_effect);
+  }
   rewritten_.add(request, result);
   return result;
 }

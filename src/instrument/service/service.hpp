@@ -32,6 +32,7 @@ class Service {
   protocol::Reply handle(const protocol::PrepareRequest& request);
   protocol::Reply handle(const protocol::InstrumentRequest& request);
   protocol::Reply handle(const protocol::FootprintRequest& request);  // footprints.cpp
+  static protocol::Reply handle(const protocol::WatchdogRequest& request);
   std::vector<SourceText> load(const protocol::Prepared& program) const;
   const Analysed& analyse(const protocol::InstrumentRequest& request);
 

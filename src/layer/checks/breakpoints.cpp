@@ -28,6 +28,7 @@ class Breakpoints final : public Observer {
   }
 
   void stop_at_finding() {
+    if (!may_block()) return;
     protocol::Slot& slot = session_.slot();
     {
       const Session::Lock lock(session_);

@@ -16,6 +16,7 @@ using MakeCheck = std::unique_ptr<Observer>(Session&);
   X(ignored_errors)       \
   X(shared_kernels)       \
   X(launch_limits)        \
+  X(refused_outputs)      \
   X(shared_blocks)        \
   X(host_sizes)           \
   X(host_lifetimes)       \

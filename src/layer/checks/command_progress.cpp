@@ -62,7 +62,8 @@ class CommandProgress final : public Observer {
 
  private:
   void drop_all_ended(bool is_stalled) {
-    if (!session_.device_usable()) return;
+    // Rusticl holds an event's lock while it runs that event's callbacks.
+    if (!session_.device_usable() || !may_block()) return;
     for (const auto& [queue, milestones] : queues_) {
       // A launch that has ended is no suspect for a standstill, though it would be one for a later crash.
       if (is_stalled) queue->completed_launch = std::max(queue->completed_launch, milestones.ended_launch);

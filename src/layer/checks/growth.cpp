@@ -56,21 +56,11 @@ class Growth final : public Observer {
   void before_release(Call& /*call*/, Object& object) override {
     // A callback's event can be retained and released once more.
     if (object.type == ObjectType::event && live_events_.erase(object.id) > 0) events_.remove(object);
-    if (const auto found = live_buffers_.find(object.id); found != live_buffers_.end()) {
-      if (found->second.piled_up) buffers_.remove(object);
-      if (object.context) context_bytes_[object.context->id] -= found->second.bytes;
-      live_buffers_.erase(found);
-    }
-    if (object.type == ObjectType::context) context_bytes_.erase(object.id);
+    if (piled_up_.erase(object.id) > 0) buffers_.remove(object);
     publish();
   }
 
  private:
-  struct LiveBuffer {
-    std::uint64_t bytes;
-    bool piled_up;
-  };
-
   void publish() const {
     session_.slot().counters.piled_up_events = events_.count;
     session_.slot().counters.piled_up_buffers = buffers_.count;
@@ -88,22 +78,21 @@ class Growth final : public Observer {
     // Many buffers made in one go are a program's data. A leak grows launch after launch.
     const bool piled_up =
         std::exchange(launches_at_last_buffer_, session_.tracker.launches()) != session_.tracker.launches();
-    const std::uint64_t bytes = buffer.kind == Buffer::Kind::buffer ? buffer.size : 0;
-    live_buffers_.emplace(buffer.id, LiveBuffer{bytes, piled_up});
-    if (piled_up) buffers_.add(buffer);
+    if (piled_up) {
+      piled_up_.insert(buffer.id);
+      buffers_.add(buffer);
+    }
     publish();
     if (buffers_.count == leaked_buffers) report_pile(buffers_, {ObjectType::buffer, leaked_buffers});
     if (!buffer.context) return;
-    const std::uint64_t live_bytes = context_bytes_[buffer.context->id] += bytes;
-    std::uint64_t memory = 0;
+    const std::uint64_t live_bytes = buffer.context->live_bytes;
+    const std::uint64_t memory = buffer.context->memory_bytes();
     std::uint64_t largest = 0;
-    for (const std::shared_ptr<const DeviceInfo>& device : buffer.context->devices) {
-      memory += device->memory_bytes;
+    for (const std::shared_ptr<const DeviceInfo>& device : buffer.context->devices)
       largest = std::max<std::uint64_t>(largest, device->largest_buffer);
-    }
     if (memory == 0 || live_bytes <= memory || !session_.reporter.is_new<protocol::MemoryOversubscribed>()) return;
     report_shortage();
-    session_.reporter.report(call, protocol::MemoryOversubscribed{live_bytes, memory, bytes, largest});
+    session_.reporter.report(call, protocol::MemoryOversubscribed{live_bytes, memory, buffer.own_size(), largest});
   }
 
   void report_shortage() {
@@ -121,8 +110,7 @@ class Growth final : public Observer {
   Pile events_;
   Pile buffers_;
   std::unordered_set<std::uint64_t> live_events_;
-  std::unordered_map<std::uint64_t, LiveBuffer> live_buffers_;
-  std::map<std::uint64_t, std::uint64_t> context_bytes_;
+  std::unordered_set<std::uint64_t> piled_up_;  ///< The buffers in `buffers_`.
   std::uint64_t launches_at_last_buffer_ = 0;
 };
 

@@ -20,17 +20,21 @@ class Handles final : public Observer {
     if (given == nullptr && !call.launch) return;
     Kernel* const kernel = call.kernel;
     if (given != nullptr && given->buffer) check_argument(call, *kernel, given->index, *given->buffer);
-    for (std::size_t i = 0; call.launch && i < kernel->buffers.size(); ++i) {
+    for (std::size_t i = 0; call.arguments_known && i < kernel->buffers.size(); ++i) {
       if (kernel->buffers[i] && kernel->buffers[i]->kind != Buffer::Kind::shared_block)
         check_argument(call, *kernel, i, *kernel->buffers[i]);
     }
   }
 
   void after_call(Call& call) override {
-    if (session_.tracker.began_late()) return session_.reporter.report_gap(protocol::CoverageGap::Kind::early_calls);
-    if (call.get<FindExtension>() != nullptr &&
-        (session_.tracker.has_unseen_commands() || session_.tracker.has_unseen_objects()))
-      session_.reporter.report_gap(protocol::CoverageGap::Kind::extension_functions);
+    using Gap = protocol::CoverageGap::Kind;
+    const Tracker& tracker = session_.tracker;
+    if (tracker.began_late()) return session_.reporter.report_gap(Gap::early_calls);
+    if (call.get<FindExtension>() == nullptr) return;
+    if (tracker.has_unseen_commands() || tracker.has_unseen_objects())
+      session_.reporter.report_gap(Gap::extension_functions);
+    if (tracker.has_unseen_launches()) session_.reporter.report_gap(Gap::extension_launches);
+    if (!tracker.unknown_extension().empty()) session_.reporter.report_gap(Gap::unknown_extension);
   }
 
  private:

@@ -25,7 +25,7 @@ class IgnoredErrors final : public Observer {
     for (const HandleUse& use : call.handles()) {
       if (use.state == HandleUse::State::null) check_null(call, use.type);
     }
-    if (call.launch) check_arguments(call, *call.kernel);
+    if (call.arguments_known) check_arguments(call, *call.kernel);
     if (const Failure* build = failed_build_behind(call)) report(call, *build, {.use = Use::unbuilt_program});
   }
 

@@ -102,7 +102,7 @@ class LaunchLimits final : public Observer {
     const auto largest_group = ask<std::size_t>(query, kernel.get(), device, CL_KERNEL_WORK_GROUP_SIZE);
     cl_ulong arguments = 0;
     for (const Argument& argument : call.launch->arguments)
-      arguments += argument.kind == ArgumentKind::local ? argument.bytes : 0;
+      arguments += call.arguments_known && argument.kind == ArgumentKind::local ? argument.bytes : 0;
     const Session::Lock lock(session_);
     KernelLimits& limits = kernels_[kernel.id];
     // NVIDIA adds a few bytes of its own to the figure, and still launches a kernel that is at the limit.

@@ -58,7 +58,7 @@ class SharedBlocks final : public Observer {
         if (is_block(use.buffer)) visit(*use.buffer, use.shared_pointer, std::nullopt);
       }
     }
-    Kernel* const kernel = call.launch ? call.kernel : nullptr;
+    Kernel* const kernel = call.arguments_known ? call.kernel : nullptr;
     for (std::size_t i = 0; kernel && i < kernel->buffers.size(); ++i) {
       if (is_block(kernel->buffers[i]))
         visit(*kernel->buffers[i], reinterpret_cast<const void*>(kernel->arguments[i].address), i);

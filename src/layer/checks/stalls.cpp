@@ -86,9 +86,10 @@ class Stalls final : public Observer {
   }
 
  private:
-  /// A launch waits while its data is captured.
+  /// A launch waits while its data is captured, and while its trial run or one of its parts runs.
   bool may_stall(const Call& call) const {
-    return call.blocking || protocol::compiles(call.function) || (call.launch && session_.options.capture.limit > 0);
+    return call.blocking || protocol::compiles(call.function) ||
+           (call.launch && (session_.options.capture.limit > 0 || session_.options.checks.any()));
   }
 
   void note_poll(const Call& call) {

@@ -10,9 +10,7 @@ class SynchronousLaunches final : public Observer {
 
   void after_call(Call& call) override {
     if (!call.launch || call.code != CL_SUCCESS || !session_.device_usable()) return;
-    // The launch may depend on a user event that this very thread sets later.
-    if (session_.tracker.has_unset_user_event())
-      return session_.reporter.report_gap(protocol::CoverageGap::Kind::sync_behind_user_event);
+    if (!session_.may_await_commands()) return session_.reporter.report_gap(protocol::CoverageGap::Kind::cannot_wait);
     session_.flush_awaited(call);
     session_.defer([this, queue = call.queue->get()] { session_.finish(queue); });
   }

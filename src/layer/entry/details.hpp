@@ -48,7 +48,7 @@ inline Details details_of(FUNCTION(clCreateBuffer), cl_context /*context*/, cl_m
 inline Details details_of(FUNCTION(clCreateBufferWithProperties), cl_context /*context*/,
                           const cl_mem_properties* properties, cl_mem_flags flags, std::size_t size, void* host,
                           cl_int* /*code*/) {
-  return CreateBuffer{flags, size, host, properties != nullptr};
+  return CreateBuffer{flags, size, host, properties != nullptr, properties != nullptr && *properties != 0};
 }
 
 inline Details details_of(FUNCTION(clCreateSubBuffer), cl_mem /*parent*/, cl_mem_flags flags,
@@ -161,13 +161,15 @@ inline Details details_of(FUNCTION(clSetKernelArg), cl_kernel /*kernel*/, cl_uin
   return SetArgument{index, size, value};
 }
 
-ANY_OF(Function::clSetKernelArgSVMPointer, Function::clSetKernelArgMemPointerINTEL)
-Details details_of(Of<function> /*function*/, cl_kernel /*kernel*/, cl_uint index, const void* pointer) {
+template <Function function>
+requires(sets_pointer(function)) Details
+    details_of(Of<function> /*function*/, cl_kernel /*kernel*/, cl_uint index, const void* pointer) {
   return SetArgument{index, sizeof pointer, pointer, true};
 }
 
-inline Details details_of(FUNCTION(clSetKernelExecInfo), cl_kernel /*kernel*/, cl_kernel_exec_info name,
-                          std::size_t size, const void* value) {
+ANY_OF(Function::clSetKernelExecInfo, Function::clSetKernelExecInfoARM)
+Details details_of(Of<function> /*function*/, cl_kernel /*kernel*/, cl_kernel_exec_info name, std::size_t size,
+                   const void* value) {
   return SetExecInfo{name, size, value};
 }
 

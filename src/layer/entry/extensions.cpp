@@ -4,6 +4,10 @@
 #include "layer/entry/forward.hpp"
 
 namespace cldiag::layer::entry {
+
+/// Only its type is needed, and older headers lack it. Its address is a cl_ulong, which travels as a pointer does.
+cl_int clSetKernelArgDevicePointerEXT(cl_kernel, cl_uint, const void*);  // NOLINT(readability-*): OpenCL's own name
+
 namespace {
 
 /// Each driver has its own function, so each needs its own stand-in.

@@ -5,11 +5,12 @@
 
 namespace cldiag::layer::platform {
 
-/// What a thread is doing, for the record of a crash.
+/// What a thread is doing.
 struct ThreadState {
   protocol::Function function = protocol::Function::none;
   bool in_own_work = false;
   bool has_called = false;
+  bool in_callback = false;  ///< The driver has called the program on this thread, and waits for it to return.
 };
 
 ThreadState& this_thread();

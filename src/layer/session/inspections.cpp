@@ -74,8 +74,26 @@ void Inspections::sort_out_completed(bool all) {
   for (const std::shared_ptr<Inspectable>& item : launched_again) list(*item);
 }
 
-void Inspections::take(const std::shared_ptr<Inspectable>& item, Batch& batch) {
+bool Inspections::give_up_kept() {
+  const bool any = !kept_.empty() || !kept_and_complete_.empty();
+  kept_.clear();
+  kept_and_complete_.clear();
+  kept_bytes_ = 0;
+  return any;
+}
+
+void Inspections::resume(Inspectable& item) {
+  if (item.is_waiting() && !item.listed_) list(item);
+}
+
+void Inspections::take(const std::shared_ptr<Inspectable>& item, bool last_chance, Batch& batch) {
   if (!item->is_waiting()) return;
+  if (item->is_out_of_reach(last_chance)) {
+    // Each sweep is paid for by the entries that were added since the last.
+    if (put_off_.size() == put_off_.capacity()) std::erase_if(put_off_, [](const auto& one) { return one.expired(); });
+    if (!std::exchange(item->put_off_, true)) put_off_.push_back(item);
+    return;
+  }
   item->queue_.reset();
   --waiting_;
   batch.push_back(item);
@@ -84,7 +102,8 @@ void Inspections::take(const std::shared_ptr<Inspectable>& item, Batch& batch) {
 Inspections::Batch Inspections::take(Scope scope, double now) {
   Batch batch;
   sort_out_completed(scope == Scope::everything);
-  for (const std::shared_ptr<Inspectable>& item : std::exchange(kept_and_complete_, {})) take(item, batch);
+  for (const std::shared_ptr<Inspectable>& item : std::exchange(kept_and_complete_, {})) take(item, true, batch);
+  if (scope == Scope::everything) completed_.insert(completed_.end(), put_off_.begin(), put_off_.end());
   const bool free = inspected_ < (latest_work_items_ <= small_launch ? free_small_inspections : free_inspections);
   if (scope == Scope::released || (scope == Scope::rationed && !free && now < next_allowed_)) return batch;
   for (const std::weak_ptr<Inspectable>& entry : std::exchange(completed_, {})) {
@@ -94,7 +113,7 @@ Inspections::Batch Inspections::take(Scope scope, double now) {
     if (item->is_waiting() && !is_complete(*item) && scope != Scope::everything) {
       list(*item);
     } else {
-      take(item, batch);
+      take(item, scope == Scope::everything, batch);
     }
   }
   inspected_ += batch.size();

@@ -12,6 +12,8 @@ class Inspectable : public std::enable_shared_from_this<Inspectable> {
   virtual ~Inspectable() = default;
   /// Called without the session's lock.
   virtual void inspect() = 0;
+  /// Whether reading it now would disturb the program. With `last_chance` it is about to go away.
+  virtual bool is_out_of_reach(bool /*last_chance*/) const { return false; }
   /// The memory that keeping it alive keeps from being freed.
   virtual std::uint64_t held_bytes() const { return 0; }
 
@@ -24,6 +26,7 @@ class Inspectable : public std::enable_shared_from_this<Inspectable> {
   std::shared_ptr<Queue> queue_;
   std::uint64_t last_launch_ = 0;
   bool listed_ = false;
+  bool put_off_ = false;
 };
 
 /// Damage stays until it is read, so an inspection that is put off only widens the range of suspect launches. Every
@@ -44,6 +47,12 @@ class Inspections {
   /// for it.
   bool keep(const std::shared_ptr<Inspectable>& item);
 
+  /// Lets go of the items that are kept while their launches run. They stay counted as waiting. False if there are
+  /// none.
+  bool give_up_kept();
+  /// The item may be in reach again.
+  void resume(Inspectable& item);
+
   /// Takes an item off the lists. Returns whether its launches are complete.
   bool take_now(Inspectable& item);
   /// Takes what is due off the lists.
@@ -61,10 +70,11 @@ class Inspections {
   static bool is_complete(const Inspectable& item) { return item.last_launch_ <= item.queue_->completed_launch; }
   void list(Inspectable& item);
   void sort_out_completed(bool all);
-  void take(const std::shared_ptr<Inspectable>& item, Batch& batch);
+  void take(const std::shared_ptr<Inspectable>& item, bool last_chance, Batch& batch);
 
   std::map<std::uint64_t, Running> running_;
   std::vector<std::weak_ptr<Inspectable>> completed_;
+  std::vector<std::weak_ptr<Inspectable>> put_off_;
   std::map<const Inspectable*, std::shared_ptr<Inspectable>> kept_;
   Batch kept_and_complete_;
   std::uint64_t kept_bytes_ = 0;

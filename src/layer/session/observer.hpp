@@ -5,7 +5,8 @@
 namespace cldiag::layer {
 
 /// What every check implements. Most functions are called with the session's lock held, and must not call the driver:
-/// Session::defer runs such work as soon as the lock is released.
+/// Session::defer runs such work as soon as the lock is released. Any of them may be called in one of the program's
+/// callbacks, so work that waits for the driver must ask may_block(), or go through Session::defer_blocking.
 class Observer {
  public:
   virtual ~Observer() = default;
@@ -33,6 +34,8 @@ class Observer {
   virtual bool perform(Call& /*call*/) { return false; }
   /// The driver has refused the call. This comes before after_call.
   virtual void examine_refusal(Call& /*call*/) {}
+  /// The program needs memory in this context. Returns whether the observer has freed some.
+  virtual bool give_way(Context& /*context*/) { return false; }
   /// The program is about to run its exit handlers.
   virtual void before_exit() {}
 };

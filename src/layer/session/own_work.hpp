@@ -6,7 +6,8 @@
 
 namespace cldiag::layer {
 
-/// Releases a handle, but never while the session's lock is held.
+/// Releases a handle, but never while the session's lock is held, nor in a callback: a release may wait for commands,
+/// and PoCL's takes a lock that it holds during some callbacks.
 struct Release {
   Session* session = nullptr;
 
@@ -15,11 +16,12 @@ struct Release {
   void operator()(cl_kernel handle) const { release(session->driver.clReleaseKernel, handle); }
   void operator()(cl_event handle) const { release(session->driver.clReleaseEvent, handle); }
   void operator()(cl_command_queue handle) const { release(session->driver.clReleaseCommandQueue, handle); }
+  void operator()(cl_context handle) const { release(session->driver.clReleaseContext, handle); }
 
  private:
   template <class H>
   void release(cl_int (*function)(H), H handle) const {
-    session->contain([&] { session->defer([function, handle] { function(handle); }); });
+    session->contain([&] { session->defer_blocking([function, handle] { function(handle); }); });
   }
 };
 
@@ -79,6 +81,20 @@ class OwnQueue {
   Session& session_;
   Owned<cl_command_queue> handle_;
 };
+
+/// The bytes that the kernel checks may still take without crowding the program. It needs the session's lock.
+std::uint64_t spare_bytes(const Context& context);
+
+/// A buffer for the kernel checks, which counts in the context's `own_bytes`. Null if there is no room for it. Called
+/// without the session's lock.
+std::shared_ptr<_cl_mem> own_buffer(Session& session, const std::shared_ptr<Context>& context, std::uint64_t bytes,
+                                    void* content = nullptr);
+
+/// Waits until the queue's commands so far, and these events, have ended. A command may be waiting for the host in a
+/// way that the layer cannot see, so it gives up after some seconds, and then leaves in `unfinished` what it was
+/// waiting for. It does not wait again before that has ended. Called without the session's lock.
+bool drain(Session& session, const Queue& queue, std::span<const cl_event> events,
+           std::shared_ptr<_cl_event>& unfinished);
 
 /// At most `most` lines of a build log: its errors, or else its first lines.
 Lines build_errors(const Driver& driver, cl_program program, cl_device_id device, std::size_t most);

@@ -33,10 +33,11 @@ void Reporter::write_to(protocol::Journal* journal) {
 void Reporter::report(protocol::EventBody body, const std::vector<RelatedSite>& related, Function function) {
   using namespace std::chrono_literals;
   if (journal_ == nullptr) return;
-  suspicions_ += is_one_of<protocol::DeviceUsed, protocol::WaitStalled, protocol::KernelLaunched, protocol::CoverageGap,
-                           protocol::ProcessStarted, protocol::TestBegan, protocol::LaunchAccepted>(body)
-                     ? 0
-                     : 1;
+  suspicions_ +=
+      is_one_of<protocol::DeviceUsed, protocol::WaitStalled, protocol::KernelLaunched, protocol::CoverageGap,
+                protocol::ProcessStarted, protocol::TestBegan, protocol::LaunchAccepted, protocol::RefusedOutput>(body)
+          ? 0
+          : 1;
   accusations_ += is_one_of<protocol::FirstFailure, protocol::LaunchRejected, protocol::GuardDamaged,
                             protocol::KernelFault, protocol::CommandsConflict, protocol::RecursionSuspected>(body)
                       ? 1

@@ -42,6 +42,11 @@ void Session::defer(std::function<void()> work) {
   holds_lock() ? deferred_.push_back(std::move(work)) : work();
 }
 
+void Session::defer_blocking(std::function<void()> work) {
+  if (may_block()) return defer(std::move(work));
+  if (!forked_with_context_) errands_.add([this, errand = std::move(work)] { contain(errand); });
+}
+
 template <class Notify>
 void Session::notify(const Notify& notify_one) {
   for (const std::unique_ptr<Observer>& observer : observers_) contain([&] { notify_one(*observer); });
@@ -85,6 +90,7 @@ void Session::release(Call& call, Object& object) {
   notify([&](Observer& observer) { observer.before_release(call, object); });
   Tracker::let_go(object);
   if (object.type == ObjectType::event) return;
+  slot_->counters.uninspected = inspections.waiting();
   const bool ends_work = object.type == ObjectType::context || object.type == ObjectType::queue;
   inspect(ends_work ? Inspections::Scope::complete : Inspections::Scope::released);
   if (object.type == ObjectType::context)
@@ -118,6 +124,42 @@ void Session::announce_launch(Call& call) {
   notify(call, [&](Observer& observer) { observer.before_launch(call); });
 }
 
+bool Session::give_way(Call& call) {
+  const AllocateShared* block = call.get<AllocateShared>();
+  const bool creates = call.kind == CallKind::create || block != nullptr;
+  const std::shared_ptr<Context> context = creates || call.enqueues() ? call.context() : nullptr;
+  if (!context || context->devices.empty()) return false;
+  // clSVMAlloc gives no reason.
+  const bool lacks_memory =
+      call.function == Function::clSVMAlloc
+          ? call.result == nullptr && block != nullptr && block->size - 1 < context->devices.front()->largest_buffer
+          : call.code == CL_MEM_OBJECT_ALLOCATION_FAILURE || call.code == CL_OUT_OF_HOST_MEMORY ||
+                (creates && call.code == CL_OUT_OF_RESOURCES);
+  bool freed = false;
+  if (lacks_memory) contain([&] { freed = free_memory(*context); });
+  return freed;
+}
+
+bool Session::free_memory(Context& context) {
+  if (const Lock lock(*this); !device_usable()) return false;
+  // Callbacks may have released buffers that the layer has yet to let go of.
+  bool freed = may_block() && !errands_.wait(0) && errands_.wait(1);
+  notify([&](Observer& observer) { freed = observer.give_way(context) || freed; });
+  std::vector<std::shared_ptr<Queue>> queues;
+  {
+    const Lock lock(*this);
+    const bool gave_up_buffers = inspections.give_up_kept();
+    if (!context.has_given_way.exchange(false) && !gave_up_buffers) return freed;
+    for (const auto& [id, queue] : context.queues) queues.push_back(queue.lock());
+  }
+  // A driver frees a buffer only once the commands that use it have ended.
+  for (const std::shared_ptr<Queue>& queue : queues) {
+    std::shared_ptr<_cl_event> unfinished;
+    if (queue) drain(*this, *queue, {}, unfinished);
+  }
+  return true;
+}
+
 void Session::end(Call& call) {
   if (call.result != nullptr || call.kind == CallKind::create) contain([&] { new_objects_.describe(call); });
   if (call.code != CL_SUCCESS) notify([&](Observer& observer) { observer.examine_refusal(call); });
@@ -141,6 +183,17 @@ void Session::end(Call& call) {
 void Session::inspect(Inspections::Scope scope) {
   // A driver may hold even the layer's own read back behind a command that waits for a user event.
   if (inspections.waiting() == 0 || !device_usable() || tracker.has_unset_user_event()) return;
+  if (!may_block()) {
+    // All else can wait for the program's next call from outside a callback.
+    if (scope == Inspections::Scope::released && !std::exchange(inspection_asked_, true)) {
+      defer_blocking([this, scope] {
+        const Lock lock(*this);
+        inspection_asked_ = false;
+        inspect(scope);
+      });
+    }
+    return;
+  }
   const double began = now_seconds();
   Inspections::Batch batch = inspections.take(scope, began);
   if (batch.empty()) return;
@@ -160,10 +213,11 @@ void Session::flush_awaited(const Call& call) {
   }
 }
 
-void Session::finish(cl_command_queue queue) {
+void Session::finish(cl_command_queue queue, double waited) {
   Call call(Function::clFinish);
   call.handle_uses[call.handle_count++] = {queue, ObjectType::queue};
   begin(call);
+  call.began -= waited;
   call.code = driver.clFinish(queue);
   end(call);
   const Lock lock(*this);
@@ -171,6 +225,7 @@ void Session::finish(cl_command_queue queue) {
 }
 
 std::shared_ptr<OwnQueue> Session::own_queue(const Context& context, const DeviceInfo& device) {
+  if (!may_block()) return nullptr;
   const std::pair key(context.id, device.number);
   if (const Lock lock(*this); own_queues_.contains(key)) return own_queues_[key];
   cl_command_queue handle = driver.clCreateCommandQueue(context.get(), device.handle, 0, nullptr);
@@ -187,9 +242,13 @@ void Session::on_timer() {
 
 void Session::before_exit() {
   // An exit from a signal handler or a callback may come in the middle of a call.
-  if (platform::this_thread().function != Function::none || holds_lock()) return;
+  if (holds_lock()) return;
+  const bool in_call = platform::this_thread().function != Function::none;
+  if (in_call && may_block()) return;
   notify([](Observer& observer) { observer.before_exit(); });
-  take_last_look();
+  errands_.wait(may_block() ? 2 : 0);
+  errands_.close();
+  if (may_block()) take_last_look();
   if (slot_ != nullptr) slot_->exiting = 1;
 }
 
@@ -218,6 +277,7 @@ void Session::after_fork(bool in_child) {
   if (in_child) {
     slot_ = nullptr;  // A child that never calls OpenCL takes none.
     forked_ = true;
+    errands_.forget();
     forked_with_context_ = tracker.had_context();
     reporter.write_to(nullptr);
     notify([](Observer& observer) { observer.after_fork(); });

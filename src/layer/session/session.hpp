@@ -4,6 +4,7 @@
 #include <mutex>
 #include <thread>
 
+#include "layer/session/errands.hpp"
 #include "layer/session/inspections.hpp"
 #include "layer/session/observer.hpp"
 #include "layer/session/reporter.hpp"
@@ -42,6 +43,9 @@ class Session {
   /// Whether an observer has made the call in the driver's place.
   bool perform(Call& call);
   void announce_launch(Call& call);
+  /// If the driver has refused the call for want of memory, frees what the layer can. True if the call deserves a
+  /// second try.
+  bool give_way(Call& call);
   void end(Call& call);
 
   void on_timer();
@@ -51,6 +55,8 @@ class Session {
 
   /// With the lock held, runs `work` once it is released. Without it, runs `work` at once.
   void defer(std::function<void()> work);
+  /// The same for work that may wait for the driver. From a callback it goes to a thread of the layer.
+  void defer_blocking(std::function<void()> work);
   bool holds_lock() const { return owner_.load(std::memory_order_relaxed) == std::this_thread::get_id(); }
   /// Runs `work`. If that throws, the report says that the checks were incomplete, and the program goes on.
   template <class Work>
@@ -65,9 +71,11 @@ class Session {
   /// With the lock held: flushes the queues whose commands the call waits for, so that the layer can wait for it.
   void flush_awaited(const Call& call);
   /// Without the lock. It takes the path of the program's own calls, so that its error or hang is reported like theirs.
-  void finish(cl_command_queue queue);
+  /// The layer has been waiting for `waited` seconds already.
+  void finish(cl_command_queue queue, double waited = 0);
 
-  /// A queue whose commands never wait behind the program's. Called without the lock; null if the driver gives none.
+  /// A queue whose commands never wait behind the program's. Called without the lock; null if the driver gives none,
+  /// and in a callback.
   std::shared_ptr<OwnQueue> own_queue(const Context& context, const DeviceInfo& device);
 
   const Driver& driver;
@@ -84,6 +92,8 @@ class Session {
   bool forked_with_context() const { return forked_with_context_; }
   /// Whether the layer may make calls of its own.
   bool device_usable() const { return !tracker.device_lost() && !forked_with_context_; }
+  /// Whether this thread may wait for the program's commands. They may depend on a user event that it sets later.
+  bool may_await_commands() const { return may_block() && !tracker.has_unset_user_event(); }
 
   /// Called once the process has its slot.
   std::function<void()> on_start;
@@ -95,6 +105,7 @@ class Session {
   void notify(const Call& call, const Notify& notify_one);
   void claim_slot();
   void take_last_look();
+  bool free_memory(Context& context);
   void note_progress(const Call& call);
   void release(Call& call, Object& object);
 
@@ -105,6 +116,8 @@ class Session {
   protocol::Slot* slot_ = nullptr;
   std::unique_ptr<protocol::Slot> private_slot_;
   std::atomic<bool> failed_ = false;
+  Errands errands_;
+  bool inspection_asked_ = false;
   bool forked_ = false;
   bool forked_with_context_ = false;
   std::map<std::pair<std::uint64_t, std::uint32_t>, std::shared_ptr<OwnQueue>> own_queues_;

@@ -28,6 +28,13 @@ std::uint64_t bytes_of(const CreateImage& image) {
              : Region{0, row, height, pitch, depth, std::max(given.image_slice_pitch, pitch * height)}.end();
 }
 
+std::uint64_t bytes_allocated_by(const Call& call) {
+  if (const auto* buffer = std::get_if<CreateBuffer>(&call.details)) return buffer->size;
+  if (const auto* block = std::get_if<AllocateShared>(&call.details)) return block->size;
+  const auto* image = std::get_if<CreateImage>(&call.details);
+  return image != nullptr && image->description && image->format != nullptr && !image->parent ? bytes_of(*image) : 0;
+}
+
 std::vector<HostRange> host_ranges(Call& call) {
   constexpr cl_mem_flags uses_pointer = CL_MEM_USE_HOST_PTR | CL_MEM_COPY_HOST_PTR;
   const auto if_allowed = [&](cl_mem_flags flags, HostRange range) {
@@ -64,7 +71,7 @@ std::vector<MemoryAccess> accesses_of(const Call& call) {
   }
   if (const auto* unmap = std::get_if<Unmap>(&call.details); unmap != nullptr && unmap->mapping)
     accesses.push_back({&unmap->object->whole(), unmap->mapping->bytes, unmap->mapping->writes});
-  Kernel* const kernel = call.launch ? call.kernel : nullptr;
+  Kernel* const kernel = call.arguments_known ? call.kernel : nullptr;
   for (std::size_t i = 0; kernel && i < kernel->buffers.size(); ++i) {
     Buffer* buffer = kernel->buffers[i].get();
     if (!is_followed(buffer)) continue;

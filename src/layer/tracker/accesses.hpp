@@ -23,6 +23,9 @@ struct HostRange {
 /// Leaves out a call that the driver will refuse for its size.
 std::vector<HostRange> host_ranges(Call& call);
 
+/// The memory that the call is about to allocate.
+std::uint64_t bytes_allocated_by(const Call& call);
+
 /// The memory that an image with a description and a format spans.
 std::uint64_t bytes_of(const CreateImage& image);
 

@@ -39,6 +39,7 @@ struct Call {
   Kernel* kernel = nullptr;  ///< Its HandleUse keeps it alive.
   Events awaited;
   std::optional<Launch> launch;
+  bool arguments_known = false;  ///< It is a launch, and nothing can have changed its arguments unseen.
   std::uint64_t kernel_version = 0;
   Command command;                   ///< What it enqueues; or for clFinish, all that it waits for.
   double began = 0;                  ///< For a blocking call.
@@ -56,7 +57,7 @@ struct Call {
   bool misused = false;          ///< A reported fault accounts for whatever the driver answers.
   bool launch_rejected = false;  ///< That fault is the launch's own, and leaves the device alive.
   bool accesses_checked = false;
-  std::shared_ptr<_cl_event> extra_wait;  ///< An observer's own command, which the launch must come after.
+  std::shared_ptr<_cl_event> extra_wait;  ///< An observer's own command, which the command must come after.
   bool wants_event = false;               ///< An observer needs the command's event, and then owns `spare_event`.
   cl_event spare_event = nullptr;
 

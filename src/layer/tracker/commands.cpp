@@ -56,7 +56,7 @@ void Tracker::place_in_order(Call& call) {
   if (call.kind == CallKind::wait || last_release) call.command = all_commands(call.queue->timeline);
   // Programs take that release for a wait, and most drivers make it one.
   if (last_release) call.command.complete();
-  if (last_release && call.queue->context) std::erase(call.queue->context->timelines, call.queue->timeline);
+  if (last_release && call.queue->context) call.queue->context->queues.erase(call.queue->id);
   if (!call.enqueues()) return;
   const Function function = call.function;
   const bool barrier = function == Function::clEnqueueBarrier || function == Function::clEnqueueBarrierWithWaitList ||
@@ -81,7 +81,9 @@ void Tracker::note_destructors(const Call& call) {
   if (call.kind != CallKind::release || buffer->references != 1 ||
       !(buffer->has_destructor || (buffer->root().has_destructor && buffer->root().references == 0)))
     return;
-  for (const std::shared_ptr<Timeline>& timeline : buffer->context->timelines) all_commands(timeline).complete();
+  for (const auto& [id, listed] : buffer->context->queues) {
+    if (const std::shared_ptr<Queue> queue = listed.lock()) all_commands(queue->timeline).complete();
+  }
 }
 
 // Whatever could tell the program that a command has ended counts, even a wait that fails.

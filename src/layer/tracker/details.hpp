@@ -1,6 +1,7 @@
 // The arguments of the calls that the layer looks into. Their pointers are the program's, and last as long as the call.
 #pragma once
 
+#include <functional>
 #include <span>
 #include <variant>
 
@@ -13,6 +14,7 @@ struct CreateBuffer {
   cl_mem_flags flags = 0;
   std::size_t size = 0;
   void* host = nullptr;
+  bool has_list = false;  ///< Of properties. Queries tell even an empty one from none.
   bool has_properties = false;
   std::uintptr_t address = 0;  ///< Set by whoever makes the buffer in the driver's place, and knows where it lies.
 };
@@ -40,6 +42,8 @@ struct AllocateShared {
 struct FreeShared {
   std::vector<const void*> pointers;
   bool waits = false;  ///< The block is freed only after the commands that use it.
+  /// In a callback, an observer may need this done first. It and the driver's call then run on a thread of the layer.
+  std::function<void()> first;
 };
 
 struct Query {
@@ -88,6 +92,7 @@ struct SetExecInfo {
   cl_kernel_exec_info name = 0;
   std::size_t size = 0;
   const void* value = nullptr;
+  SetInfo function = nullptr;
 };
 
 struct SetEventStatus {
@@ -96,6 +101,7 @@ struct SetEventStatus {
 
 struct FindExtension {
   const char* name = nullptr;
+  bool is_unfollowed = false;  ///< The program has got the driver's own function.
 };
 
 struct NDRange {

@@ -95,6 +95,7 @@ void Tracker::begin_launch(Call& call, const NDRange& range) {
       std::any_of(launch.arguments.begin(), launch.arguments.end(), is_pointer))
     launch.arguments = kernel->arguments;
   call.kernel_version = kernel->version;
+  call.arguments_known = unknown_extension_.empty();
   launch.number = ++launches_;
   launch.kernel = kernel->name;
   const auto copy = [&](const std::size_t* given, std::vector<std::uint64_t>& sizes) {

@@ -15,6 +15,8 @@ DeviceInfo describe_device(const Driver& driver, cl_device_id handle) {
   info.platform = trim(ask<std::string>(driver.clGetPlatformInfo, info.platform_handle, CL_PLATFORM_NAME));
   info.name = trim(ask<std::string>(query, handle, CL_DEVICE_NAME));
   info.driver = trim(ask<std::string>(query, handle, CL_DRIVER_VERSION));
+  info.extensions = ask<std::string>(query, handle, CL_DEVICE_EXTENSIONS);
+  info.vendor = ask<cl_uint>(query, handle, CL_DEVICE_VENDOR_ID);
   info.cpu = (ask<cl_device_type>(query, handle, CL_DEVICE_TYPE) & CL_DEVICE_TYPE_CPU) != 0;
   info.images = ask<cl_bool>(query, handle, CL_DEVICE_IMAGE_SUPPORT) != CL_FALSE;
   info.shares_all_memory =

@@ -1,6 +1,7 @@
 // What the layer knows of the program's OpenCL objects.
 #pragma once
 
+#include <atomic>
 #include <map>
 #include <memory>
 #include <optional>
@@ -8,6 +9,7 @@
 
 #include "cldiag/base/region.hpp"
 #include "cldiag/evidence/capture.hpp"
+#include "cldiag/evidence/device.hpp"
 #include "cldiag/evidence/launch.hpp"
 #include "cldiag/protocol/functions.hpp"
 #include "layer/platform/dispatch_table.hpp"
@@ -25,6 +27,7 @@ using Driver = cl_icd_dispatch;
 
 struct DeviceInfo {
   bool is_pocl() const { return platform == "Portable Computing Language"; }
+  bool has_extension(std::string_view wanted) const { return contains(extensions, wanted); }
 
   cl_device_id handle = nullptr;
   cl_platform_id platform_handle = nullptr;
@@ -32,6 +35,8 @@ struct DeviceInfo {
   std::string platform;
   std::string name;
   std::string driver;
+  std::string extensions;
+  std::uint32_t vendor = 0;  ///< Its PCI id.
   bool cpu = false;
   bool images = false;
   bool shares_all_memory = false;  ///< A kernel may use any pointer of the host.
@@ -55,6 +60,7 @@ struct Object {
   std::shared_ptr<Context> context;
   int references = 1;       ///< The program's own. At 0 the object is remembered for a while, to recognise the handle.
   bool may_return = false;  ///< The driver may hand it to the program again after its last release.
+  bool was_released = false;
   platform::CallSite created_at;
   platform::CallSite released_at;
 };
@@ -66,9 +72,20 @@ struct ObjectOf : Object {
   ItsHandle get() const { return static_cast<ItsHandle>(handle); }
 };
 
+struct Queue;
+
 struct Context : ObjectOf<ObjectType::context, cl_context> {
   std::vector<std::shared_ptr<const DeviceInfo>> devices;
-  std::vector<std::shared_ptr<Timeline>> timelines;  ///< Of its live queues.
+  std::map<std::uint64_t, std::weak_ptr<Queue>> queues;  ///< The live ones, by their ids.
+  std::uint64_t live_bytes = 0;                          ///< Of the program's buffers, images and shared blocks.
+  std::atomic<std::uint64_t> own_bytes = 0;              ///< Of the buffers that the kernel checks need.
+  std::atomic<bool> has_given_way = false;  ///< One of those has been released, and a launch may still be using it.
+
+  std::uint64_t memory_bytes() const {
+    std::uint64_t sum = 0;
+    for (const std::shared_ptr<const DeviceInfo>& device : devices) sum += device->memory_bytes;
+    return sum;
+  }
 };
 
 struct Event;
@@ -127,6 +144,8 @@ struct Buffer : ObjectOf<ObjectType::buffer, cl_mem> {
 
   std::vector<std::shared_ptr<const Mapping>> mappings;  ///< With those of its sub-buffers.
 
+  /// A part of another object takes no memory of its own.
+  std::uint64_t own_size() const { return parent ? 0 : size; }
   const Buffer& root() const { return parent ? parent->root() : *this; }
   /// Unlike the root, an image over a buffer is a whole of its own.
   Buffer& whole() { return kind == Kind::sub_buffer ? *parent : *this; }
@@ -148,6 +167,13 @@ struct IssuedLaunch {
 };
 
 using SetPointer = cl_int(CL_API_CALL*)(cl_kernel, cl_uint, const void*);
+using SetInfo = cl_int(CL_API_CALL*)(cl_kernel, cl_uint, std::size_t, const void*);
+
+/// What clSetKernelExecInfo, or an extension's form of it, has been given.
+struct ExecInfo {
+  std::string value;
+  SetInfo set = nullptr;
+};
 
 struct Kernel : ObjectOf<ObjectType::kernel, cl_kernel> {
   enum class Parameter : std::uint8_t { unknown, memory_object, other };
@@ -158,7 +184,7 @@ struct Kernel : ObjectOf<ObjectType::kernel, cl_kernel> {
   std::vector<bool> read_only;  ///< The parameters that are known to be declared so.
   std::vector<Argument> arguments;
   std::vector<std::shared_ptr<Buffer>> buffers;  ///< For each argument.
-  std::map<cl_kernel_exec_info, std::string> exec_info;
+  std::map<cl_kernel_exec_info, ExecInfo> exec_info;
   std::uint64_t version = 1;                  ///< Changes with any argument.
   std::uint64_t shape = 1;                    ///< Changes with an argument's kind or size.
   std::map<int, SetPointer> pointer_setters;  ///< For the arguments that an extension function has set.

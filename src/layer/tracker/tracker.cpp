@@ -74,6 +74,9 @@ std::vector<std::shared_ptr<Object>> Tracker::release(Call& call) {
 }
 
 void Tracker::let_go(Object& object) {
+  if (object.type == ObjectType::buffer && object.context && !object.was_released)
+    object.context->live_bytes -= static_cast<const Buffer&>(object).own_size();
+  object.was_released = true;
   if (auto* program = dynamic_cast<Program*>(&object)) program->own_source.reset();
   if (auto* kernel = dynamic_cast<Kernel*>(&object)) {
     kernel->source.reset();
@@ -94,8 +97,10 @@ void Tracker::add(const Call& call, const std::shared_ptr<Object>& object) {
     buffer->parent = std::get<CreateImage>(call.details).parent;
     buffer->origin = buffer->parent ? buffer->parent->origin : 0;
   }
+  if (object->type == ObjectType::buffer && object->context)
+    object->context->live_bytes += static_cast<const Buffer&>(*object).own_size();
   if (object->type == ObjectType::queue && object->context)
-    object->context->timelines.push_back(static_cast<const Queue&>(*object).timeline);
+    object->context->queues[object->id] = std::static_pointer_cast<Queue>(object);
   if (call.function == Function::clCreateUserEvent) ++unset_user_events_;
   if (std::holds_alternative<AllocateShared>(call.details)) return add_block(std::static_pointer_cast<Buffer>(object));
   objects_[object->handle] = object;
@@ -116,15 +121,6 @@ void Tracker::note_query(Call& call, const Query& query) {
   }
 }
 
-void Tracker::note_extension(std::string_view name) {
-  if (from_name<Function>(name) >= Function::clSetKernelArgMemPointerINTEL) return;
-  if (name.starts_with("clEnqueue") || name.starts_with("clCreateEvent")) {
-    unseen_commands_ = true;
-  } else if (name.starts_with("clCreate") || name.starts_with("clImport")) {
-    unseen_objects_ = true;
-  }
-}
-
 void Tracker::end(Call& call) {
   if (const Build* build = call.get<Build>()) end_build(call, *build);
   Kernel* const kernel = call.kernel;
@@ -135,8 +131,8 @@ void Tracker::end(Call& call) {
     if (const SetArgument* argument = call.get<SetArgument>(); argument != nullptr && kernel)
       set_argument(*kernel, *argument);
     if (const SetExecInfo* info = call.get<SetExecInfo>(); info != nullptr && kernel && info->value != nullptr)
-      kernel->exec_info[info->name].assign(static_cast<const char*>(info->value), info->size);
-    if (const FindExtension* extension = call.get<FindExtension>(); extension != nullptr && call.result != nullptr)
+      kernel->exec_info[info->name] = {std::string(static_cast<const char*>(info->value), info->size), info->function};
+    if (const FindExtension* extension = call.get<FindExtension>(); extension != nullptr && extension->is_unfollowed)
       note_extension(extension->name);
     if (call.enqueues()) note_mapping(call);
     if (call.enqueues()) note_submission(call);

@@ -54,6 +54,11 @@ class Tracker {
   /// Extension functions enqueue commands that the tracker does not see.
   bool has_unseen_commands() const { return unseen_commands_; }
   bool has_unseen_objects() const { return unseen_objects_; }
+  bool has_unseen_launches() const { return unseen_launches_; }
+  /// The first extension function that the program has fetched and that could do anything; empty if there is none.
+  const std::string& unknown_extension() const { return unknown_extension_; }
+  /// The program has fetched a function whose calls will not come through the layer.
+  void note_extension(std::string_view name);
   /// The program has used an object that it made before the layer was there.
   bool began_late() const { return began_late_; }
   bool has_unset_user_event() const { return unset_user_events_ > 0; }
@@ -72,7 +77,6 @@ class Tracker {
   void look_up(HandleUse& use) const;
   void add(const Call& call, const std::shared_ptr<Object>& object);
   void note_query(Call& call, const Query& query);
-  void note_extension(std::string_view name);
 
   // shared_memory.cpp
   void add_block(const std::shared_ptr<Buffer>& block);
@@ -115,6 +119,8 @@ class Tracker {
   bool user_event_failed_ = false;
   bool unseen_commands_ = false;
   bool unseen_objects_ = false;
+  bool unseen_launches_ = false;
+  std::string unknown_extension_;
   bool began_late_ = false;
   bool had_context_ = false;
   bool has_mapped_ = false;

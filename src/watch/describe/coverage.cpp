@@ -21,7 +21,11 @@ std::string omission_text(const Omission& omission) {
     case Omission::Kind::barriers:
       return "the divergence of a barrier behind a goto or inside a conditional expression";
     case Omission::Kind::no_shadow_memory:
-      return "races and uninitialised reads in memory whose shadow did not fit the device";
+      return "races and uninitialised reads in memory whose shadow did not fit the device beside the program's data";
+    case Omission::Kind::unseen_writes:
+      return "uninitialised reads of buffers, which an extension's commands may have written";
+    case Omission::Kind::all_but_bounds:
+      return "races, barriers and uninitialised reads, whose checks could have set off the device's watchdog";
     case Omission::Kind::too_many_barriers:
       return "races after more barriers than cldiag can count";
     case Omission::Kind::loops_cut:
@@ -43,6 +47,18 @@ constexpr std::string_view cache_advice =
     "If that is the program's own kernel cache, empty it once, so that cldiag sees the build: ~/.cache/pyopencl for "
     "pyopencl, ~/.cache/opencv for OpenCV, the cached_* folders in ~/.cache/darktable, and hashcat's kernels folder. "
     "PYOPENCL_NO_CACHE=1 and OPENCV_OPENCL_CACHE_ENABLE=0 turn the first two off.";
+
+constexpr std::string_view watchdog_advice =
+    "To check it, give it less data or a device without a watchdog, such as PoCL's. If you know this device's limit, "
+    "state it with --watchdog SECONDS, or with --watchdog 0 if it has none.";
+constexpr std::string_view trial_advice =
+    "If it failed at once, then it was not the watchdog that ended it, and a run with --watchdog 0 will check it.";
+
+std::string advice_on(const Obstacle& obstacle) {
+  if (obstacle.kind <= Obstacle::Kind::header_changed) return std::string(cache_advice);
+  if (obstacle.kind == Obstacle::Kind::failed_trial_run) return std::string(trial_advice);
+  return std::string(obstacle.kind == Obstacle::Kind::watchdog ? watchdog_advice : "");
+}
 
 }  // namespace
 
@@ -86,6 +102,20 @@ std::string obstacle_text(const Obstacle& obstacle) {
       return "its program has variables in global memory that cldiag could not keep in one copy";
     case Kind::invalid_launch:
       return "the launch itself was invalid";
+    case Kind::in_callback:
+      return "it was launched from a callback, where cldiag may not wait until its checked form is built";
+    case Kind::unknown_extension:
+      return text("the program fetched {}, which cldiag does not know and which might change a kernel's arguments",
+                  detail);
+    case Kind::other_sub_groups:
+      return "the driver gave its checked form another size of sub-group";
+    case Kind::watchdog:
+      return text("with checks it might have come near the device's watchdog, whose limit cldiag takes to be {}",
+                  detail);
+    case Kind::failed_trial_run:
+      return "it failed in an unchecked trial run, which was to show that the checks would not set off the watchdog";
+    case Kind::loop_limit:
+      return "its loops and those of the checks might pass llvmpipe's limit of 65,535 rounds";
     case Kind::no_time_left:
       return "the time for reading kernels was used up";
     case Kind::no_resources:
@@ -94,7 +124,7 @@ std::string obstacle_text(const Obstacle& obstacle) {
   return "cldiag lacked the memory, the disk space or the queue to check it";
 }
 
-std::vector<KernelCoverage> kernel_coverage(const std::vector<Event>& events) {
+std::vector<KernelCoverage> kernel_coverage(const std::vector<Event>& events, const std::string& in_trial_run) {
   struct Seen {
     bool checked = false;
     std::set<Obstacle> obstacles;
@@ -108,17 +138,19 @@ std::vector<KernelCoverage> kernel_coverage(const std::vector<Event>& events) {
     launched->obstacle ? void(seen.obstacles.insert(*launched->obstacle)) : void(seen.checked = true);
     seen.omissions.insert(launched->omissions.begin(), launched->omissions.end());
   }
+  if (!in_trial_run.empty()) kernels[in_trial_run].obstacles.insert({Obstacle::Kind::failed_trial_run});
   std::vector<KernelCoverage> coverage;
   for (auto& [name, seen] : kernels) {
     // A launch that was refused made no access.
     if (seen.checked) seen.obstacles.erase({Obstacle::Kind::invalid_launch});
     for (const Obstacle& obstacle : seen.obstacles)
-      coverage.push_back({name, false, obstacle_text(obstacle), false,
-                          std::string(obstacle.kind <= Obstacle::Kind::header_changed ? cache_advice : "")});
+      coverage.push_back({name, false, obstacle_text(obstacle), false, advice_on(obstacle)});
     Lines omitted;
     for (const Omission& omission : seen.omissions) omitted.push_back(omission_text(omission));
     if (!omitted.empty() || seen.obstacles.empty())
-      coverage.push_back({name, omitted.empty(), listed(omitted), !omitted.empty()});
+      coverage.push_back(
+          {name, omitted.empty(), listed(omitted), !omitted.empty(),
+           std::string(seen.omissions.contains({Omission::Kind::all_but_bounds}) ? watchdog_advice : "")});
   }
   return coverage;
 }
@@ -141,7 +173,11 @@ std::string gap_text(CoverageGap::Kind kind) {
       return "Buffers have no guard zones on this driver: cldiag's test write past a buffer did not reach the guard "
              "zone.";
     case Kind::guards_lacked_memory:
-      return "Some buffers have no guard zones, since there was no memory for them.";
+      return "Some buffers have no guard zones, since the program needs the device's memory.";
+    case Kind::small_zones:
+      return "The program has many small buffers. Some have shorter guard zones, or one only behind them.";
+    case Kind::made_in_callback:
+      return "Some memory that was allocated in a callback has no guard zones, since cldiag may not wait there.";
     case Kind::no_zone_before:
       return "On this driver, buffers have a guard zone only behind them.";
     case Kind::other_memory_objects:
@@ -159,8 +195,13 @@ std::string gap_text(CoverageGap::Kind kind) {
     case Kind::extension_functions:
       return "The program uses extension functions. cldiag does not see their commands, so it reports neither released "
              "handles that they could have made nor commands that they could have ordered.";
-    case Kind::sync_behind_user_event:
-      return "While a user event was not set, --sync could not wait after launches.";
+    case Kind::extension_launches:
+      return "Kernels that are launched through an extension function, such as a command buffer's, are not checked.";
+    case Kind::unknown_extension:
+      return "The program fetched an extension function that cldiag does not know. It might set a kernel's arguments, "
+             "so the checks that rest on those are off, apart from the guard zones.";
+    case Kind::cannot_wait:
+      return "In a callback, or while a user event was not set, --sync could not wait after launches.";
     case Kind::record_full:
       return "A kernel had more faulty lines than its record holds, so the later ones are missing.";
     case Kind::other_allocator:

@@ -42,6 +42,8 @@ MaybeFact fact_of(const protocol::KernelShared& event, const Context& context);
 
 // limits.cpp
 MaybeFact fact_of(const protocol::LaunchRejected& event, const Context& context);
+/// In place of that fact, if the program did without the launch.
+std::string remark_on(const protocol::LaunchRejected& event, const Context& context);
 MaybeFact fact_of(const protocol::ObjectsPiledUp& event, const Context& context);
 MaybeFact fact_of(const protocol::MemoryOversubscribed& event, const Context& context);
 MaybeFact fact_of(const protocol::QueueBacklog& event, const Context& context);
@@ -64,7 +66,8 @@ std::vector<Fact> kernel_faults(const std::vector<protocol::Event>& events, cons
 std::string refusal_text(const protocol::BrokenRule& refusal);
 
 // coverage.cpp
-std::vector<KernelCoverage> kernel_coverage(const std::vector<protocol::Event>& events);
+std::vector<KernelCoverage> kernel_coverage(const std::vector<protocol::Event>& events,
+                                            const std::string& in_trial_run);
 /// It follows the word "since".
 std::string obstacle_text(const protocol::Obstacle& obstacle);
 std::string gap_text(protocol::CoverageGap::Kind kind);

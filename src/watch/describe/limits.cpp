@@ -32,17 +32,27 @@ std::string rejection_text(const LaunchRejected& event) {
   return text("was refused with {}, and never ran", code_text(event.code));
 }
 
+std::string rejection_sentence(const LaunchRejected& event, const Context& context) {
+  return text("Launch {}, of kernel '{}'{}, {}.", event.launch.number, event.launch.kernel, context.at(),
+              rejection_text(event));
+}
+
 }  // namespace
+
+std::string remark_on(const LaunchRejected& event, const Context& context) {
+  return rejection_sentence(event, context) +
+         " The program ended well, and did not use what that launch should have written, so it may have done the work "
+         "on the host. If it did not, then it ignored the error.";
+}
 
 MaybeFact fact_of(const LaunchRejected& event, const Context& context) {
   const Launch& launch = event.launch;
   const FactKind kind = event.reason == Reason::other                      ? FactKind::ignored_error
                         : event.reason == Reason::local_memory_above_limit ? FactKind::local_too_large
                                                                            : FactKind::group_too_large;
-  Fact fact{
-      kind,
-      {text("Launch {}, of kernel '{}'{}, {}.", launch.number, launch.kernel, context.at(), rejection_text(event))},
-      {.kernel = launch.kernel, .launch = launch.number, .site = context.site()}};
+  Fact fact{kind,
+            {rejection_sentence(event, context)},
+            {.kernel = launch.kernel, .launch = launch.number, .site = context.site()}};
   if (event.refusal.rule == BrokenRule::Rule::arguments_all_set) {
     fact.kind = FactKind::driver_failed;
     fact.doubtful = true;

@@ -28,7 +28,8 @@ class Rewriter {
     for (;;) {
       protocol::Reply prepared = service_.answer(request);
       if (const auto* units = std::get_if<protocol::Prepared>(&prepared))
-        return service_.answer(protocol::InstrumentRequest{*units, launch, checks, specialise, true, 64, 32768});
+        return service_.answer(
+            protocol::InstrumentRequest{*units, launch, checks, specialise, true, 64, 32768, wants_work});
       request.answered = std::get<protocol::MacroQuestion>(prepared);
       request.answered->answer = "__OPENCL_C_VERSION__=120\nCLDIAG_PLAIN_COUNTING=1\n";
     }
@@ -48,6 +49,7 @@ class Rewriter {
   }
 
   Launch launch{.kernel = "k", .global_size = {64}, .local_size = {16}};
+  bool wants_work = false;
 
  private:
   os::TemporaryFolder folder_;
@@ -136,4 +138,62 @@ TEST_CASE("rewritten kernels match their golden files") {
     if (os::environment("CLDIAG_WRITE_GOLDEN")) os::write_in_place(CLDIAG_TEST_DATA "/" + file, code);
     CHECK(code == data_file(file));
   }
+}
+
+namespace {
+
+/// Of the one loop, from the rounds that the kernel's bound has beyond those of a loop that never runs.
+std::optional<double> most_rounds(const std::string& loop) {
+  const auto rounds_of = [](const std::string& code) -> std::optional<double> {
+    Rewriter rewriter("int x = 0;\n" + code + "\na[b[i]] = x;");
+    rewriter.wants_work = true;
+    const std::optional<protocol::Work> work = rewriter.rewritten(bounds_only).work;
+    return work ? std::optional(work->rounds) : std::nullopt;
+  };
+  static const double without = rounds_of("while (0) ++x;").value();
+  const std::optional<double> rounds = rounds_of(loop);
+  return rounds ? std::optional(*rounds - without) : std::nullopt;
+}
+
+}  // namespace
+
+TEST_CASE("a counted loop has a bound on its rounds that is true and close") {
+  // The most rounds of any work-item, for n = 60 and i from 0 to 63.
+  const std::vector<std::pair<std::string, double>> loops{
+      {"for (int j = 0; j < n; ++j) ++x;", 60},
+      {"for (int j = 0; n >= j; j = j + 7) ++x;", 9},
+      {"for (int j = n; j > 0; j -= 2) ++x;", 30},
+      {"for (size_t j = i; j < 1000; j += get_global_size(0)) ++x;", 16},
+      {"for (int j = 4 * i; j < 4 * i + 4; ++j) ++x;", 4},
+      {"for (uint s = get_local_size(0) / 2; s > 0; s >>= 1) ++x;", 4},
+      {"for (int s = n; s; s /= 2) ++x;", 6},
+      {"for (int s = 1; s < n; s *= 2) ++x;", 6},
+      {"for (int j = 0; j != n; ++j) ++x;", 60},
+      {"for (int j = 0; x < 5000 && j < 10; ++j) x += x + 1;", 10},
+      {"int j = 0; do { ++x; ++j; } while (j < n);", 60}};
+  for (const auto& [loop, real] : loops) {
+    INFO(loop);
+    const double bound = most_rounds(loop).value_or(-1);
+    CHECK(bound >= real);
+    CHECK(bound <= real + 2);
+  }
+}
+
+TEST_CASE("a loop that data, a wrap or a skipped step can prolong has no bound") {
+  for (const char* loop : {"for (int j = 0; j < b[0]; ++j) ++x;", "for (uint j = n; j >= 0; --j) ++x;",
+                           "for (uchar j = 0; j < 5 * n; ++j) ++x;", "for (int j = 1; j != n; j += 2) ++x;",
+                           "for (int j = 0; j < n; j += i) ++x;", "for (int s = i; s < n; s *= 2) ++x;",
+                           "for (int j = 0; j < n; ++j) if (b[0]) --j;", "for (int j = 0, m = n; j < m; ++j) ++m;",
+                           "for (int j = 0; j < n;) { if (b[0]) continue; ++j; }", "for (int j = 0; j < n; --j) ++x;",
+                           "for (int s = n; s >= 0; s >>= 1) ++x;", "again: if (++x < n) goto again;"}) {
+    INFO(loop);
+    CHECK(most_rounds(loop).value_or(1e9) >= 1e9);
+  }
+}
+
+TEST_CASE("a bound on a kernel's work rests on the arguments that limit its loops") {
+  Rewriter rewriter("for (int j = 0; j < n; ++j) a[b[i]] += j;");
+  CHECK(rewriter.rewritten(bounds_only).deciding_arguments.empty());
+  rewriter.wants_work = true;
+  CHECK(rewriter.rewritten(bounds_only).deciding_arguments == std::set{2});
 }

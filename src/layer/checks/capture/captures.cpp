@@ -59,8 +59,7 @@ class Captures final : public Observer {
       if (source && source->origin == ProgramOrigin::source)
         session_.defer([this, source] { programs_.of_source(source); });
     }
-    if (!call.launch || call.launch->number != chosen_.launch || !chosen_.file ||
-        session_.tracker.has_unset_user_event())
+    if (!call.launch || call.launch->number != chosen_.launch || !chosen_.file || !session_.may_await_commands())
       return;
     session_.defer([this, file = std::exchange(chosen_.file, nullptr), queue = call.queue] {
       session_.finish(queue->get());
@@ -148,6 +147,7 @@ class Captures final : public Observer {
     snapshot.capture.program = programs_.of_kernel(*call.kernel, *call.queue->device);
     if (snapshot.capture.program.units.empty() && snapshot.capture.program.binary.empty())
       snapshot.obstacle = CaptureObstacle::no_program;
+    if (!call.arguments_known) snapshot.obstacle = CaptureObstacle::unsupported_argument;
     const std::uint64_t number = call.launch->number;
     const bool with_outputs = chosen && SnapshotFile::size_for(snapshot.capture, true) <= options_.limit;
     const std::uint64_t bytes = SnapshotFile::size_for(snapshot.capture, with_outputs);
@@ -166,8 +166,7 @@ class Captures final : public Observer {
       const Session::Lock lock(session_);
       held_.push_back({file, number, call.queue, session_.reporter.accusations(), chosen});
       if (copies && with_outputs) chosen_ = held_.back();
-      // The copies may depend on a user event that this very thread sets later.
-      if (!call.extra_wait || session_.tracker.has_unset_user_event()) return;
+      if (!call.extra_wait || !session_.may_await_commands()) return;
       session_.flush_awaited(call);
     }
     // A GPU that loses its context may lose the copies that it has not yet handed to the host.

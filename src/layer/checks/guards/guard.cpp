@@ -20,6 +20,8 @@ void add_source_hints(const ProgramSource& program, bool on_cpu, protocol::Guard
 void Guard::note_launch(const Call& call, const Argument& argument) {
   const Launch& launch = *call.launch;
   last_launch_ = Tracker::issued(call);
+  last_command_ = call.command;
+  saved_before_.reset();
   on_cpu_ = call.queue->device && call.queue->device->cpu;
   constexpr std::size_t most_users = 6;
   std::vector<protocol::KernelArgument>& users = suspects_.users;
@@ -32,6 +34,28 @@ void Guard::note_launch(const Call& call, const Argument& argument) {
   };
   if (users.size() < most_users && std::none_of(users.begin(), users.end(), same))
     users.push_back({launch.kernel, argument.index, argument.name});
+}
+
+bool Guard::must_stay_untouched(bool last_chance) const {
+  return memory->whole_buffer() != nullptr &&
+         (mappings > 0 || (!last_chance && (on_host || !last_unmapping.is_complete())));
+}
+
+bool Guard::is_out_of_reach(bool last_chance) const {
+  if (memory->moves_when_read()) return !last_command_.is_complete() || !(last_chance || session_.options.synchronous);
+  return must_stay_untouched(last_chance) && !has_saved_zones();
+}
+
+void Guard::save_zones_before(const Call& call) {
+  const bool follows_launch = last_command_.is_complete() || call.command.waits_for(last_command_);
+  if (!is_waiting() || saved_before_ || mappings > 0 || !follows_launch || !call.queue->in_order || call.misused ||
+      call.malformed_wait_list || memory->whole_buffer() == nullptr || !session_.device_usable())
+    return;
+  session_.defer([this, &call, held = shared_from_this()] {
+    if (!memory->save_zones(call)) return;
+    const Session::Lock lock(session_);
+    saved_before_ = call.command;
+  });
 }
 
 void Guard::inspect_after_mapping(const Call& call, const Mapping& mapping) {
@@ -52,17 +76,20 @@ void Guard::inspect_after_mapping(const Call& call, const Mapping& mapping) {
 
 void Guard::inspect() {
   std::shared_ptr<const IssuedLaunch> issued;
+  bool from_saved = false;
   protocol::GuardDamaged event = [&] {
     const Session::Lock lock(session_);
+    from_saved = has_saved_zones();
+    saved_before_.reset();
     issued = std::move(last_launch_);
     suspects_.other_launches =
         std::exchange(accounted_launch_, session_.tracker.launches()) != session_.tracker.launches();
     return std::exchange(suspects_, {});
   }();
-  const std::optional<Damage> damage = memory->take_damage();
+  const std::optional<Damage> damage = from_saved ? memory->take_saved_damage() : memory->take_damage();
   if (!damage || event.users.empty()) return;
   event.buffer_bytes = memory->size;
-  event.zone_bytes = memory->zone;
+  event.zone_bytes = damage->first < 0 ? memory->front : memory->zone;
   std::tie(event.first_offset, event.last_offset) = *damage;
   const Session::Lock lock(session_);
   event.other_writers = event.other_writers || session_.tracker.has_unseen_commands();

@@ -7,13 +7,20 @@ namespace cldiag::layer {
 /// The guard zones of one buffer, and the launches that could have damaged them.
 class Guard final : public Inspectable {
  public:
-  Guard(Session& session, std::shared_ptr<PaddedMemory> its_memory)
-      : memory(std::move(its_memory)), session_(session), accounted_launch_(session.tracker.launches()) {}
+  /// Called with the session's lock.
+  Guard(Session& session, std::shared_ptr<PaddedMemory> its_memory, const ZoneBudget::Grant& its_grant)
+      : memory(std::move(its_memory)),
+        grant(its_grant),
+        session_(session),
+        accounted_launch_(session.tracker.launches()) {}
 
-  /// These two need the session's lock.
+  /// These need the session's lock.
   void note_launch(const Call& call, const Argument& argument);
   /// Something that is no launch has had the chance to write outside the buffer.
   void note_other_writer() { suspects_.other_writers = true; }
+  /// The call is about to map the buffer or to migrate it to the host, after which the layer must leave it alone.
+  void save_zones_before(const Call& call);
+  bool is_out_of_reach(bool last_chance) const override;
 
   /// For zones in host memory that no launch has had since they were last read.
   void inspect_after_mapping(const Call& call, const Mapping& mapping);
@@ -21,13 +28,26 @@ class Guard final : public Inspectable {
   std::uint64_t held_bytes() const override { return memory->size; }
 
   const std::shared_ptr<PaddedMemory> memory;
+  const ZoneBudget::Grant grant;
   std::shared_ptr<const Mapping> last_mapping;  ///< If no launch has had the buffer since.
+  int handles = 0;                              ///< The program's live objects that lie in this memory.
+  int mappings = 0;
+  Command last_unmapping;
+  bool was_used = false;  ///< By a command of the program.
+  bool on_host = false;   ///< The whole buffer has been migrated there, and not used since.
 
  private:
+  /// The specification leaves a use of a buffer undefined while its sub-buffer is mapped. And a read would bring a
+  /// migrated buffer back to the device.
+  bool must_stay_untouched(bool last_chance) const;
+  bool has_saved_zones() const { return saved_before_ && saved_before_->is_complete(); }
+
   Session& session_;
   protocol::GuardDamaged suspects_;
   std::shared_ptr<const IssuedLaunch> last_launch_;
-  Lines faults_;                    ///< That have been reported of this buffer.
+  Command last_command_;                 ///< Of that launch.
+  std::optional<Command> saved_before_;  ///< The zones were saved after that launch, and before this.
+  Lines faults_;                         ///< That have been reported of this buffer.
   std::uint64_t accounted_launch_;  ///< All launches since the zones were last read, up to this one, had the buffer.
   bool on_cpu_ = false;
 };

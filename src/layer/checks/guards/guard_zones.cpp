@@ -1,11 +1,11 @@
 // Gives buffers guard zones, and makes such a buffer answer queries as the one that the program asked for.
 #include <bit>
 #include <cstring>
-#include <unordered_map>
 
 #include "layer/checks/checks.hpp"
-#include "layer/checks/guards/guard.hpp"
+#include "layer/checks/guards/answers.hpp"
 #include "layer/checks/guards/held_parents.hpp"
+#include "layer/checks/guards/migrations.hpp"
 #include "layer/checks/guards/plain_flags.hpp"
 #include "layer/checks/guards/trial.hpp"
 #include "layer/tracker/accesses.hpp"
@@ -14,11 +14,6 @@ namespace cldiag::layer {
 namespace {
 
 using Gap = protocol::CoverageGap::Kind;
-
-constexpr std::size_t usual_zone = 4096;
-constexpr std::size_t small_zone = 128;
-/// Beyond this many live guards, a zone is no larger than its buffer.
-constexpr std::size_t most_usual_zones = 1024;
 
 /// Whatever the driver would refuse must reach it unchanged.
 bool is_plain(const CreateBuffer& wanted) {
@@ -30,7 +25,7 @@ bool is_plain(const CreateBuffer& wanted) {
 std::optional<Gap> obstacle(const CreateBuffer& wanted, const Context& context) {
   if ((wanted.flags & CL_MEM_USE_HOST_PTR) != 0) return Gap::host_pointer_buffers;
   if ((wanted.flags & ~(access_flags | host_access_flags | host_pointer_flags)) != 0) return Gap::vendor_flags;
-  if (wanted.has_properties) return Gap::other_memory_objects;
+  if (wanted.has_list) return Gap::other_memory_objects;
   // The buffer and its zones may then live on different devices.
   if (context.devices.size() > 1) return Gap::several_devices;
   const DeviceInfo& device = *context.devices.front();
@@ -54,31 +49,6 @@ cl_mem_flags inherited(const Buffer& parent, cl_mem_flags flags) {
   return flags;
 }
 
-/// Whether the driver takes the whole buffer, and not the program's, for this object's parent.
-bool is_made_from_whole(const Buffer& buffer, const PaddedMemory& memory) {
-  if (memory.whole_buffer() == nullptr || !buffer.parent) return false;
-  return buffer.kind == Buffer::Kind::sub_buffer || (memory.front == 0 && buffer.parent->kind == Buffer::Kind::buffer);
-}
-
-void correct_answer(const Query& query, const Buffer& buffer, const PaddedMemory& memory) {
-  const auto answer = [&](auto truth) { std::memcpy(query.value, &truth, sizeof truth); };
-  const bool is_sub_buffer = memory.whole_buffer() != nullptr && buffer.kind != Buffer::Kind::image;
-  if (query.name == CL_MEM_REFERENCE_COUNT && memory.holds_reference() && !buffer.parent) {
-    cl_uint references = 0;
-    std::memcpy(&references, query.value, sizeof references);
-    answer(references - 1);
-  }
-  if (query.name == CL_MEM_ALLOC_SIZE_INTEL) answer(buffer.size);
-  if (query.name == CL_MEM_HOST_PTR) answer(static_cast<void*>(nullptr));
-  if (query.name == CL_MEM_OFFSET && is_sub_buffer) answer(buffer.origin);
-  if ((query.name == CL_MEM_ASSOCIATED_MEMOBJECT && is_sub_buffer) ||
-      ((query.name == CL_MEM_ASSOCIATED_MEMOBJECT || query.name == CL_IMAGE_BUFFER) &&
-       is_made_from_whole(buffer, memory))) {
-    answer(buffer.parent ? buffer.parent->get() : nullptr);
-    if (buffer.parent) buffer.parent->may_return = true;  // The tracker saw only the driver's answer.
-  }
-}
-
 class GuardZones final : public Observer {
  public:
   explicit GuardZones(Session& session) : session_(session) {}
@@ -86,12 +56,15 @@ class GuardZones final : public Observer {
   bool perform(Call& call) override {
     if (CreateBuffer* wanted = call.get<CreateBuffer>()) return create_buffer(call, *wanted);
     if (const CreateImage* image = call.get<CreateImage>()) return create_image(call, *image);
-    if (const Migrate* wanted = call.get<Migrate>()) return migrate(call, *wanted);
+    if (const Migrate* wanted = call.get<Migrate>()) return migrations_.perform(call, *wanted);
     const CreateSubBuffer* part = call.get<CreateSubBuffer>();
     return part != nullptr && create_sub_buffer(call, *part);
   }
 
+  bool give_way(Context& context) override { return migrations_.evict_unused(context); }
+
   void before_call(Call& call) override {
+    migrations_.before_call(call);
     if (AllocateShared* block = call.get<AllocateShared>()) ask_for_zone(call, *block);
     if (const Unmap* unmap = call.get<Unmap>()) note_unmapping(call, *unmap);
     if (call.launch && session_.tracker.has_mapped()) inspect_unmapped_arguments(call);
@@ -101,6 +74,10 @@ class GuardZones final : public Observer {
     blocks_have_aliases_ = blocks_have_aliases_ || lends_block || call.get<SetExecInfo>() != nullptr;
     const Transfer* transfer = call.get<Transfer>();
     if (transfer == nullptr) return;
+    if (const std::shared_ptr<Guard> guard = guard_of_mapping(call); guard && call.queue) {
+      guard->save_zones_before(call);
+      ++guard->mappings;
+    }
     if (call.function == Function::clEnqueueNativeKernel) {
       for (const MemoryUse& use : transfer->uses) note_other_writer(use.buffer);
     }
@@ -111,11 +88,12 @@ class GuardZones final : public Observer {
     for (const std::shared_ptr<Object>& object : call.created) {
       if (object->type == ObjectType::buffer) note_created(static_cast<const Buffer&>(*object));
     }
-    if (const AllocateShared* block = call.get<AllocateShared>();
-        block != nullptr && block->extra_bytes > 0 && !call.created.empty())
-      guard_block(std::static_pointer_cast<Buffer>(call.created.front()), block->extra_bytes,
-                  call.function != Function::clSVMAlloc);
+    if (const AllocateShared* block = call.get<AllocateShared>(); block != nullptr && block->extra_bytes > 0)
+      guard_block(call, *block);
+    if (const std::shared_ptr<Guard> guard = guard_of_mapping(call); guard && call.queue && call.code != CL_SUCCESS)
+      --guard->mappings;
     if (call.code != CL_SUCCESS) return;
+    if (const Unmap* unmap = call.get<Unmap>()) note_unmapped(call, *unmap);
     if (call.launch) note_launch(call, *call.kernel);
     if (const Query* query = call.get<Query>(); query != nullptr && query->value != nullptr) {
       const std::shared_ptr<Buffer> buffer =
@@ -131,22 +109,32 @@ class GuardZones final : public Observer {
     }
   }
 
-  void before_release(Call& /*call*/, Object& object) override {
+  void before_release(Call& call, Object& object) override {
     parents_.note_release(object.handle);
-    const auto found = guards_.find(object.handle);
-    if (found == guards_.end()) return;
-    const std::shared_ptr<Guard> guard = std::move(guards_.extract(found).mapped());
+    const std::shared_ptr<Guard> guard = guards_.remove(object);
+    if (!guard) return;
     const auto& buffer = static_cast<const Buffer&>(object);
-    if (buffer.kind == Buffer::Kind::shared_block) return retire(guard);
+    if (buffer.kind == Buffer::Kind::shared_block) return retire(call, guard);
     if (!session_.inspections.keep(guard)) session_.reporter.report_gap(Gap::released_before_wait);
   }
 
   void on_timer() override { parents_.drop_unneeded(); }
 
  private:
-  Guard* guard_of(const std::shared_ptr<Buffer>& buffer) const {
-    const auto found = buffer ? guards_.find(buffer->handle) : guards_.end();
-    return found == guards_.end() ? nullptr : found->second.get();
+  Guard* guard_of(const std::shared_ptr<Buffer>& buffer) const { return guards_.of(buffer.get()).get(); }
+
+  std::shared_ptr<Guard> guard_of_mapping(Call& call) const {
+    const Transfer* transfer = call.get<Transfer>();
+    return transfer != nullptr && transfer->map_flags ? guards_.of(transfer->uses.front().buffer.get()) : nullptr;
+  }
+
+  /// With the lock.
+  std::optional<ZoneBudget::Grant> grant_for(const Context& context, std::size_t size, bool with_front) {
+    const std::optional<ZoneBudget::Grant> grant = guards_.budget.take(context, size, with_front);
+    if (!grant) session_.reporter.report_gap(Gap::guards_lacked_memory);
+    if (grant && (grant->zones.behind < usual_zone || (with_front && grant->zones.front < usual_zone)))
+      session_.reporter.report_gap(Gap::small_zones);
+    return grant;
   }
 
   bool without_guard(Gap gap) {
@@ -162,28 +150,33 @@ class GuardZones final : public Observer {
     if (!is_plain(wanted)) return false;
     const DeviceInfo& device = *context->devices.front();
     std::optional<Padding> padding;
-    std::size_t zone = usual_zone;
     {
       const Session::Lock lock(session_);
       if (!session_.device_usable()) return false;
       if (paddings_.contains(device.number)) padding = paddings_[device.number];
-      if (guards_.size() >= most_usual_zones) zone = std::min(zone, wanted.size);
     }
     if (!padding) padding = try_paddings(session_, *context);
-    zone = (zone + device.alignment - 1) / device.alignment * device.alignment;
+    if (!padding || (!may_block() && padding > Padding::host_memory)) return without_guard(Gap::made_in_callback);
+    std::optional<ZoneBudget::Grant> grant;
+    {
+      const Session::Lock lock(session_);
+      paddings_[device.number] = *padding;
+      if (padding != Padding::none) grant = grant_for(*context, wanted.size, padding != Padding::zone_behind);
+    }
+    if (!grant) return padding == Padding::none && without_guard(Gap::guards_ineffective);
     cl_mem handle = nullptr;
     std::shared_ptr<PaddedMemory> memory =
-        padding != Padding::none ? PaddedMemory::make(session_, *context, *padding, wanted, zone, handle) : nullptr;
+        PaddedMemory::make(session_, *context, *padding, wanted, grant->zones, handle);
 
     const Session::Lock lock(session_);
-    paddings_[device.number] = *padding;
     if (!memory) {
-      session_.reporter.report_gap(padding == Padding::none ? Gap::guards_ineffective : Gap::guards_lacked_memory);
+      guards_.budget.give_back(*grant);
+      session_.reporter.report_gap(Gap::guards_lacked_memory);
       return false;
     }
     if (padding == Padding::zone_behind) session_.reporter.report_gap(Gap::no_zone_before);
     wanted.address = memory->address();
-    guards_[handle] = std::make_shared<Guard>(session_, std::move(memory));
+    guards_.add(handle, std::make_shared<Guard>(session_, std::move(memory), *grant));
     call.result = handle;
     return true;
   }
@@ -212,7 +205,9 @@ class GuardZones final : public Observer {
       const Session::Lock lock(session_);
       parent = session_.tracker.find(description.buffer);
       const Guard* guard = guard_of(parent);
-      if (guard == nullptr || guard->memory->front != 0 || parent->kind != Buffer::Kind::buffer) return false;
+      if (guard == nullptr || guard->memory->whole_buffer() == nullptr || guard->memory->front != 0 ||
+          parent->kind != Buffer::Kind::buffer)
+        return false;
       // The driver must refuse an image that fits only with the zone.
       if (bytes_of(wanted) > parent->size) return false;
       description.buffer = guard->memory->whole_buffer();
@@ -223,68 +218,54 @@ class GuardZones final : public Observer {
     return true;
   }
 
-  /// NVIDIA's driver crashes once a sub-buffer or its parent has been migrated to the host. A migration changes no
-  /// result, so such a buffer stays where it is. An empty stand-in moves instead, which gives the call its usual checks
-  /// and event.
-  bool migrate(Call& call, const Migrate& wanted) {
-    if (!call.queue || call.malformed_wait_list) return false;
-    std::vector<cl_mem> objects(wanted.objects.begin(), wanted.objects.end());
-    std::vector<Owned<cl_mem>> stand_ins;
-    for (cl_mem& object : objects) {
-      cl_context context = context_if_in_larger_buffer(object);
-      cl_mem stand_in =
-          context != nullptr ? session_.driver.clCreateBuffer(context, 0, small_zone, nullptr, nullptr) : nullptr;
-      if (stand_in != nullptr) object = stand_ins.emplace_back(own(session_, stand_in)).get();
-    }
-    if (stand_ins.empty()) return false;
-    call.code = session_.driver.clEnqueueMigrateMemObjects(
-        call.queue->get(), static_cast<cl_uint>(objects.size()), objects.data(), wanted.flags,
-        static_cast<cl_uint>(call.wait_list.size()), call.wait_list.empty() ? nullptr : call.wait_list.data(),
-        call.driver_event());
-    return true;
-  }
-
-  cl_context context_if_in_larger_buffer(cl_mem handle) {
-    const Session::Lock lock(session_);
-    const std::shared_ptr<Buffer> buffer = session_.tracker.find(handle);
-    const Guard* guard = guard_of(buffer);
-    return guard != nullptr && guard->memory->whole_buffer() != nullptr ? buffer->context->get() : nullptr;
-  }
-
   /// A block's address is what frees it, so it gets a zone only behind it.
   void ask_for_zone(const Call& call, AllocateShared& block) {
     const std::shared_ptr<Context> context = call.context();
     if (!context || context->devices.empty() || block.size == 0 || !session_.device_usable()) return;
     if (const std::optional<Gap> gap = obstacle({0, std::min<std::size_t>(block.size, SIZE_MAX / 2)}, *context))
       return session_.reporter.report_gap(*gap);
-    block.extra_bytes = guards_.size() < most_usual_zones ? usual_zone : small_zone;
+    if (!may_block() && !is_in_hosts_reach(*context->devices.front(), block))
+      return session_.reporter.report_gap(Gap::made_in_callback);
+    const std::optional<ZoneBudget::Grant> grant = grant_for(*context, block.size, false);
+    if (!grant) return;
+    block.extra_bytes = grant->zones.behind;
+    granted_[&call] = *grant;
     session_.reporter.report_gap(Gap::shared_virtual_memory);
   }
 
-  void guard_block(const std::shared_ptr<Buffer>& block, std::size_t zone, bool is_intels) {
-    session_.defer([this, block, zone, is_intels] {
-      std::shared_ptr<PaddedMemory> memory = PaddedMemory::behind_block(session_, *block, zone, is_intels);
+  void guard_block(const Call& call, const AllocateShared& wanted) {
+    const ZoneBudget::Grant grant = granted_.extract(&call).mapped();
+    if (call.created.empty()) return guards_.budget.give_back(grant);
+    session_.defer([this, &call, &wanted, grant] {
+      const auto& block = static_cast<const Buffer&>(*call.created.front());
+      std::shared_ptr<PaddedMemory> memory = PaddedMemory::behind_block(session_, block, wanted, call.function);
       const Session::Lock lock(session_);
-      if (!memory) return session_.reporter.report_gap(Gap::guards_lacked_memory);
-      guards_[block->handle] = std::make_shared<Guard>(session_, std::move(memory));
+      if (memory) return guards_.add(block.handle, std::make_shared<Guard>(session_, std::move(memory), grant));
+      guards_.budget.give_back(grant);
+      session_.reporter.report_gap(Gap::guards_lacked_memory);
     });
   }
 
   /// Nothing can keep a block alive, so this is the last chance to look at its zone.
-  void retire(const std::shared_ptr<Guard>& guard) {
-    const bool readable = session_.device_usable() && !session_.tracker.has_unset_user_event();
+  void retire(Call& call, const std::shared_ptr<Guard>& guard) {
+    const bool needs_commands = guard->memory->needs_commands();
+    const bool is_put_off = needs_commands && !may_block() &&
+                            (call.function == Function::clSVMFree || call.function == Function::clMemFreeINTEL);
+    const bool readable =
+        session_.device_usable() && !guard->is_out_of_reach(true) &&
+        (!needs_commands || ((may_block() || is_put_off) && !session_.tracker.has_unset_user_event()));
     const bool waiting = guard->is_waiting();
     const bool due = waiting && session_.inspections.take_now(*guard) && readable;
     if (waiting && !due) session_.reporter.report_gap(Gap::released_before_wait);
-    session_.defer([guard, due] {
+    const auto look = [guard, due] {
       if (due) guard->inspect();
       guard->memory->retire();
-    });
+    };
+    is_put_off ? void(call.get<FreeShared>()->first = look) : session_.defer(look);
   }
 
   void note_created(const Buffer& buffer) {
-    if (Guard* guard = guard_of(buffer.parent))
-      guards_[buffer.handle] = std::static_pointer_cast<Guard>(guard->shared_from_this());
+    if (const std::shared_ptr<Guard> guard = guards_.of(buffer.parent.get())) guards_.add(buffer.handle, guard);
     if (buffer.kind == Buffer::Kind::sub_buffer && !session_.options.checks.bounds)
       session_.reporter.report_gap(Gap::sub_buffers);
     if (buffer.kind == Buffer::Kind::image || buffer.kind == Buffer::Kind::other)
@@ -320,6 +301,14 @@ class GuardZones final : public Observer {
     }
   }
 
+  void note_unmapped(const Call& call, const Unmap& unmap) {
+    Guard* guard = guard_of(unmap.object);
+    if (guard == nullptr || guard->mappings == 0) return;
+    --guard->mappings;
+    guard->last_unmapping = call.command;
+    session_.inspections.resume(*guard);
+  }
+
   void inspect_after_mapping(const Call& call, Guard& guard) {
     session_.defer(
         [&call, mapping = guard.last_mapping, held = std::static_pointer_cast<Guard>(guard.shared_from_this())] {
@@ -342,8 +331,9 @@ class GuardZones final : public Observer {
   PlainFlags plain_flags_;
   bool blocks_have_aliases_ = false;  ///< A kernel can reach shared memory that is none of its arguments.
   std::map<std::uint32_t, Padding> paddings_;
-  /// By handle. Sub-buffers and images share their parent's.
-  std::unordered_map<const void*, std::shared_ptr<Guard>> guards_;
+  std::map<const Call*, ZoneBudget::Grant> granted_;  ///< For the blocks that are being allocated.
+  GuardTable guards_;
+  Migrations migrations_{session_, guards_};
 };
 
 }  // namespace

@@ -13,7 +13,7 @@ namespace cldiag::layer {
 /// and frees the memory once that is the last one. PoCL counts each command that uses the buffer as a reference.
 class Leftovers {
  public:
-  void add(cl_mem buffer, std::unique_ptr<char[]> memory) {
+  void add(cl_mem buffer, std::shared_ptr<char> memory) {
     const std::scoped_lock lock(mutex_);
     waiting_.emplace_back(buffer, std::move(memory));
   }
@@ -31,7 +31,7 @@ class Leftovers {
   }
 
  private:
-  using List = std::vector<std::pair<cl_mem, std::unique_ptr<char[]>>>;
+  using List = std::vector<std::pair<cl_mem, std::shared_ptr<char>>>;
 
   List take() {
     const std::scoped_lock lock(mutex_);

@@ -2,6 +2,7 @@
 
 #include <cstring>
 
+#include "cldiag/base/clock.hpp"
 #include "layer/checks/guards/leftovers.hpp"
 
 namespace cldiag::layer {
@@ -12,12 +13,11 @@ Leftovers& leftovers = *new Leftovers;
 
 class InHostMemory final : public PaddedMemory {
  public:
-  InHostMemory(std::size_t bytes, std::size_t zone_bytes, std::size_t alignment)
-      : PaddedMemory(bytes, zone_bytes, zone_bytes),
-        memory_(new (std::nothrow) char[bytes + 2 * zone_bytes + alignment]) {
-    const auto first = reinterpret_cast<std::uintptr_t>(memory_.get()) + zone_bytes;
-    start_ = reinterpret_cast<char*>((first + alignment - 1) / alignment * alignment);
-  }
+  InHostMemory(std::size_t bytes, ZoneSizes zones, std::size_t alignment)
+      : PaddedMemory(bytes, zones.front, zones.behind),
+        memory_(static_cast<char*>(operator new (front + bytes + zone, std::align_val_t{alignment}, std::nothrow)),
+                [alignment](char* memory) { operator delete (memory, std::align_val_t{alignment}); }),
+        start_(memory_.get() + front) {}
   ~InHostMemory() override {
     if (held_ != nullptr) leftovers.add(held_, std::move(memory_));
   }
@@ -25,9 +25,9 @@ class InHostMemory final : public PaddedMemory {
   InHostMemory& operator=(const InHostMemory&) = delete;
 
   static std::shared_ptr<PaddedMemory> make(Session& session, const Context& context, const CreateBuffer& wanted,
-                                            std::size_t zone, cl_mem& buffer) {
+                                            ZoneSizes zones, cl_mem& buffer) {
     const Driver& driver = session.driver;
-    const auto made = std::make_shared<InHostMemory>(wanted.size, zone, context.devices.front()->alignment);
+    const auto made = std::make_shared<InHostMemory>(wanted.size, zones, context.devices.front()->alignment);
     if (!made->memory_ || driver.clSetMemObjectDestructorCallback == nullptr) return nullptr;
     made->write_zones(made->pattern());
     if (wanted.host != nullptr) std::memcpy(made->start_, wanted.host, wanted.size);
@@ -51,17 +51,17 @@ class InHostMemory final : public PaddedMemory {
 
  private:
   bool read_zones(std::string& zones) const override {
-    zones.assign(start_ - zone, zone).append(start_ + size, zone);
+    zones.assign(start_ - front, front).append(start_ + size, zone);
     return true;
   }
 
   bool write_zones(const std::string& zones) const override {
-    zones.copy(start_ - zone, zone);
-    zones.copy(start_ + size, zone, zone);
+    zones.copy(start_ - front, front);
+    zones.copy(start_ + size, zone, front);
     return true;
   }
 
-  std::unique_ptr<char[]> memory_;
+  std::shared_ptr<char> memory_;
   char* start_;
   cl_mem held_ = nullptr;
 };
@@ -71,8 +71,9 @@ class InLargerBuffer final : public PaddedMemory {
   using PaddedMemory::PaddedMemory;
 
   static std::shared_ptr<PaddedMemory> make(Session& session, const Context& context, const CreateBuffer& wanted,
-                                            std::size_t front, std::size_t zone, cl_mem& buffer) {
+                                            ZoneSizes zones, cl_mem& buffer) {
     const Driver& driver = session.driver;
+    const auto [front, zone] = zones;
     const auto made = std::make_shared<InLargerBuffer>(wanted.size, front, zone);
     made->queue_ = session.own_queue(context, *context.devices.front());
     if (!made->queue_ || driver.clCreateSubBuffer == nullptr) return nullptr;
@@ -90,6 +91,23 @@ class InLargerBuffer final : public PaddedMemory {
   }
 
   cl_mem whole_buffer() const override { return whole_.get(); }
+  bool needs_commands() const override { return true; }
+
+  bool save_zones(const Call& call) override {
+    const Driver& driver = whole_.get_deleter().session->driver;
+    if (!saved_) {
+      const auto room = std::make_shared<std::string>(pattern());
+      if (!keep_until_destroyed(driver, whole_.get(), room)) return false;
+      saved_ = room;
+    }
+    const std::vector<cl_event> waits = call.all_waits();
+    const auto read = [&](std::size_t offset, std::size_t bytes, char* into) {
+      return driver.clEnqueueReadBuffer(call.queue->get(), whole_.get(), CL_FALSE, offset, bytes, into,
+                                        static_cast<cl_uint>(waits.size()), waits.empty() ? nullptr : waits.data(),
+                                        nullptr) == CL_SUCCESS;
+    };
+    return (front == 0 || read(0, front, saved_->data())) && read(front + size, zone, saved_->data() + front);
+  }
 
  private:
   bool read_zones(std::string& zones) const override {
@@ -113,23 +131,32 @@ class BehindBlock final : public PaddedMemory {
  public:
   using Copy = decltype(Driver::clEnqueueSVMMemcpy);
 
-  BehindBlock(const Buffer& block, std::size_t zone_bytes, std::shared_ptr<OwnQueue> queue, Copy function)
+  /// Without a function, the host reads and writes the zone itself.
+  BehindBlock(const Buffer& block, std::size_t zone_bytes, std::shared_ptr<OwnQueue> queue, Copy function, bool moves)
       : PaddedMemory(block.size, 0, zone_bytes),
         end_(static_cast<char*>(block.handle) + block.size),
         queue_(std::move(queue)),
-        copy_(function) {}
+        copy_(function),
+        moves_(moves) {}
 
-  bool fill() const { return queue_ && copy_ != nullptr && write_zones(pattern()); }
+  bool fill() const { return write_zones(pattern()); }
+  bool needs_commands() const override { return copy_ != nullptr; }
+  bool moves_when_read() const override { return moves_; }
 
   void retire() override {
     retired_ = true;
-    while (users_ > 0) std::this_thread::yield();
+    // Only a free that a callback has enqueued gets here with no right to wait, and the copy may need that thread.
+    for (const double until = now_seconds() + 0.1; users_ > 0 && (may_block() || now_seconds() < until);)
+      std::this_thread::yield();
   }
 
  private:
   bool copy(void* to, const void* from) const {
     ++users_;
-    const bool done = !retired_ && copy_(queue_->get(), CL_TRUE, to, from, zone, 0, nullptr, nullptr) == CL_SUCCESS;
+    bool done = !retired_;
+    if (done && copy_ == nullptr) std::memcpy(to, from, zone);
+    if (done && copy_ != nullptr)
+      done = copy_(queue_->get(), CL_TRUE, to, from, zone, 0, nullptr, nullptr) == CL_SUCCESS;
     --users_;
     return done;
   }
@@ -144,6 +171,7 @@ class BehindBlock final : public PaddedMemory {
   char* end_;
   std::shared_ptr<OwnQueue> queue_;
   Copy copy_;
+  bool moves_;
   std::atomic<bool> retired_ = false;
   mutable std::atomic<int> users_ = 0;
 };
@@ -161,20 +189,34 @@ bool keep_until_destroyed(const Driver& driver, cl_mem buffer, std::shared_ptr<c
   return true;
 }
 
-std::shared_ptr<PaddedMemory> PaddedMemory::make(Session& session, const Context& context, Padding padding,
-                                                 const CreateBuffer& wanted, std::size_t zone, cl_mem& buffer) {
-  if (padding == Padding::host_memory) return InHostMemory::make(session, context, wanted, zone, buffer);
-  return InLargerBuffer::make(session, context, wanted, padding == Padding::sub_buffer ? zone : 0, zone, buffer);
+bool is_in_hosts_reach(const DeviceInfo& device, const AllocateShared& block) {
+  return device.cpu || (block.flags & CL_MEM_SVM_FINE_GRAIN_BUFFER) != 0;
 }
 
-std::shared_ptr<PaddedMemory> PaddedMemory::behind_block(Session& session, const Buffer& block, std::size_t zone,
-                                                         bool is_intels) {
+std::shared_ptr<PaddedMemory> PaddedMemory::make(Session& session, const Context& context, Padding padding,
+                                                 const CreateBuffer& wanted, ZoneSizes zones, cl_mem& buffer) {
+  if (padding == Padding::host_memory) return InHostMemory::make(session, context, wanted, zones, buffer);
+  return InLargerBuffer::make(session, context, wanted, zones, buffer);
+}
+
+std::shared_ptr<PaddedMemory> PaddedMemory::behind_block(Session& session, const Buffer& block,
+                                                         const AllocateShared& wanted, Function allocation) {
   const Driver& driver = session.driver;
   const DeviceInfo& device = *block.context->devices.front();
-  const auto copy = is_intels ? reinterpret_cast<BehindBlock::Copy>(driver.clGetExtensionFunctionAddressForPlatform(
-                                    device.platform_handle, "clEnqueueMemcpyINTEL"))
-                              : driver.clEnqueueSVMMemcpy;
-  const auto made = std::make_shared<BehindBlock>(block, zone, session.own_queue(*block.context, device), copy);
+  BehindBlock::Copy copy = nullptr;
+  std::shared_ptr<OwnQueue> queue;
+  if (!is_in_hosts_reach(device, wanted)) {
+    copy = is_extension(allocation)
+               ? reinterpret_cast<BehindBlock::Copy>(
+                     driver.clGetExtensionFunctionAddressForPlatform(device.platform_handle, "clEnqueueMemcpyINTEL"))
+               : driver.clEnqueueSVMMemcpy;
+    queue = session.own_queue(*block.context, device);
+    if (copy == nullptr || !queue) return nullptr;
+  }
+  // Intel's runtime moves a whole shared block to whichever side touches it. While it is on the device its pages are
+  // protected, so that a system call such as read() fails on them. No command of the layer may therefore touch it.
+  const bool moves = allocation == Function::clSharedMemAllocINTEL && !device.cpu;
+  const auto made = std::make_shared<BehindBlock>(block, wanted.extra_bytes, queue, copy, moves);
   return made->fill() ? made : nullptr;
 }
 
@@ -187,20 +229,35 @@ PaddedMemory::PaddedMemory(std::size_t bytes, std::size_t front_bytes, std::size
 // It differs by offset and by buffer, so that a kernel that copies one zone onto another still shows.
 std::string PaddedMemory::pattern() const {
   std::string bytes(front + zone, '\0');
-  for (std::size_t at = 0; at + sizeof seed_ <= bytes.size(); at += sizeof seed_) {
+  for (std::size_t at = 0; at < bytes.size(); at += sizeof seed_) {
     const std::uint64_t noise = (seed_ + at) * 6364136223846793005U;
     // No byte is 0 or 0xFF, which programs write most.
     const std::uint64_t word = ((noise ^ noise >> 29) | 0x1010101010101010U) & 0xF7F7F7F7F7F7F7F7U;
-    std::memcpy(bytes.data() + at, &word, sizeof word);
+    std::memcpy(bytes.data() + at, &word, std::min(sizeof word, bytes.size() - at));
   }
   return bytes;
 }
 
 std::optional<Damage> PaddedMemory::take_damage() {
-  const std::string expected = pattern();
   std::string found;
-  if (!read_zones(found) || found == expected) return std::nullopt;
-  write_zones(expected);
+  if (!read_zones(found)) return std::nullopt;
+  if (const std::string whole = pattern(); found != whole) write_zones(whole);
+  const std::scoped_lock lock(mutex_);
+  const std::optional<Damage> damage = compare(found);
+  unrepaired_.clear();
+  return damage;
+}
+
+std::optional<Damage> PaddedMemory::take_saved_damage() {
+  const std::scoped_lock lock(mutex_);
+  const std::optional<Damage> damage = compare(*saved_);
+  if (damage) unrepaired_ = *saved_;
+  return damage;
+}
+
+std::optional<Damage> PaddedMemory::compare(const std::string& found) const {
+  const std::string expected = unrepaired_.empty() ? pattern() : unrepaired_;
+  if (found == expected) return std::nullopt;
   const bool past = found.compare(front, zone, expected, front, zone) != 0;
   std::size_t first = past ? front : 0;
   std::size_t last = first + (past ? zone : front) - 1;

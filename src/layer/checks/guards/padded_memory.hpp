@@ -1,5 +1,6 @@
 #pragma once
 
+#include "layer/checks/guards/zone_budget.hpp"
 #include "layer/session/own_work.hpp"
 
 namespace cldiag::layer {
@@ -18,23 +19,34 @@ using Damage = std::pair<std::int64_t, std::int64_t>;
 /// Holds `kept` until the driver has destroyed the buffer. False where the driver takes no destructor callback.
 bool keep_until_destroyed(const Driver& driver, cl_mem buffer, std::shared_ptr<const void> kept);
 
+/// Whether the host can reach the zone of such a block of shared memory without a command.
+bool is_in_hosts_reach(const DeviceInfo& device, const AllocateShared& block);
+
 /// The memory of one buffer, between two guard zones that hold a pattern. Either way the program gets a real buffer of
 /// the size that it asked for, so the driver itself checks every transfer. Called without the session's lock.
 class PaddedMemory {
  public:
   /// Makes the program's buffer too, and leaves it in `buffer`. Null if memory is short.
   static std::shared_ptr<PaddedMemory> make(Session& session, const Context& context, Padding padding,
-                                            const CreateBuffer& wanted, std::size_t zone, cl_mem& buffer);
+                                            const CreateBuffer& wanted, ZoneSizes zones, cl_mem& buffer);
 
   /// The zone behind a block of shared memory that was allocated with room for it.
-  static std::shared_ptr<PaddedMemory> behind_block(Session& session, const Buffer& block, std::size_t zone,
-                                                    bool is_intels);
+  static std::shared_ptr<PaddedMemory> behind_block(Session& session, const Buffer& block, const AllocateShared& wanted,
+                                                    Function allocation);
 
   PaddedMemory(std::size_t bytes, std::size_t front_bytes, std::size_t zone_bytes);
   virtual ~PaddedMemory() = default;
 
   /// Repairs what it finds, or later kernels would take the blame.
   std::optional<Damage> take_damage();
+  /// Has the zones read on the program's queue, before this command of the program's. It does not wait.
+  virtual bool save_zones(const Call& /*call*/) { return false; }
+  /// From what that has read. The zones stay as they are, and their damage does not count again.
+  std::optional<Damage> take_saved_damage();
+  /// Whether a look at the zones waits for the driver.
+  virtual bool needs_commands() const { return false; }
+  /// Whether such a look moves the memory between the device and the host.
+  virtual bool moves_when_read() const { return false; }
   /// The memory is about to be freed, and must not be read again.
   virtual void retire() {}
   /// The buffer's start in host memory, or 0.
@@ -54,8 +66,14 @@ class PaddedMemory {
   virtual bool read_zones(std::string& zones) const = 0;
   virtual bool write_zones(const std::string& zones) const = 0;
 
+  std::shared_ptr<std::string> saved_;  ///< The driver writes it.
+
  private:
+  std::optional<Damage> compare(const std::string& found) const;
+
   std::uint64_t seed_;
+  std::string unrepaired_;  ///< What the zones hold, if that is not their pattern.
+  std::mutex mutex_;        ///< For that.
 };
 
 }  // namespace cldiag::layer

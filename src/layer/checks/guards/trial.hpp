@@ -5,7 +5,7 @@
 namespace cldiag::layer {
 
 /// Finds a way of padding that shows an overrun on the context's one device, and that leaves images over a buffer
-/// intact. Called without the session's lock.
-Padding try_paddings(Session& session, const Context& context);
+/// intact. Called without the session's lock. None in a callback, if that would take a trial.
+std::optional<Padding> try_paddings(Session& session, const Context& context);
 
 }  // namespace cldiag::layer

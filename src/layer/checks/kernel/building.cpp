@@ -17,8 +17,6 @@ Obstacle failure(const Driver& driver, cl_program program, cl_device_id device, 
   return {Obstacle::Kind::build_failed, errors.empty() ? code_text(code) : clipped(errors.front(), 200)};
 }
 
-}  // namespace
-
 BuildResult build_program(Session& session, const Context& context, const DeviceInfo& device,
                           const ProgramSource& source) {
   const OwnWork marked;
@@ -52,6 +50,8 @@ BuildResult build_program(Session& session, const Context& context, const Device
   return linked;
 }
 
+}  // namespace
+
 BuildResult LimitedBuilds::build(const std::shared_ptr<Context>& context,
                                  const std::shared_ptr<const DeviceInfo>& device, ProgramSource source) {
   auto promise = std::make_shared<std::promise<BuildResult>>();
@@ -62,7 +62,7 @@ BuildResult LimitedBuilds::build(const std::shared_ptr<Context>& context,
     --running_;
   };
   ++running_;
-  if (!platform::start_thread(work)) {
+  if ((closed_by_ != 0 && closed_by_ != platform::thread_id()) || !platform::start_thread(work)) {
     --running_;
     return Obstacle{};
   }
@@ -71,8 +71,9 @@ BuildResult LimitedBuilds::build(const std::shared_ptr<Context>& context,
   return Obstacle{Obstacle::Kind::time_limit, duration_text(limit)};
 }
 
-void LimitedBuilds::wait_for_all() const {
+void LimitedBuilds::close() {
   using namespace std::chrono_literals;
+  closed_by_ = platform::thread_id();
   while (running_ > 0) std::this_thread::sleep_for(1ms);
 }
 

@@ -8,9 +8,6 @@ namespace cldiag::layer {
 
 using BuildResult = std::variant<protocol::Obstacle, Owned<cl_program>>;
 
-BuildResult build_program(Session& session, const Context& context, const DeviceInfo& device,
-                          const ProgramSource& source);
-
 /// Tells cldiag, for a scope, that the time is its own: it shows progress, and does not count it toward a hang.
 class Building {
  public:
@@ -34,12 +31,14 @@ class LimitedBuilds {
   BuildResult build(const std::shared_ptr<Context>& context, const std::shared_ptr<const DeviceInfo>& device,
                     ProgramSource source);
   /// Exit handlers take the compiler apart, so they must not begin while a build that was left behind still runs.
-  void wait_for_all() const;
+  /// This waits for those, and refuses any more from other threads.
+  void close();
   void forget() { running_ = 0; }
 
  private:
   Session& session_;
   std::atomic<int> running_ = 0;
+  std::atomic<std::int64_t> closed_by_ = 0;  ///< The thread that is exiting. Its destructors may still launch.
 };
 
 }  // namespace cldiag::layer

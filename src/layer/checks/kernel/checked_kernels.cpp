@@ -1,10 +1,13 @@
 // Launches a rewritten kernel in the place of the program's own. The program's cl_program and cl_kernel stay as they
 // are and answer every query, so the program cannot tell, and its cache never gets a rewritten binary.
 #include "cldiag/base/clock.hpp"
+#include "cldiag/base/numbers.hpp"
 #include "cldiag/os/patterns.hpp"
 #include "layer/checks/checks.hpp"
+#include "layer/checks/kernel/pacing.hpp"
 #include "layer/checks/kernel/shadows.hpp"
-#include "layer/checks/kernel/variants.hpp"
+#include "layer/checks/kernel/trial_run.hpp"
+#include "layer/tracker/accesses.hpp"
 #include "layer/tracker/queries.hpp"
 
 namespace cldiag::layer {
@@ -35,11 +38,13 @@ struct Attempt {
   const Kernel& kernel;
   KernelSettings settings;
   ArgumentStates states;
+  std::string unknown_extension;
   // What came of it.
   std::optional<Obstacle> obstacle;
   std::set<protocol::Omission> omissions;
-  std::shared_ptr<CheckedProgram> checked;
+  CheckedForm form;
   const protocol::KernelInterface* interface = nullptr;
+  double share = 1;  ///< Of its groups, that may run at once.
   std::set<std::uint32_t> followed;
 };
 
@@ -61,6 +66,7 @@ class CheckedKernels final : public Observer {
       : session_(session),
         variants_(session),
         definedness_(session),
+        pacing_(session),
         patterns_(words(session.options.kernel_patterns.get(), '\n')) {}
 
   bool perform(Call& call) override {
@@ -71,12 +77,15 @@ class CheckedKernels final : public Observer {
       const Session::Lock lock(session_);
       if (!session_.device_usable()) return false;
       attempt.settings = {kernel->exec_info, kernel->pointer_setters};
+      attempt.unknown_extension = session_.tracker.unknown_extension();
       attempt.states = definedness_.look_up(*call.launch, *kernel);
     }
     const bool issued = try_checked(attempt);
     const Session::Lock lock(session_);
     if (follows_definedness())
       definedness_.note_launch(call, attempt.obstacle ? nullptr : attempt.interface, attempt.followed);
+    if (follows_definedness() && definedness_.has_unseen_writes())
+      attempt.omissions.insert({protocol::Omission::Kind::unseen_writes});
     if (attempt.obstacle) attempt.omissions.clear();
     if (issued && std::ranges::any_of(call.launch->program->units, relaxes_arithmetic))
       session_.reporter.report_gap(protocol::CoverageGap::Kind::relaxed_math);
@@ -86,7 +95,15 @@ class CheckedKernels final : public Observer {
     return issued;
   }
 
+  bool give_way(Context& context) override {
+    const Session::Lock lock(session_);
+    drop_scratches(context);
+    definedness_.give_way(context);
+    return false;  // The context notes that its buffers have gone.
+  }
+
   void before_call(Call& call) override {
+    make_room_for(call);
     if (follows_definedness()) definedness_.before_call(call);
     // Included files are read before the driver's build, whose callback may already change them.
     const bool builds = call.kind == CallKind::build && call.function != Function::clLinkProgram && !call.misused;
@@ -98,6 +115,12 @@ class CheckedKernels final : public Observer {
 
   void after_call(Call& call) override {
     if (follows_definedness()) definedness_.after_call(call);
+    // Other interfaces and other programs may need that memory too.
+    const auto is_large_and_idle = [](const auto& entry) {
+      const Queue& queue = *entry.second.queue;
+      return 8 * entry.second.words > queue.device->memory_bytes / 64 && queue.last_launch <= queue.completed_launch;
+    };
+    if (call.confirms_completion()) std::erase_if(scratches_, is_large_and_idle);
     if (std::exchange(source_released_, false)) variants_.drop_unused();
   }
 
@@ -105,6 +128,7 @@ class CheckedKernels final : public Observer {
     source_released_ = source_released_ || object.type == ObjectType::kernel || object.type == ObjectType::program;
     idle_instances_.erase(object.id);
     scratches_.erase(object.id);
+    pacing_.forget(object);
     definedness_.forget(object);
   }
 
@@ -113,8 +137,8 @@ class CheckedKernels final : public Observer {
       session_.defer([this, compilation] { end_if_compiled(compilation); });
   }
 
-  void before_exit() override { variants_.builds().wait_for_all(); }
-  void after_fork() override { variants_.builds().forget(); }
+  void before_exit() override { variants_.before_exit(); }
+  void after_fork() override { variants_.after_fork(); }
 
  private:
   bool is_selected(const std::string& kernel) const {
@@ -122,33 +146,133 @@ class CheckedKernels final : public Observer {
     return patterns_.empty() || std::any_of(patterns_.begin(), patterns_.end(), matches);
   }
 
-  Variant choose(const Call& call, const Kernel& kernel) {
+  void drop_scratches(const Context& context) {
+    std::erase_if(scratches_, [&](const auto& entry) { return entry.second.queue->context.get() == &context; });
+  }
+
+  /// Many drivers create any buffer, and fail only when it is used, perhaps in a call that cannot be tried again.
+  void make_room_for(Call& call) {
+    const std::shared_ptr<Context> context = call.enqueues() ? nullptr : call.context();
+    if (!context || context->own_bytes == 0) return;
+    const std::uint64_t bytes = bytes_allocated_by(call);
+    if (bytes > 0 && bytes >= spare_bytes(*context)) drop_scratches(*context);
+    if (bytes > 0 && bytes >= spare_bytes(*context)) definedness_.give_way(*context);
+  }
+
+  Variant choose(const Attempt& attempt, bool only_bounds) {
+    const Call& call = attempt.call;
     const Launch& launch = *call.launch;
+    const Kernel& kernel = attempt.kernel;
     if (std::optional<Obstacle> obstacle = lacks_source(launch.program.get())) return *obstacle;
     if (!kernel.context || !call.queue->device) return Obstacle{Kind::source_unknown};
     if (call.misused) return Obstacle{Kind::invalid_launch};
     const bool selected = is_selected(launch.kernel);
-    const Variant found = variants_.find({launch, kernel.context, call.queue->device, selected});
+    const DeviceInfo& device = *call.queue->device;
+    const std::size_t sub_groups = device.has_extension("cl_intel_required_subgroup_size")
+                                       ? sub_group_size(session_.driver, kernel.get(), device, launch)
+                                       : 0;
+    const Variant found = variants_.find(
+        {launch, kernel.context, call.queue->device, selected, only_bounds, static_cast<std::uint32_t>(sub_groups)});
     return !selected && std::holds_alternative<Obstacle>(found) ? Obstacle{Kind::not_selected} : found;
   }
 
   bool follows_definedness() const { return session_.options.checks.uninitialised; }
 
-  /// Returns false for a launch that is left to the driver.
-  bool try_checked(Attempt& attempt) {
-    Call& call = attempt.call;
-    const Variant variant = choose(call, attempt.kernel);
+  /// False if there is none.
+  bool take_form(Attempt& attempt, const Variant& variant) {
+    const Launch& launch = *attempt.call.launch;
     if (const Obstacle* obstacle = std::get_if<Obstacle>(&variant)) {
       attempt.obstacle = *obstacle;
       return false;
     }
-    const CheckedProgram& checked = *(attempt.checked = std::get<std::shared_ptr<CheckedProgram>>(variant));
+    const CheckedProgram& checked = *(attempt.form = std::get<CheckedForm>(variant)).program;
     attempt.interface = checked.interface(attempt.kernel.name);
     attempt.omissions = checked.plan.omissions;
-    if (has_unknown_pointer(*call.launch)) attempt.omissions.insert({protocol::Omission::Kind::unknown_memory});
+    if (has_unknown_pointer(launch)) attempt.omissions.insert({protocol::Omission::Kind::unknown_memory});
+    if (!attempt.unknown_extension.empty()) attempt.obstacle = {Kind::unknown_extension, attempt.unknown_extension};
     if (!is_selected(attempt.kernel.name)) attempt.obstacle = {Kind::not_selected};
-    if (attempt.interface == nullptr || attempt.interface->parameters != call.launch->arguments.size())
+    if (attempt.interface == nullptr || attempt.interface->parameters != launch.arguments.size())
       attempt.obstacle = {Kind::unknown_syntax, "a kernel's signature"};
+    return true;
+  }
+
+  std::optional<TrialRun> start_trial(Attempt& attempt) {
+    if (!attempt.form.program->plan.repeatable || !pacing_.await_turn(attempt.call)) return std::nullopt;
+    session_.announce_launch(attempt.call);
+    return TrialRun::prepare(session_, attempt.call, attempt.form.program->plan, *attempt.interface, attempt.settings);
+  }
+
+  std::optional<double> time_original(Attempt& attempt) {
+    const Driver& driver = session_.driver;
+    std::optional<TrialRun> trial = start_trial(attempt);
+    if (!trial) return std::nullopt;
+    auto* const program = ask<cl_program>(driver.clGetKernelInfo, attempt.kernel.get(), CL_KERNEL_PROGRAM);
+    const Owned<cl_kernel> original =
+        own(session_, driver.clCreateKernel(program, attempt.kernel.name.c_str(), nullptr));
+    if (!original || !copy_arguments(driver, original.get(), trial->launch(), attempt.settings)) return std::nullopt;
+    Preamble preamble(session_, *attempt.call.queue);
+    const std::optional<double> seconds = trial->run(original.get(), preamble);
+    if (trial->failed()) attempt.obstacle = {Kind::failed_trial_run};
+    return seconds;
+  }
+
+  bool is_safe_by_its_source(Attempt& attempt) {
+    const std::optional<double> share =
+        attempt.form.program->program ? pacing_.safe_share(attempt.call, attempt.form) : 1;
+    attempt.share = share.value_or(1);
+    return share.has_value();
+  }
+
+  /// Leaves the attempt with a form that is safe, or with an obstacle.
+  void heed_watchdog(Attempt& attempt) {
+    if (is_safe_by_its_source(attempt)) return;
+    const CheckedForm full = attempt.form;
+    std::optional<double> seconds = time_original(attempt);
+    // The first run of a kernel can include its compilation.
+    if (seconds && !Pacing::allows(full, *seconds) && (!full.program->was_timed.exchange(true) || *seconds < 0.01))
+      seconds = time_original(attempt);
+    if (attempt.obstacle || (seconds && Pacing::allows(full, *seconds))) return;
+    const protocol::KernelChecks& checks = session_.options.checks;
+    if ((checks.races || checks.uninitialised) && !full.program->plan.shares_variables &&
+        take_form(attempt, choose(attempt, true)) &&
+        (is_safe_by_its_source(attempt) || (seconds && Pacing::allows(attempt.form, *seconds)))) {
+      attempt.omissions.insert({protocol::Omission::Kind::all_but_bounds});
+      return;
+    }
+    attempt.obstacle = {Kind::watchdog, duration_text(full.watchdog)};
+  }
+
+  /// llvmpipe ends a work-item's loops after 65,535 rounds in all, and the checks' own loops count toward that.
+  bool keeps_all_rounds(Attempt& attempt) {
+    constexpr double most_rounds = 60000;
+    if (attempt.form.work && attempt.form.work->rounds < most_rounds) return true;
+    const CheckedProgram& checked = *attempt.form.program;
+    std::optional<TrialRun> trial = start_trial(attempt);
+    const std::shared_ptr<_cl_mem> record = trial ? checked.spare_record(attempt.call.queue->context) : nullptr;
+    if (!record) return false;
+    const Owned<cl_kernel> kernel =
+        own(session_,
+            session_.driver.clCreateKernel(checked.program.get(), attempt.interface->checked_name.c_str(), nullptr));
+    Scratch scratch;
+    Preamble preamble(session_, *attempt.call.queue);
+    const LaunchShadows shadows =
+        prepare_shadows(attempt.call, checked.plan, *attempt.interface, ArgumentStates(attempt.states.size()),
+                        definedness_, scratch, preamble);
+    return kernel && copy_arguments(session_.driver, kernel.get(), trial->launch(), attempt.settings) &&
+           set_hidden_arguments(session_.driver, kernel.get(), trial->launch(), attempt.settings, *attempt.interface,
+                                record.get(), shadows) &&
+           trial->run(kernel.get(), preamble) && !checked.has_cut_loops(record.get());
+  }
+
+  /// Returns false for a launch that is left to the driver.
+  bool try_checked(Attempt& attempt) {
+    Call& call = attempt.call;
+    if (!take_form(attempt, choose(attempt, false))) return false;
+    const bool shares_variables = attempt.form.program->plan.shares_variables;
+    if (!attempt.obstacle && attempt.form.watchdog > 0) heed_watchdog(attempt);
+    const CheckedProgram& checked = *attempt.form.program;
+    if (!attempt.obstacle && checked.program && is_llvmpipe(call.queue->device->name) && !keeps_all_rounds(attempt))
+      attempt.obstacle = {Kind::loop_limit};
     const auto leaves_accesses = [](const protocol::Omission& one) {
       return one.kind <= protocol::Omission::Kind::unknown_memory;
     };
@@ -159,7 +283,8 @@ class CheckedKernels final : public Observer {
     call.accesses_checked = false;
     attempt.obstacle = attempt.obstacle.value_or(Obstacle{Kind::exceeds_device});
     attempt.followed.clear();
-    return checked.plan.shares_variables && issue(attempt);
+    attempt.share = 1;
+    return shares_variables && issue(attempt);
   }
 
   Instance take_instance(const Kernel& kernel, const std::shared_ptr<CheckedProgram>& checked,
@@ -182,16 +307,28 @@ class CheckedKernels final : public Observer {
     const Call& call = attempt.call;
     if (const Session::Lock lock(session_); scratches_.contains(call.queue->id))
       scratch = std::move(scratches_.extract(call.queue->id).mapped());
-    LaunchShadows shadows = prepare_shadows(call, attempt.checked->plan, *attempt.interface, attempt.states,
+    LaunchShadows shadows = prepare_shadows(call, attempt.form.program->plan, *attempt.interface, attempt.states,
                                             definedness_, scratch, preamble);
     if (!shadows.layout.complete) attempt.omissions.insert({protocol::Omission::Kind::no_shadow_memory});
     attempt.followed = std::move(shadows.followed);
     preamble.kept = shadows.bits;
     if (!set_hidden_arguments(driver, instance.kernel.get(), *call.launch, attempt.settings, *attempt.interface,
-                              attempt.checked->record(), shadows))
+                              attempt.form.program->record(), shadows))
       return false;
-    // A checked kernel needs a little more local memory, and PoCL aborts where there is too little.
+    // The program may have sized its data for the original's sub-groups.
     const DeviceInfo& device = *call.queue->device;
+    const auto sub_groups_of = [&](cl_kernel kernel) {
+      const std::size_t size = sub_group_size(driver, kernel, device, *call.launch);
+      return size != 0 ? size
+                       : ask<std::size_t>(driver.clGetKernelWorkGroupInfo, kernel, device.handle,
+                                          CL_KERNEL_PREFERRED_WORK_GROUP_SIZE_MULTIPLE);
+    };
+    if (attempt.form.program->plan.uses_sub_groups &&
+        sub_groups_of(instance.kernel.get()) != sub_groups_of(attempt.kernel.get())) {
+      attempt.obstacle = {Kind::other_sub_groups};
+      return false;
+    }
+    // A checked kernel needs a little more local memory, and PoCL aborts where there is too little.
     return std::exchange(instance.fitting_shape, attempt.kernel.shape) == attempt.kernel.shape ||
            ask<cl_ulong>(driver.clGetKernelWorkGroupInfo, instance.kernel.get(), device.handle,
                          CL_KERNEL_LOCAL_MEM_SIZE) <= device.local_bytes;
@@ -204,7 +341,7 @@ class CheckedKernels final : public Observer {
     const Launch& launch = *call.launch;
     const DeviceInfo& device = *call.queue->device;
     Instance instance =
-        take_instance(kernel, attempt.checked, attempt.obstacle ? kernel.name : attempt.interface->checked_name);
+        take_instance(kernel, attempt.form.program, attempt.obstacle ? kernel.name : attempt.interface->checked_name);
     cl_kernel handle = instance.kernel.get();
     Scratch scratch;
     Preamble preamble(session_, *call.queue);
@@ -214,10 +351,21 @@ class CheckedKernels final : public Observer {
     session_.announce_launch(call);
     const bool compiles = device.cpu && std::exchange(instance.compiled_group, launch.local_size) != launch.local_size;
     Owned<cl_event> event = own(session_, cl_event{});
-    if (!enqueue(call, handle, preamble, compiles ? &event : nullptr)) return false;
+    const std::optional<cl_int> begun =
+        attempt.share < 1 ? pacing_.enqueue_first_parts(call, handle, *attempt.interface, attempt.share,
+                                                        attempt.form.watchdog, preamble)
+                          : CL_SUCCESS;
+    if (!begun) return false;
+    const cl_int code =
+        *begun == CL_SUCCESS ? enqueue_for_program(call, handle, preamble, compiles ? &event : nullptr) : *begun;
+    // Once a part has run, the original can no longer take over.
+    if (code != CL_SUCCESS && attempt.share == 1) return false;
+    call.code = code;
+    if (attempt.form.watchdog > 0) pacing_.flush_in_time(call, attempt.form);
 
     const Session::Lock lock(session_);
-    if (!attempt.obstacle) attempt.checked->note_launch(call, attempt.states);
+    if (!attempt.obstacle) attempt.form.program->note_launch(call, attempt.states);
+    scratch.queue = call.queue;
     if (scratch.buffer && call.queue->in_order && call.queue->references > 0)
       scratches_[call.queue->id] = std::move(scratch);
     if (event) {
@@ -244,6 +392,7 @@ class CheckedKernels final : public Observer {
   Session& session_;
   Variants variants_;
   Definedness definedness_;
+  Pacing pacing_;
   std::map<std::uint64_t, Scratch> scratches_;  ///< By queue.
   Lines patterns_;
   std::map<std::uint64_t, std::vector<Instance>> idle_instances_;

@@ -9,11 +9,22 @@ CheckedProgram::CheckedProgram(Session& session, protocol::Instrumented instrume
 }
 
 bool CheckedProgram::create_record(const Context& context, const DeviceInfo& device) {
-  std::string zeros(CLD_SCRATCH_START + 2 * plan.scratch_bytes, '\0');
+  std::string zeros = empty_record();
   queue_ = session_.own_queue(context, device);
   record_ = own(session_, session_.driver.clCreateBuffer(context.get(), CL_MEM_READ_WRITE | CL_MEM_COPY_HOST_PTR,
                                                          zeros.size(), zeros.data(), nullptr));
   return queue_ && record_;
+}
+
+std::shared_ptr<_cl_mem> CheckedProgram::spare_record(const std::shared_ptr<Context>& context) const {
+  std::string zeros = empty_record();
+  return own_buffer(session_, context, zeros.size(), zeros.data());
+}
+
+bool CheckedProgram::has_cut_loops(cl_mem spare) const {
+  cld_u32 flags = 0;
+  const bool enqueued = queue_->read(spare, offsetof(cld_record, flags), sizeof flags, &flags);
+  return !queue_->finish() || !enqueued || (flags & CLD_LOOPS_CUT) != 0;
 }
 
 const protocol::KernelInterface* CheckedProgram::interface(const std::string& kernel) const {

@@ -12,6 +12,9 @@ class CheckedProgram final : public Inspectable {
 
   /// Called without the session's lock.
   bool create_record(const Context& context, const DeviceInfo& device);
+  /// These two too. The first makes a record that nothing inspects, for a trial run.
+  std::shared_ptr<_cl_mem> spare_record(const std::shared_ptr<Context>& context) const;
+  bool has_cut_loops(cl_mem spare) const;
   /// Null if the program does not have it.
   const protocol::KernelInterface* interface(const std::string& kernel) const;
   cl_mem record() const { return record_.get(); }
@@ -22,6 +25,7 @@ class CheckedProgram final : public Inspectable {
 
   const protocol::Instrumented plan;
   const Owned<cl_program> program;
+  std::atomic<bool> was_timed = false;  ///< Its original has had a trial run.
 
  private:
   /// Launches in a row that are all alike.
@@ -38,6 +42,7 @@ class CheckedProgram final : public Inspectable {
     cld_u32 count = 0;
   };
 
+  std::string empty_record() const { return std::string(CLD_SCRATCH_START + 2 * plan.scratch_bytes, '\0'); }
   /// Called without the session's lock.
   Reported describe(std::size_t index, const cld_hit& hit);
   void add_history(const Launches& launches, const cld_hit& hit, Reported& reported);

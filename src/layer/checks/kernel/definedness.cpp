@@ -27,6 +27,18 @@ std::vector<Interval> bytes_used(const MemoryUse& use) {
 
 bool is_one_run(const MemoryUse& use) { return use.buffer && use.region && use.region->rows * use.region->slices == 1; }
 
+/// An extension has made it, and it may be another view of a buffer, or a way to launch a kernel unseen.
+bool uses_unknown_object(const Call& call) {
+  if (const auto* transfer = std::get_if<Transfer>(&call.details))
+    return std::ranges::any_of(transfer->uses,
+                               [](const MemoryUse& use) { return use.handle != nullptr && !use.buffer && use.writes; });
+  if (call.kind != CallKind::launch) return false;
+  return !call.launch || std::ranges::any_of(call.launch->arguments, [&](const Argument& argument) {
+    return argument.kind == ArgumentKind::value &&
+           call.kernel->parameters.at(argument.index) == Kernel::Parameter::memory_object;
+  });
+}
+
 void remember(PartlyDefined& state, PartlyDefined::Write write) {
   const auto repeats = [&](const PartlyDefined::Write& one) { return one.what == write.what; };
   if (state.history.size() < most_history && std::none_of(state.history.begin(), state.history.end(), repeats))
@@ -59,8 +71,8 @@ void Definedness::note_write(const Call& call, const MemoryUse& use, const Memor
   if (bytes.empty()) return;
   const std::shared_ptr<PartlyDefined> from = source != nullptr ? state_of(source->buffer.get()) : nullptr;
   const Interval whole{bytes.front().begin, bytes.back().end};
-  const bool copies_undefined =
-      from && is_one_run(*source) && is_one_run(use) && !from->by_host.covers(bytes_used(*source).front());
+  const bool copies_undefined = from && !from->lost_bits && is_one_run(*source) && is_one_run(use) &&
+                                !from->by_host.covers(bytes_used(*source).front());
   state->has_padding = state->has_padding || bytes.size() > 1 || (from && from->has_padding);
   remember(*state, {{call.function, "", whole, copies_undefined}, session_.tracker.launches(), platform::cheap_site()});
   if (copies_undefined && (!from->bits || copies_bits(call, std::get<Transfer>(call.details)))) {
@@ -110,12 +122,16 @@ void Definedness::before_call(const Call& call) {
 }
 
 void Definedness::after_call(const Call& call) {
+  unseen_writes_ = unseen_writes_ || (call.code == CL_SUCCESS && uses_unknown_object(call));
   for (const std::shared_ptr<Object>& object : call.created) {
     const auto* buffer = dynamic_cast<const Buffer*>(object.get());
     if (buffer == nullptr) continue;
-    const bool starts_undefined = buffer->kind == Buffer::Kind::buffer
-                                      ? (buffer->flags & (CL_MEM_USE_HOST_PTR | CL_MEM_COPY_HOST_PTR)) == 0
-                                      : buffer->kind == Buffer::Kind::shared_block && !buffer->host_access;
+    // Properties and a vendor's flags can make it another interface's memory, or give it an address for kernels.
+    const auto* wanted = std::get_if<CreateBuffer>(&call.details);
+    const bool starts_undefined =
+        wanted != nullptr ? (wanted->flags & ~(access_flags | host_access_flags | CL_MEM_ALLOC_HOST_PTR)) == 0 &&
+                                !wanted->has_properties
+                          : buffer->kind == Buffer::Kind::shared_block && !buffer->host_access;
     if (starts_undefined && buffer->context)
       states_[buffer->id] = std::make_shared<PartlyDefined>(
           PartlyDefined{buffer->size, buffer->context, buffer->kind == Buffer::Kind::shared_block});
@@ -132,8 +148,16 @@ void Definedness::after_call(const Call& call) {
 
 void Definedness::forget(const Object& object) { states_.erase(object.id); }
 
+void Definedness::give_way(const Context& context) {
+  for (const auto& [id, state] : states_) {
+    if (state->context.get() != &context || !state->bits) continue;
+    state->bits.reset();
+    state->lost_bits = true;
+  }
+}
+
 ArgumentStates Definedness::look_up(Launch& launch, const Kernel& kernel) {
-  if (session_.tracker.has_unseen_commands()) states_.clear();
+  if (has_unseen_writes()) states_.clear();
   ArgumentStates states(launch.arguments.size());
   for (std::size_t i = 0; i < states.size() && i < kernel.buffers.size(); ++i) {
     states[i] = state_of(kernel.buffers[i].get());
@@ -165,12 +189,11 @@ void Definedness::note_launch(const Call& call, const protocol::KernelInterface*
 }
 
 std::shared_ptr<_cl_mem> Definedness::prepare(PartlyDefined& state, Preamble& preamble) {
-  // NVIDIA's driver creates a buffer of any size, and refuses only its first use.
-  if (state.size > preamble.queue.device->memory_bytes) return nullptr;
   std::vector<Interval> runs;
   std::shared_ptr<_cl_mem> bits;
   {
     const Session::Lock lock(session_);
+    if (state.lost_bits || (!state.bits && bytes_of_bits(state.size) > spare_bytes(*state.context))) return nullptr;
     bits = state.bits;
     const std::size_t done = preamble.queue.in_order ? state.applied[preamble.queue.id] : 0;
     runs = bits ? std::vector(state.later.begin() + static_cast<std::ptrdiff_t>(done), state.later.end())
@@ -190,8 +213,7 @@ std::shared_ptr<_cl_mem> Definedness::prepare(PartlyDefined& state, Preamble& pr
   std::string content(bytes_of_bits(state.size), '\0');
   for (const Interval& run : runs)
     content.replace(in_bits(run).begin, in_bits(run).size(), in_bits(run).size(), '\xFF');
-  bits = own(session_, session_.driver.clCreateBuffer(state.context->get(), CL_MEM_READ_WRITE | CL_MEM_COPY_HOST_PTR,
-                                                      content.size(), content.data(), nullptr));
+  bits = own_buffer(session_, state.context, content.size(), content.data());
   const Session::Lock lock(session_);
   if (state.bits || !bits) return state.bits;
   // Another thread may have written meanwhile.

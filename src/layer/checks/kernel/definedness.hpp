@@ -22,6 +22,7 @@ struct PartlyDefined {
   IntervalSet by_host;
   std::vector<Write> history;
   bool has_padding = false;
+  bool lost_bits = false;  ///< They made room for the program, so what kernels had written is no longer known.
   /// One bit for each byte, from the first checked launch on.
   std::shared_ptr<_cl_mem> bits;
   /// What the host has written since. Each queue sets those bits before its next launch, and counts how many it has.
@@ -41,6 +42,10 @@ class Definedness {
   void before_call(const Call& call);
   void after_call(const Call& call);
   void forget(const Object& object);
+  /// Frees the bits of the context's buffers.
+  void give_way(const Context& context);
+  /// Whether a command that the layer does not see may have written a buffer. From then on none is followed.
+  bool has_unseen_writes() const { return unseen_writes_ || session_.tracker.has_unseen_commands(); }
 
   /// Also sets has_undefined_bytes in the launch's arguments.
   ArgumentStates look_up(Launch& launch, const Kernel& kernel);
@@ -60,6 +65,7 @@ class Definedness {
   void copy_bits(const Call& call, const Transfer& transfer);
 
   Session& session_;
+  bool unseen_writes_ = false;
   std::unordered_map<std::uint64_t, std::shared_ptr<PartlyDefined>>
       states_;  ///< By the id of a buffer or a sub-buffer.
 };

@@ -2,6 +2,8 @@
 
 #include <cstring>
 
+#include "layer/tracker/queries.hpp"
+
 namespace cldiag::layer {
 namespace {
 
@@ -52,8 +54,8 @@ bool has_unknown_pointer(const Launch& launch) {
 }
 
 bool copy_arguments(const Driver& driver, cl_kernel kernel, const Launch& launch, const KernelSettings& settings) {
-  for (const auto& [name, value] : settings.exec_info) {
-    if (driver.clSetKernelExecInfo(kernel, name, value.size(), value.data()) != CL_SUCCESS) return false;
+  for (const auto& [name, info] : settings.exec_info) {
+    if (info.set(kernel, name, info.value.size(), info.value.data()) != CL_SUCCESS) return false;
   }
   return std::all_of(launch.arguments.begin(), launch.arguments.end(), [&](const Argument& argument) {
     if (argument.kind == ArgumentKind::shared_pointer) {
@@ -91,26 +93,48 @@ bool set_hidden_arguments(const Driver& driver, cl_kernel kernel, const Launch& 
         return set(driver, kernel, index++, shadows.layout.shadows.at(hidden.index));
       case protocol::HiddenArgument::Kind::bits:
         return set(driver, kernel, index++, shadows.bits.at(hidden.index) ? shadows.bits[hidden.index].get() : record);
+      case protocol::HiddenArgument::Kind::part:
+        return set(driver, kernel, index++, cld_part{CLD_ALL_GROUPS});
     }
     return false;
   });
 }
 
-bool enqueue(Call& call, cl_kernel kernel, const Preamble& preamble, Owned<cl_event>* own_event) {
-  Session& session = preamble.session;
+bool set_part(const Driver& driver, cl_kernel kernel, const protocol::KernelInterface& interface, cld_part part) {
+  const auto found =
+      std::ranges::find(interface.hidden, protocol::HiddenArgument::Kind::part, &protocol::HiddenArgument::kind);
+  return set(driver, kernel, interface.parameters + static_cast<cl_uint>(found - interface.hidden.begin()), part);
+}
+
+cl_int enqueue(const Call& call, cl_kernel kernel, const Preamble& preamble, cl_event* event) {
   std::vector<cl_event> waits = call.all_waits();
   for (const Owned<cl_event>& earlier : preamble.events) waits.push_back(earlier.get());
-  const Driver& driver = session.driver;
-  const NDRange& range = *call.get<NDRange>();
+  const auto& range = std::get<NDRange>(call.details);
+  return preamble.session.driver.clEnqueueNDRangeKernel(call.queue->get(), kernel, range.dimensions, range.offset,
+                                                        range.global, range.local, static_cast<cl_uint>(waits.size()),
+                                                        waits.empty() ? nullptr : waits.data(), event);
+}
+
+cl_int enqueue_for_program(Call& call, cl_kernel kernel, const Preamble& preamble, Owned<cl_event>* own_event) {
   cl_event made = nullptr;
   cl_event* const event = call.driver_event() != nullptr || own_event == nullptr ? call.driver_event() : &made;
-  if (driver.clEnqueueNDRangeKernel(call.queue->get(), kernel, range.dimensions, range.offset, range.global,
-                                    range.local, static_cast<cl_uint>(waits.size()),
-                                    waits.empty() ? nullptr : waits.data(), event) != CL_SUCCESS)
-    return false;
-  if (own_event != nullptr && (event == &made || driver.clRetainEvent(*event) == CL_SUCCESS))
-    *own_event = own(session, *event);
-  return true;
+  const cl_int code = enqueue(call, kernel, preamble, event);
+  if (code == CL_SUCCESS && own_event != nullptr &&
+      (event == &made || preamble.session.driver.clRetainEvent(*event) == CL_SUCCESS))
+    *own_event = own(preamble.session, *event);
+  return code;
+}
+
+std::size_t sub_group_size(const Driver& driver, cl_kernel kernel, const DeviceInfo& device, const Launch& launch) {
+  // A driver of OpenCL 2.0 has no entry for the core function, and refuses this query.
+  const bool in_core = ask<cl_uint>(driver.clGetDeviceInfo, device.handle, CL_DEVICE_MAX_NUM_SUB_GROUPS) > 0;
+  const bool by_extension = device.has_extension("cl_khr_subgroups") || device.has_extension("cl_intel_subgroups");
+  if (!by_extension && !in_core) return 0;
+  std::vector<std::size_t> group(launch.local_size.begin(), launch.local_size.end());
+  if (group.empty()) group.push_back(1);
+  return ask<std::size_t>(in_core ? driver.clGetKernelSubGroupInfo : driver.clGetKernelSubGroupInfoKHR, kernel,
+                          device.handle, cl_kernel_sub_group_info{CL_KERNEL_MAX_SUB_GROUP_SIZE_FOR_NDRANGE},
+                          group.size() * sizeof(std::size_t), group.data());
 }
 
 }  // namespace cldiag::layer

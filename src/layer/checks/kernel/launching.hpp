@@ -9,7 +9,7 @@ namespace cldiag::layer {
 
 /// What a launch needs of the program's kernel beyond the Launch record.
 struct KernelSettings {
-  std::map<cl_kernel_exec_info, std::string> exec_info;
+  std::map<cl_kernel_exec_info, ExecInfo> exec_info;
   std::map<int, SetPointer> pointer_setters;
 };
 
@@ -37,8 +37,17 @@ bool copy_arguments(const Driver& driver, cl_kernel kernel, const Launch& launch
 bool set_hidden_arguments(const Driver& driver, cl_kernel kernel, const Launch& launch, const KernelSettings& settings,
                           const protocol::KernelInterface& interface, cl_mem record, const LaunchShadows& shadows);
 
-/// False if the driver refuses it. The program gets the launch's event if it asked for one, and so does `own_event`.
-bool enqueue(Call& call, cl_kernel kernel, const Preamble& preamble, Owned<cl_event>* own_event);
+/// For a kernel whose hidden arguments are set.
+bool set_part(const Driver& driver, cl_kernel kernel, const protocol::KernelInterface& interface, cld_part part);
+
+/// Enqueues the kernel over the call's range, after the preamble and all that the call waits for. Returns the code.
+cl_int enqueue(const Call& call, cl_kernel kernel, const Preamble& preamble, cl_event* event);
+
+/// The same as the program's own command. The program gets its event if it asked for one, and so does `own_event`.
+cl_int enqueue_for_program(Call& call, cl_kernel kernel, const Preamble& preamble, Owned<cl_event>* own_event);
+
+/// 0 if the driver does not tell.
+std::size_t sub_group_size(const Driver& driver, cl_kernel kernel, const DeviceInfo& device, const Launch& launch);
 
 /// Whether an argument points into memory of unknown size.
 bool has_unknown_pointer(const Launch& launch);

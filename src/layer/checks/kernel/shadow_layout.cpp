@@ -14,11 +14,11 @@ using protocol::ShadowedObject;
 class Planner {
  public:
   Planner(const protocol::Instrumented& plan, const protocol::KernelInterface& kernel, const Launch& launch,
-          const DeviceInfo& device)
+          const DeviceInfo& device, std::uint64_t room)
       : plan_(plan),
         launch_(launch),
         device_(device),
-        free_words_(std::min(device.largest_buffer, device.memory_bytes / 4) / 8) {
+        free_words_(std::min<std::uint64_t>({device.largest_buffer, device.memory_bytes / 4, room}) / 8) {
     layout_.shadows.resize(plan.shadowed.size());
     for (const Hidden& hidden : kernel.hidden) {
       pool_is_local_ = pool_is_local_ || hidden.kind == Hidden::Kind::pool;
@@ -141,8 +141,8 @@ class Planner {
 }  // namespace
 
 ShadowLayout lay_out_shadows(const protocol::Instrumented& plan, const protocol::KernelInterface& kernel,
-                             const Launch& launch, const DeviceInfo& device) {
-  return Planner(plan, kernel, launch, device).run();
+                             const Launch& launch, const DeviceInfo& device, std::uint64_t room) {
+  return Planner(plan, kernel, launch, device, room).run();
 }
 
 }  // namespace cldiag::layer

@@ -14,7 +14,8 @@ struct ShadowLayout {
   bool complete = true;  ///< If not, some of the memory did not get its shadow.
 };
 
+/// The scratch buffer may have `room` bytes.
 ShadowLayout lay_out_shadows(const protocol::Instrumented& plan, const protocol::KernelInterface& kernel,
-                             const Launch& launch, const DeviceInfo& device);
+                             const Launch& launch, const DeviceInfo& device, std::uint64_t room);
 
 }  // namespace cldiag::layer

@@ -7,8 +7,7 @@ bool clear_scratch(const Call& call, std::uint64_t words, Scratch& scratch, Prea
   Session& session = preamble.session;
   if (scratch.words < words) {
     scratch = {};
-    scratch.buffer = own(session, session.driver.clCreateBuffer(call.queue->context->get(), CL_MEM_READ_WRITE,
-                                                                8 * words, nullptr, nullptr));
+    scratch.buffer = own_buffer(session, call.queue->context, 8 * words);
     if (scratch.buffer) scratch.words = words;
   }
   return scratch.buffer && preamble.fill(scratch.buffer.get(), {0, 8 * words}, 0);
@@ -20,12 +19,15 @@ LaunchShadows prepare_shadows(const Call& call, const protocol::Instrumented& pl
                               const protocol::KernelInterface& kernel, const ArgumentStates& states,
                               Definedness& definedness, Scratch& scratch, Preamble& preamble) {
   const Launch& launch = *call.launch;
-  LaunchShadows made{lay_out_shadows(plan, kernel, launch, *call.queue->device)};
+  std::uint64_t room = 8 * scratch.words;
+  if (!plan.shadowed.empty()) {
+    const Session::Lock lock(preamble.session);
+    room += spare_bytes(*call.queue->context);
+  }
+  LaunchShadows made{lay_out_shadows(plan, kernel, launch, *call.queue->device, room)};
   if (made.layout.scratch_words > 0 && !clear_scratch(call, made.layout.scratch_words, scratch, preamble)) {
     scratch = {};
-    DeviceInfo without_memory = *call.queue->device;
-    without_memory.largest_buffer = 0;
-    made.layout = lay_out_shadows(plan, kernel, launch, without_memory);
+    made.layout = lay_out_shadows(plan, kernel, launch, *call.queue->device, 0);
   }
   made.scratch = scratch.buffer;
   made.bits.resize(plan.shadowed.size());

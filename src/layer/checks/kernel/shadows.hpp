@@ -8,6 +8,7 @@ namespace cldiag::layer {
 struct Scratch {
   std::shared_ptr<_cl_mem> buffer;
   std::uint64_t words = 0;
+  std::shared_ptr<Queue> queue;
 };
 
 /// Called without the session's lock. Gets one launch's shadow memory ready on the device.

@@ -30,11 +30,27 @@ Variants::ProgramState& Variants::state_of(const std::shared_ptr<const ProgramSo
   return state;
 }
 
+Variants::KernelState& Variants::state_of(const VariantRequest& wanted) {
+  return state_of(wanted.launch.program, *wanted.device).kernels[{wanted.launch.kernel, wanted.only_bounds}];
+}
+
+double Variants::watchdog_of(const DeviceInfo& device) {
+  if (const Session::Lock lock(session_); watchdogs_.contains(device.number)) return watchdogs_[device.number];
+  const double limit = worker_.watchdog_of(device);
+  const Session::Lock lock(session_);
+  return watchdogs_[device.number] = limit;
+}
+
 Variants::Preparation Variants::preparation_of(const std::shared_ptr<const ProgramSource>& source,
-                                               const Context& context, const DeviceInfo& device) {
-  if (const Session::Lock lock(session_);
-      const std::optional<Preparation>& known = state_of(source, device).preparation)
-    return *known;
+                                               const std::shared_ptr<Context>& context,
+                                               const std::shared_ptr<const DeviceInfo>& device) {
+  bool is_late = false;
+  {
+    const Session::Lock lock(session_);
+    const ProgramState& state = state_of(source, *device);
+    if (state.preparation) return *state.preparation;
+    is_late = state.built_in_callback;
+  }
   Preparation made = protocol::Prepared{};
   // A linked program has the units that were prepared when they were compiled.
   for (const std::shared_ptr<const ProgramSource>& input : source->inputs) {
@@ -43,54 +59,78 @@ Variants::Preparation Variants::preparation_of(const std::shared_ptr<const Progr
     for (const std::string& unit : std::get<protocol::Prepared>(part).units)
       std::get<protocol::Prepared>(made).units.push_back(unit);
   }
-  if (source->inputs.empty()) made = worker_.prepare(*source, context, device);
+  if (source->inputs.empty()) {
+    // As for a binary, the included files must then be older than the build.
+    ProgramSource program = *source;
+    program.remembered = program.remembered || is_late;
+    made = worker_.prepare(program, context, device);
+    if (auto* obstacle = std::get_if<Obstacle>(&made);
+        obstacle != nullptr && is_late && obstacle->kind == Obstacle::Kind::header_changed)
+      obstacle->kind = Obstacle::Kind::ambiguous_header;
+  }
   const Session::Lock lock(session_);
-  state_of(source, device).preparation = made;
+  state_of(source, *device).preparation = made;
   return made;
 }
 
 void Variants::prepare(const std::shared_ptr<const ProgramSource>& source, const std::shared_ptr<Context>& context) {
+  if (!may_block()) {
+    const Session::Lock lock(session_);
+    for (const std::shared_ptr<const DeviceInfo>& device : context->devices)
+      state_of(source, *device).built_in_callback = true;
+    return;
+  }
   const Building building(session_, "");
-  for (const std::shared_ptr<const DeviceInfo>& device : context->devices) preparation_of(source, *context, *device);
+  for (const std::shared_ptr<const DeviceInfo>& device : context->devices) preparation_of(source, context, device);
 }
 
-Variant Variants::build(Instrumented plan, const VariantRequest& wanted) {
-  const auto& [launch, context, device, selected] = wanted;
-  if (plan.units.empty()) return std::make_shared<CheckedProgram>(session_, std::move(plan), nullptr);
-  for (SourceUnit& unit : plan.units) {
-    if (is_llvmpipe(device->name)) unit.source.insert(0, "#define __CLD_LIMITED_LOOPS\n");
+Variant Variants::build(Instrumented plan, const VariantRequest& wanted, double watchdog) {
+  const ProgramSource& original = *wanted.launch.program;
+  CheckedForm form{nullptr, plan.work, watchdog};
+  if (plan.units.empty()) {
+    form.program = std::make_shared<CheckedProgram>(session_, std::move(plan), nullptr);
+    return form;
   }
-  BuildResult built = builds_.build(
-      context, device,
-      {ProgramOrigin::source, std::exchange(plan.units, {}), launch.program->linked, launch.program->link_options});
+  for (SourceUnit& unit : plan.units) {
+    if (is_llvmpipe(wanted.device->name)) unit.source.insert(0, "#define __CLD_LIMITED_LOOPS\n");
+  }
+  BuildResult built =
+      builds_.build(wanted.context, wanted.device,
+                    {ProgramOrigin::source, std::exchange(plan.units, {}), original.linked, original.link_options});
   if (const Obstacle* obstacle = std::get_if<Obstacle>(&built)) return *obstacle;
-  const auto checked =
+  form.program =
       std::make_shared<CheckedProgram>(session_, std::move(plan), std::move(std::get<Owned<cl_program>>(built)));
-  return checked->create_record(*context, *device) ? Variant(checked) : Obstacle{};
+  return form.program->create_record(*wanted.context, *wanted.device) ? Variant(form) : Obstacle{};
 }
 
 Variant Variants::make(const VariantRequest& wanted, bool specialise) {
-  const auto& [launch, context, device, selected] = wanted;
+  const Launch& launch = wanted.launch;
+  const DeviceInfo& device = *wanted.device;
   const Building building(session_, launch.kernel);
-  const Preparation preparation = preparation_of(launch.program, *context, *device);
+  const Preparation preparation = preparation_of(launch.program, wanted.context, wanted.device);
+  const double watchdog = watchdog_of(device);
   const double began = now_seconds();
   std::variant<Obstacle, Instrumented> reply;
   if (const auto* prepared = std::get_if<protocol::Prepared>(&preparation)) {
-    reply = worker_.instrument(
-        {*prepared, launch, session_.options.checks, specialise, selected, device->address_bits, device->local_bytes});
+    reply = worker_.instrument({*prepared, launch,
+                                wanted.only_bounds ? protocol::KernelChecks{true} : session_.options.checks, specialise,
+                                wanted.selected, device.address_bits, device.local_bytes,
+                                watchdog > 0 || is_llvmpipe(device.name), watchdog > 0, wanted.sub_group_size});
   } else {
     reply = std::get<Obstacle>(preparation);
   }
   Instrumented* plan = std::get_if<Instrumented>(&reply);
   const std::size_t source = plan != nullptr ? digest(*plan) : 0;
+  const auto splits_variables = [&] {
+    return state_of(launch.program, device).ran_unchecked || session_.tracker.has_unseen_commands();
+  };
   {
     const Session::Lock lock(session_);
-    KernelState& state = state_of(launch.program, *device).kernels[launch.kernel];
-    // Once a kernel of the program may have run from the program itself, that has its own copy of the variables.
-    bool& ran_unchecked = state_of(launch.program, *device).timed_out;
-    if (plan != nullptr && plan->shares_variables && (ran_unchecked || session_.tracker.has_unseen_commands()))
+    KernelState& state = state_of(wanted);
+    if (plan != nullptr && plan->shares_variables && splits_variables() && !state.general)
       return state.general.emplace(Obstacle{Obstacle::Kind::shared_variables});
-    ran_unchecked = ran_unchecked || (plan == nullptr && std::get<Obstacle>(reply).kind == Obstacle::Kind::time_limit);
+    if (plan == nullptr && std::get<Obstacle>(reply).kind == Obstacle::Kind::time_limit)
+      state_of(launch.program, device).ran_unchecked = true;
     if (plan == nullptr) return state.general.emplace(std::get<Obstacle>(reply));
     if (++state.requests > 1) state.seconds += now_seconds() - began;
     if (!std::includes(state.deciding_arguments.begin(), state.deciding_arguments.end(),
@@ -98,8 +138,10 @@ Variant Variants::make(const VariantRequest& wanted, bool specialise) {
       state.by_launch.clear();
     state.deciding_arguments.merge(plan->deciding_arguments);
     if (const auto known = state.by_source.find(source); known != state.by_source.end()) {
-      return specialise ? state.by_launch[protocol::proof_signature(launch, state.deciding_arguments)] = known->second
-                        : state.general.emplace(known->second);
+      Variant same = known->second;
+      if (auto* form = std::get_if<CheckedForm>(&same)) form->work = plan->work;
+      return specialise ? state.by_launch[protocol::proof_signature(launch, state.deciding_arguments)] = same
+                        : state.general.emplace(same);
     }
     if (specialise && state.by_source.size() >= most_specialised_builds && !plan->units.empty()) plan = nullptr;
   }
@@ -107,13 +149,14 @@ Variant Variants::make(const VariantRequest& wanted, bool specialise) {
 
   const bool shared = plan->shares_variables;
   const std::vector<protocol::KernelInterface> kernels = plan->kernels;
-  const Variant made = build(std::move(*plan), wanted);
+  Variant made = build(std::move(*plan), wanted, watchdog);
   const Session::Lock lock(session_);
-  ProgramState& program = state_of(launch.program, *device);
-  KernelState& state = program.kernels[launch.kernel];
+  if (shared && splits_variables()) made = Obstacle{Obstacle::Kind::shared_variables};
+  ProgramState& program = state_of(launch.program, device);
+  KernelState& state = state_of(wanted);
   // Kernels that share variables all get this one program, unless another thread was quicker.
   for (const protocol::KernelInterface& kernel : kernels) {
-    std::optional<Variant>& general = program.kernels[kernel.name].general;
+    std::optional<Variant>& general = program.kernels[{kernel.name, wanted.only_bounds}].general;
     if (!general && (shared || !specialise || std::holds_alternative<Obstacle>(made))) general = made;
   }
   state.by_source.emplace(source, made);
@@ -121,21 +164,46 @@ Variant Variants::make(const VariantRequest& wanted, bool specialise) {
                        : state.by_launch[protocol::proof_signature(launch, state.deciding_arguments)] = made;
 }
 
+void Variants::order(const VariantRequest& wanted) {
+  if (session_.driver.clRetainContext(wanted.context->get()) != CL_SUCCESS) return;
+  orders_.add([this, held = std::shared_ptr<_cl_context>(own(session_, wanted.context->get())), launch = wanted.launch,
+               context = wanted.context, device = wanted.device, selected = wanted.selected,
+               only_bounds = wanted.only_bounds, sub_group_size = wanted.sub_group_size] {
+    session_.contain([&] { make({launch, context, device, selected, only_bounds, sub_group_size}, false); });
+  });
+}
+
 Variant Variants::find(const VariantRequest& wanted) {
-  const auto& [launch, context, device, selected] = wanted;
   bool specialise = false;
+  bool orders = false;
   {
     const Session::Lock lock(session_);
-    const KernelState& state = state_of(launch.program, *device).kernels[launch.kernel];
+    KernelState& state = state_of(wanted);
     if (!state.by_launch.empty()) {
-      if (const auto known = state.by_launch.find(protocol::proof_signature(launch, state.deciding_arguments));
+      if (const auto known = state.by_launch.find(protocol::proof_signature(wanted.launch, state.deciding_arguments));
           known != state.by_launch.end())
         return known->second;
     }
     if (state.general) return *state.general;
     specialise = state.requests < most_requests && state.seconds < most_seconds_of_requests;
+    if (!may_block()) {
+      state_of(wanted.launch.program, *wanted.device).ran_unchecked = true;
+      orders = !std::exchange(state.ordered, true) && wanted.selected;
+    }
   }
-  return make(wanted, specialise);
+  if (orders) order(wanted);
+  return may_block() ? make(wanted, specialise) : Obstacle{Obstacle::Kind::in_callback};
+}
+
+void Variants::before_exit() {
+  orders_.close();
+  builds_.close();
+  orders_.wait(5);
+}
+
+void Variants::after_fork() {
+  orders_.forget();
+  builds_.forget();
 }
 
 void Variants::drop_unused() {
@@ -143,8 +211,8 @@ void Variants::drop_unused() {
     if (!entry.second.source.expired()) return false;
     for (const auto& [name, kernel] : entry.second.kernels) {
       for (const auto& [source, variant] : kernel.by_source) {
-        const auto* checked = std::get_if<std::shared_ptr<CheckedProgram>>(&variant);
-        if (checked != nullptr && !session_.inspections.keep(*checked))
+        const auto* checked = std::get_if<CheckedForm>(&variant);
+        if (checked != nullptr && !session_.inspections.keep(checked->program))
           session_.reporter.report_gap(protocol::CoverageGap::Kind::released_before_wait);
       }
     }

@@ -6,14 +6,22 @@
 
 namespace cldiag::layer {
 
+struct CheckedForm {
+  std::shared_ptr<CheckedProgram> program;
+  std::optional<protocol::Work> work;  ///< Launches that share a program can differ in it.
+  double watchdog = 0;                 ///< The device's limit in seconds, or 0.
+};
+
 /// The checked form to launch, or why there is none.
-using Variant = std::variant<protocol::Obstacle, std::shared_ptr<CheckedProgram>>;
+using Variant = std::variant<protocol::Obstacle, CheckedForm>;
 
 struct VariantRequest {
   const Launch& launch;
   const std::shared_ptr<Context>& context;
   const std::shared_ptr<const DeviceInfo>& device;
   bool selected;  ///< If not, it is rewritten only if it shares variables with other kernels.
+  bool only_bounds = false;
+  std::uint32_t sub_group_size = 0;  ///< The original's, if the device's compiler can be told to keep it.
 };
 
 /// Finds or builds the checked form of a kernel for a launch. A launch's sizes and arguments prove many checks
@@ -21,7 +29,7 @@ struct VariantRequest {
 /// check. The functions that may build are called without the session's lock.
 class Variants {
  public:
-  explicit Variants(Session& session) : session_(session), worker_(session), builds_(session) {}
+  explicit Variants(Session& session) : session_(session), builds_(session), worker_(session, builds_) {}
 
   /// Preprocesses the program now, since its included files may change before its first launch.
   void prepare(const std::shared_ptr<const ProgramSource>& source, const std::shared_ptr<Context>& context);
@@ -29,7 +37,8 @@ class Variants {
 
   /// Needs the session's lock.
   void drop_unused();
-  LimitedBuilds& builds() { return builds_; }
+  void before_exit();
+  void after_fork();
 
  private:
   using Preparation = std::variant<protocol::Obstacle, protocol::Prepared>;
@@ -41,25 +50,34 @@ class Variants {
     std::set<int> deciding_arguments;
     int requests = 0;
     double seconds = 0;
+    bool ordered = false;  ///< A callback has asked for its general form.
   };
 
   struct ProgramState {
     std::weak_ptr<const ProgramSource> source;
     std::optional<Preparation> preparation;
-    std::map<std::string, KernelState> kernels;
-    bool timed_out = false;
+    std::map<std::pair<std::string, bool>, KernelState> kernels;  ///< By name, and by whether only bounds are checked.
+    /// A kernel of it has run from the program itself, which has its own copy of the variables at program scope.
+    bool ran_unchecked = false;
+    bool built_in_callback = false;  ///< Its included files could not be read at that time.
   };
 
   /// Needs the session's lock.
   ProgramState& state_of(const std::shared_ptr<const ProgramSource>& source, const DeviceInfo& device);
-  Preparation preparation_of(const std::shared_ptr<const ProgramSource>& source, const Context& context,
-                             const DeviceInfo& device);
+  Preparation preparation_of(const std::shared_ptr<const ProgramSource>& source,
+                             const std::shared_ptr<Context>& context, const std::shared_ptr<const DeviceInfo>& device);
+  KernelState& state_of(const VariantRequest& wanted);
+  double watchdog_of(const DeviceInfo& device);
+  /// Has the kernel's general form made on a thread of the layer, for the launches after this one.
+  void order(const VariantRequest& wanted);
   Variant make(const VariantRequest& wanted, bool specialise);
-  Variant build(protocol::Instrumented plan, const VariantRequest& wanted);
+  Variant build(protocol::Instrumented plan, const VariantRequest& wanted, double watchdog);
 
   Session& session_;
-  WorkerClient worker_;
   LimitedBuilds builds_;
+  WorkerClient worker_;
+  Errands orders_;
+  std::map<std::uint32_t, double> watchdogs_;  ///< By device.
   std::map<std::pair<const ProgramSource*, std::uint32_t>, ProgramState> programs_;
 };
 

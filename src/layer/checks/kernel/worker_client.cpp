@@ -2,8 +2,8 @@
 
 #include "cldiag/os/files.hpp"
 #include "cldiag/protocol/codec.hpp"
-#include "layer/checks/kernel/building.hpp"
 #include "layer/platform/process.hpp"
+#include "layer/tracker/queries.hpp"
 
 namespace cldiag::layer {
 namespace {
@@ -35,16 +35,16 @@ protocol::Reply WorkerClient::exchange(const protocol::Request& request) {
       .value_or(Obstacle{});
 }
 
-std::optional<Obstacle> WorkerClient::answer(protocol::MacroQuestion& question, const Context& context,
-                                             const DeviceInfo& device) {
+std::optional<Obstacle> WorkerClient::answer(protocol::MacroQuestion& question, const std::shared_ptr<Context>& context,
+                                             const std::shared_ptr<const DeviceInfo>& device) {
   const BuildResult built =
-      build_program(session_, context, device, {ProgramOrigin::source, {{question.source, question.options}}});
+      builds_.build(context, device, {ProgramOrigin::source, {{question.source, question.options}}});
   if (const Obstacle* obstacle = std::get_if<Obstacle>(&built)) return *obstacle;
   std::string& bytes = question.answer;
   bytes.assign(question.answer_bytes, '\0');
-  const std::shared_ptr<OwnQueue> queue = session_.own_queue(context, device);
+  const std::shared_ptr<OwnQueue> queue = session_.own_queue(*context, *device);
   const Owned<cl_mem> out =
-      own(session_, session_.driver.clCreateBuffer(context.get(), CL_MEM_READ_WRITE | CL_MEM_COPY_HOST_PTR,
+      own(session_, session_.driver.clCreateBuffer(context->get(), CL_MEM_READ_WRITE | CL_MEM_COPY_HOST_PTR,
                                                    bytes.size(), bytes.data(), nullptr));
   const bool answered = queue && out &&
                         queue->run_once(std::get<Owned<cl_program>>(built).get(), "macros", out.get()) &&
@@ -52,9 +52,10 @@ std::optional<Obstacle> WorkerClient::answer(protocol::MacroQuestion& question, 
   return answered ? std::nullopt : std::optional(Obstacle{});
 }
 
-std::variant<Obstacle, protocol::Prepared> WorkerClient::prepare(const ProgramSource& program, const Context& context,
-                                                                 const DeviceInfo& device) {
-  protocol::PrepareRequest request{text("{}\n{}\n{}", device.platform, device.name, device.driver), program};
+std::variant<Obstacle, protocol::Prepared> WorkerClient::prepare(const ProgramSource& program,
+                                                                 const std::shared_ptr<Context>& context,
+                                                                 const std::shared_ptr<const DeviceInfo>& device) {
+  protocol::PrepareRequest request{text("{}\n{}\n{}", device->platform, device->name, device->driver), program};
   for (;;) {
     protocol::Reply reply = exchange(request);
     protocol::MacroQuestion* question = std::get_if<protocol::MacroQuestion>(&reply);
@@ -66,6 +67,19 @@ std::variant<Obstacle, protocol::Prepared> WorkerClient::prepare(const ProgramSo
 
 std::variant<Obstacle, protocol::Instrumented> WorkerClient::instrument(const protocol::InstrumentRequest& request) {
   return expect<protocol::Instrumented>(exchange(request));
+}
+
+double WorkerClient::watchdog_of(const DeviceInfo& device) {
+  if (session_.options.watchdog || device.cpu) return session_.options.watchdog.value_or(0);
+  const auto query = session_.driver.clGetDeviceInfo;
+  protocol::WatchdogRequest request{device.driver, device.vendor};
+  if (device.has_extension("cl_nv_device_attribute_query"))
+    request.kernel_exec_timeout = ask<cl_bool>(query, device.handle, CL_DEVICE_KERNEL_EXEC_TIMEOUT_NV) != CL_FALSE;
+  if (device.has_extension("cl_khr_pci_bus_info"))
+    request.pci = pci_text(ask<std::array<cl_uint, 4>>(query, device.handle, CL_DEVICE_PCI_BUS_INFO_KHR));
+  const protocol::Reply reply = exchange(request);
+  const auto* limit = std::get_if<protocol::WatchdogLimit>(&reply);
+  return limit != nullptr ? limit->seconds : assumed_limit({});
 }
 
 }  // namespace cldiag::layer

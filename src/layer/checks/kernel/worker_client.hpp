@@ -1,7 +1,7 @@
 #pragma once
 
 #include "cldiag/protocol/requests.hpp"
-#include "layer/session/session.hpp"
+#include "layer/checks/kernel/building.hpp"
 
 namespace cldiag::layer {
 
@@ -9,19 +9,23 @@ namespace cldiag::layer {
 /// Called without the session's lock.
 class WorkerClient {
  public:
-  explicit WorkerClient(Session& session) : session_(session) {}
+  WorkerClient(Session& session, LimitedBuilds& builds) : session_(session), builds_(builds) {}
 
   /// Has the program preprocessed, and answers the worker's questions with the device's compiler.
-  std::variant<protocol::Obstacle, protocol::Prepared> prepare(const ProgramSource& program, const Context& context,
-                                                               const DeviceInfo& device);
+  std::variant<protocol::Obstacle, protocol::Prepared> prepare(const ProgramSource& program,
+                                                               const std::shared_ptr<Context>& context,
+                                                               const std::shared_ptr<const DeviceInfo>& device);
   std::variant<protocol::Obstacle, protocol::Instrumented> instrument(const protocol::InstrumentRequest& request);
+  /// The seconds that the device's watchdog gives a launch; 0 without one.
+  double watchdog_of(const DeviceInfo& device);
 
  private:
   protocol::Reply exchange(const protocol::Request& request);
-  std::optional<protocol::Obstacle> answer(protocol::MacroQuestion& question, const Context& context,
-                                           const DeviceInfo& device);
+  std::optional<protocol::Obstacle> answer(protocol::MacroQuestion& question, const std::shared_ptr<Context>& context,
+                                           const std::shared_ptr<const DeviceInfo>& device);
 
   Session& session_;
+  LimitedBuilds& builds_;
   std::mutex mailbox_mutex_;
 };
 

@@ -106,7 +106,7 @@ BrokenRule examine(const Driver& driver, const Call& call, const NDRange& given)
   const DeviceInfo& device = *call.queue->device;
   switch (call.code) {
     case CL_INVALID_KERNEL_ARGS:
-      return examine_arguments(*call.launch);
+      return call.arguments_known ? examine_arguments(*call.launch) : BrokenRule{};
     case CL_INVALID_WORK_GROUP_SIZE:
     case CL_INVALID_WORK_ITEM_SIZE:
       return examine_group(driver, kernel, device, given);

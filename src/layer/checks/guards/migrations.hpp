@@ -1,0 +1,29 @@
+#pragma once
+
+#include "layer/checks/guards/guard_table.hpp"
+
+namespace cldiag::layer {
+
+/// A buffer that lies in a larger one leaves the device only if that larger one does, so that is what is migrated.
+class Migrations {
+ public:
+  Migrations(Session& session, const GuardTable& guards) : session_(session), guards_(guards) {}
+
+  /// With the session's lock.
+  void before_call(Call& call);
+
+  // Without it.
+  bool perform(Call& call, const Migrate& wanted);
+  /// Moves the buffers to the host that are on the device only because their zones were filled.
+  bool evict_unused(Context& context);
+
+ private:
+  /// Null unless the object lies in a larger buffer.
+  std::shared_ptr<Guard> guard_in_larger(const Object* object) const;
+  void bring_back(Call& call, const std::vector<std::shared_ptr<Guard>>& guards);
+
+  Session& session_;
+  const GuardTable& guards_;
+};
+
+}  // namespace cldiag::layer

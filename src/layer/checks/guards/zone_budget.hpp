@@ -1,0 +1,36 @@
+#pragma once
+
+#include <optional>
+
+#include "layer/tracker/objects.hpp"
+
+namespace cldiag::layer {
+
+struct ZoneSizes {
+  std::size_t front = 0;
+  std::size_t behind = 0;
+};
+
+constexpr std::size_t usual_zone = 4096;
+
+/// Decides how large guard zones are. All of them together take no more than their buffers, plus a small constant, and
+/// only a small share of a GPU's memory. The session's lock guards it.
+class ZoneBudget {
+ public:
+  struct Grant {
+    ZoneSizes zones;
+    std::uint64_t excess = 0;  ///< Of the zones over the buffer's own size.
+    std::uint64_t cost = 0;    ///< To a device with memory of its own.
+    std::uint32_t device = 0;
+  };
+
+  /// None if the program needs the memory.
+  std::optional<Grant> take(const Context& context, std::size_t size, bool with_front);
+  void give_back(const Grant& grant);
+
+ private:
+  std::uint64_t excess_ = 0;
+  std::map<std::uint32_t, std::uint64_t> costs_;  ///< By device.
+};
+
+}  // namespace cldiag::layer
