@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <stdexcept>
 
+#include "cldiag/base/numbers.hpp"
+#include "cldiag/base/status.hpp"
 #include "native_path.hpp"
 
 namespace cldiag::os {
@@ -45,12 +47,18 @@ Lines list_folder(const std::string& path, std::string_view prefix) {
   return entries;
 }
 
-Lines files_below(const std::string& path) {
+Lines files_below(const std::string& path, std::size_t most_entries) {
   Lines files;
   std::error_code error;
+  std::string last = path;
+  std::size_t entries = 0;
   for (fs::recursive_directory_iterator at(native(path), error), end; !error && at != end; at.increment(error)) {
-    if (is_file(utf8(at->path()))) files.push_back(utf8(at->path()));
+    if (++entries > most_entries)
+      throw Refusal(text("it has more than the limit of {} files and folders", count_text(most_entries)));
+    last = utf8(at->path());
+    if (is_file(last)) files.push_back(last);
   }
+  if (error) throw Refusal(text("cannot list {}: {}", last, error.message()));
   std::sort(files.begin(), files.end());
   return files;
 }

@@ -25,7 +25,8 @@ void remove_tree(const std::string& path);
 Lines list_folder(const std::string& path, std::string_view prefix = {});
 
 /// Full paths of the regular files in a folder and its subfolders, sorted. It follows no link to a folder.
-Lines files_below(const std::string& path);
+/// Refuses a subfolder that cannot be listed, and more than `most_entries` entries.
+Lines files_below(const std::string& path, std::size_t most_entries);
 
 /// With links resolved, as far as the path exists.
 std::string real_path(const std::string& path);
