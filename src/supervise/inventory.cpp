@@ -34,8 +34,10 @@ Inventory take_inventory(std::vector<Icd> icds, double timeout) {
   for (const Icd& icd : icds) {
     if (os::interrupted()) break;
     Driver driver{icd};
-    Listing listing = icd.library.empty() && !system_list ? Listing{.failure = "names no library"}
-                                                          : list_platforms({"enumerate", {}, {icd.library}, timeout});
+    const std::string unread = icd.library.empty() && !system_list ? icd_file_problem(icd.origin) : "";
+    Listing listing = icd.library.empty() && !system_list
+                          ? Listing{.failure = unread.empty() ? "names no library" : unread}
+                          : list_platforms({"enumerate", {}, {icd.library}, timeout});
     if (inventory.loader.empty()) inventory.loader = listing.loader;
     if (!listing.loader_problem.empty()) inventory.loader_problem = listing.loader_problem;
     driver.loading = listing.outcome;
