@@ -3,6 +3,7 @@
 #include <CLI/CLI.hpp>
 
 #include <algorithm>
+#include <cmath>
 
 #include "cldiag/base/lists.hpp"
 #include "cldiag/base/numbers.hpp"
@@ -156,8 +157,14 @@ class Parser {
     options_.format = format_ == "json" ? Format::json : format_ == "text" ? Format::text : Format::markdown;
     if (!timeout_.empty()) {
       options_.timeout = parse_quantity(timeout_);
-      if (!options_.timeout || *options_.timeout <= 0)
-        throw Refusal(text("--timeout needs a number of seconds above 0, not '{}'", timeout_));
+      if (!options_.timeout || *options_.timeout <= 0 || *options_.timeout > 1e9)
+        throw Refusal(text("--timeout needs a number of seconds above 0 and up to 1e9, not '{}'", timeout_));
+    }
+    // CLI11's ranges let NaN pass.
+    for (const auto& [name, value] : {std::pair("--build-limit", options_.build_limit),
+                                      {"--budget", options_.budget},
+                                      {"--tolerance", options_.tolerance}}) {
+      if (std::isnan(value)) throw Refusal(text("{} needs a number, not NaN", name));
     }
     if (!capture_limit_.empty()) {
       options_.capture_limit = parse_quantity(capture_limit_).value_or(0);
@@ -191,7 +198,7 @@ class Parser {
                "FILE");
     sub->add_flag("-v,--verbose", options_.verbose, "Show all details");
     sub->add_flag("--keep-private", options_.keep_private,
-                  "Keep names, home paths, UUIDs and other processes' log lines");
+                  "Keep whole command lines, the program's last output, names, home paths and UUIDs");
     return sub;
   }
 

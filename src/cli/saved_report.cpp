@@ -1,40 +1,37 @@
 #include "saved_report.hpp"
 
-#include <cerrno>
-#include <cstring>
+#include <new>
 
-#include "cldiag/base/decoder.hpp"
 #include "cldiag/cli/commands.hpp"
 #include "cldiag/os/files.hpp"
 #include "cldiag/os/folders.hpp"
+#include "cldiag/os/input.hpp"
 #include "cldiag/os/terminal.hpp"
+#include "cldiag/os/this_process.hpp"
 #include "cldiag/report/compare.hpp"
 #include "cldiag/report/json.hpp"
 #include "cldiag/report/merge.hpp"
 
 namespace cldiag {
 
-Report load_report(const std::string& path) {
-  constexpr std::size_t largest = 16 << 20;
-  try {
-    const std::optional<std::string> bytes =
-        path == "-" ? os::read_stream(os::binary_input(), largest) : os::read_file(path, largest);
-    if (!bytes) throw Refusal(std::strerror(errno));
-    if (bytes->size() == largest) throw Refusal("it is larger than any report (16 MiB)");
-    return report_from_json(decode_text(*bytes));
-  } catch (const Refusal& refusal) {
-    throw Refusal(text("cannot read {}: {}", path, refusal.what()));
-  }
+Report load_report(const std::string& path) try {
+  return report_from_json(path == "-" ? os::read_text(os::binary_input(), largest_report, check_report_start)
+                                      : os::read_text(path, largest_report, check_report_start));
+} catch (const Refusal& refusal) {
+  throw Refusal(text("cannot read {}: {}", path, refusal.what()));
+} catch (const std::bad_alloc&) {
+  throw Refusal(text("cannot read {}: it is too large for the memory that cldiag may use", path));
 }
 
 namespace {
 
-Report load_or_merge(const std::string& path) {
-  if (!os::is_folder(path)) return load_report(path);
+Report merge_folder(const std::string& folder) try {
+  constexpr std::size_t most_entries = 1'000'000;
   Merger merger;
   Lines left_out;
   bool any = false;
-  for (const std::string& file : os::files_below(path)) {
+  for (const std::string& file : os::files_below(folder, most_entries)) {
+    if (any && os::interrupted()) break;
     if (!lower(file).ends_with(".json") || os::file_name(file).starts_with('.')) continue;
     Report report = load_report(file);
     if (report.command != "watch" || report.results.size() != 1 || is_merged(report.results.front())) {
@@ -44,15 +41,17 @@ Report load_or_merge(const std::string& path) {
       any = true;
     }
   }
-  if (!any)
-    throw Refusal(
-        text("{} holds no report of watch. To write some there: cldiag watch --report-dir DIR -- PROGRAM", path));
-  Report merged = merger.merged();
+  if (!any) throw Refusal("it holds no report of watch. To write some there: cldiag watch --report-dir DIR -- PROGRAM");
+  Report merged = std::move(merger).merged();
   if (!left_out.empty())
     merged.notes.push_back(
         text("Left out, as not the report of one run of watch: {}.", clipped(listed(left_out), 400)));
   return merged;
+} catch (const Refusal& refusal) {
+  throw Refusal(text("cannot merge the reports in {}: {}", folder, refusal.what()));
 }
+
+Report load_or_merge(const std::string& path) { return os::is_folder(path) ? merge_folder(path) : load_report(path); }
 
 Status status_of_runs(const Report& report) {
   const auto any = [&](auto test) { return std::any_of(report.results.begin(), report.results.end(), test); };

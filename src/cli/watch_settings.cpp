@@ -1,19 +1,18 @@
 #include "watch_settings.hpp"
 
-#include "cldiag/base/decoder.hpp"
 #include "cldiag/base/status.hpp"
-#include "cldiag/os/files.hpp"
+#include "cldiag/os/input.hpp"
 
 namespace cldiag {
 namespace {
 
 std::vector<Suppression> read_suppressions(const Lines& files) {
+  constexpr std::size_t largest_file = 16 << 20;
   std::vector<Suppression> all;
   for (const std::string& file : files) {
     try {
-      const std::optional<std::string> content = os::read_file(file, 16 << 20);
-      if (!content) throw Refusal(os::errno_text());
-      for (Suppression& suppression : parse_suppressions(decode_text(*content))) all.push_back(std::move(suppression));
+      for (Suppression& suppression : parse_suppressions(os::read_text(file, largest_file)))
+        all.push_back(std::move(suppression));
     } catch (const Refusal& refusal) {
       throw Refusal(text("cannot read the suppressions in {}: {}", file, refusal.what()));
     }

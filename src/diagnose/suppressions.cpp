@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "cldiag/base/lists.hpp"
+#include "cldiag/base/numbers.hpp"
 #include "cldiag/base/status.hpp"
 #include "cldiag/base/typography.hpp"
 #include "cldiag/diagnose/faults.hpp"
@@ -47,6 +48,17 @@ Lines names_in(const Place& place) {
   return names;
 }
 
+/// A quick test that spares most lines of a long file the making of all names.
+bool may_fit(std::string_view pattern, const Place& place) {
+  const std::string_view start = pattern.substr(0, pattern.find_first_of("*:"));
+  const auto has_it = [&](std::string_view name) { return contains(name, start); };
+  return std::ranges::any_of(
+             std::initializer_list<std::string_view>{place.kernel, place.path, place.other_path, place.file,
+                                                     place.other_file, place.site, place.other_site},
+             has_it) ||
+         std::ranges::any_of(place.callers, has_it) || std::ranges::any_of(place.stack, has_it);
+}
+
 std::string cause_hint(const std::string& written) {
   Lines near;
   for (const std::string_view name : names(Cause{})) {
@@ -64,11 +76,14 @@ std::string cause_hint(const std::string& written) {
 std::string Suppression::as_written() const { return text("{}:{}", cause ? name_of(*cause) : "*", pattern); }
 
 std::vector<Suppression> parse_suppressions(std::string_view content) {
+  constexpr std::size_t most_suppressions = 500'000;
   std::vector<Suppression> all;
+  const std::string plain = plain_spelling(content);
   int number = 0;
-  for (const std::string& whole : split(replaced(replaced(plain_spelling(content), "\r\n", "\n"), "\r", "\n"), '\n')) {
+  for (std::size_t at = 0, end = 0; at < plain.size(); at = end + (plain.compare(end, 2, "\r\n") == 0 ? 2 : 1)) {
+    end = std::min(plain.find_first_of("\r\n", at), plain.size());
     ++number;
-    const std::string spaced = " " + replaced(whole, "\t", " ");
+    const std::string spaced = " " + replaced(plain.substr(at, end - at), "\t", " ");
     const std::string line(trim(spaced.substr(0, spaced.find(" #"))));
     if (line.empty()) continue;
     const std::size_t colon = line.find(':');
@@ -77,6 +92,8 @@ std::vector<Suppression> parse_suppressions(std::string_view content) {
     if (pattern.empty()) throw Refusal(text("line {} should be CAUSE:PATTERN, not '{}'", number, clipped(line, 80)));
     if (cause != "*" && !from_name<Cause>(cause))
       throw Refusal(text("line {} has '{}', which is not a cause. {}", number, clipped(cause, 80), cause_hint(cause)));
+    if (all.size() == most_suppressions)
+      throw Refusal(text("it has more than the limit of {} suppressions", count_text(most_suppressions)));
     all.push_back({number, from_name<Cause>(cause), pattern});
   }
   return all;
@@ -89,6 +106,7 @@ bool suppresses(const Suppression& suppression, const Finding& finding) {
   if (pattern.starts_with('^')) pattern.remove_prefix(1);
   if (pattern.ends_with('$')) pattern.remove_suffix(1);
   if (pattern.starts_with("./")) pattern.remove_prefix(2);
+  if (!may_fit(pattern, finding.place)) return false;
   const Lines names = names_in(finding.place);
   return pattern == "*" || std::any_of(names.begin(), names.end(), [&](const std::string& name) {
            return !name.empty() && fits_pattern(pattern, name);

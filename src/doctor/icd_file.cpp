@@ -6,6 +6,7 @@
 #include "cldiag/os/files.hpp"
 #include "cldiag/os/folders.hpp"
 #include "cldiag/supervise/listing.hpp"
+#include "cldiag/system/icd_list.hpp"
 #include "loading.hpp"
 
 namespace cldiag::doctor {
@@ -32,17 +33,15 @@ bool loader_accepts(const std::string& content, double timeout) {
 void check_file(const Driver& driver, double timeout, Check& check) {
   const Icd& icd = driver.icd;
   if (!icd.origin.ends_with(".icd")) return;
-  const std::optional<std::string> content = os::read_file(icd.origin, 4096);
-  if (!content)
-    return check.fail(
-        {text("{} cannot be read. It is a folder or a broken link, or this user may not read it.", icd.origin)},
-        {remove_or_reinstall(icd)});
+  if (const std::string problem = icd_file_problem(icd.origin); !problem.empty())
+    return check.fail({text("{} {}.", icd.origin, problem)}, {remove_or_reinstall(icd)});
+  const std::string content = os::read_file(icd.origin, largest_icd_file).value_or("");
   if (icd.library.empty()) return check.fail({text("{} is empty.", icd.origin)}, {remove_or_reinstall(icd)});
-  if (*content == icd.library || *content == icd.library + "\n") return;
-  const std::string odd = text("{} {}.", icd.origin, oddities(*content));
+  if (content == icd.library || content == icd.library + "\n") return;
+  const std::string odd = text("{} {}.", icd.origin, oddities(content));
   // A driver that gives no platform under its plain name cannot show what the loader makes of the file.
   if (driver.platforms.empty()) return check.notes.push_back(odd + " Some loaders do not accept that.");
-  if (loader_accepts(*content, timeout))
+  if (loader_accepts(content, timeout))
     return check.notes.push_back(odd + " This loader accepts that, but others may not.");
   check.fail(
       {odd +

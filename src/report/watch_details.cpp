@@ -1,5 +1,7 @@
 #include "watch_details.hpp"
 
+#include <set>
+
 #include "cldiag/base/lists.hpp"
 #include "cldiag/base/names.hpp"
 #include "cldiag/base/numbers.hpp"
@@ -20,11 +22,12 @@ Lines coverage_lines(const std::vector<KernelCoverage>& kernels) {
   std::map<std::pair<bool, std::string>, Lines> unchecked;
   std::map<std::string, bool> wholly_checked;
   Lines advice;
+  std::set<std::string> advised;
   for (const KernelCoverage& kernel : kernels) {
     bool& whole = wholly_checked.try_emplace(kernel.name, true).first->second;
     whole = whole && kernel.checked;
     if (!kernel.checked) unchecked[{kernel.partly_checked, kernel.reason}].push_back(kernel.name);
-    if (!kernel.advice.empty()) add_once(advice, kernel.advice);
+    if (!kernel.advice.empty() && advised.insert(kernel.advice).second) advice.push_back(kernel.advice);
   }
   if (kernels.empty()) return {};
   const auto checked =
@@ -71,8 +74,12 @@ Lines watch_lines(const Result& result) {
              finding.seen.count > 1 ? text(", in {} processes", count_text(finding.seen.count)) : "",
              finding.evidence.empty() ? "" : finding.evidence.front()));
   }
-  for (const std::string& line : result.unused_suppressions)
-    lines.push_back("This suppression matched nothing: " + line);
+  constexpr std::size_t most_unused = 100;
+  for (std::size_t i = 0; i < result.unused_suppressions.size() && i < most_unused; ++i)
+    lines.push_back("This suppression matched nothing: " + result.unused_suppressions[i]);
+  if (result.unused_suppressions.size() > most_unused)
+    lines.push_back(text("{} more matched nothing; a JSON report lists them.",
+                         count_text(result.unused_suppressions.size() - most_unused)));
   if (!result.unchecked.empty()) lines.push_back(text("--require-checked fails the run, since {}.", result.unchecked));
   return lines;
 }

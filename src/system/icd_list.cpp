@@ -5,6 +5,7 @@
 
 #include "cldiag/base/decoder.hpp"
 #include "cldiag/base/lists.hpp"
+#include "cldiag/base/numbers.hpp"
 #include "cldiag/os/files.hpp"
 #include "cldiag/os/host.hpp"
 #include "cldiag/os/this_process.hpp"
@@ -20,11 +21,24 @@ std::string icd_location(const std::string& built_in) {
 
 std::string built_in_icd_folder(const std::string& loader) {
   // No loader has a query for it.
-  for (std::string folder : split(os::read_file(loader, 8 << 20).value_or(""), '\0')) {
+  constexpr std::size_t largest_loader = 64 << 20;
+  constexpr std::string_view usual_end = "OpenCL/vendors";
+  const std::string bytes = os::read_file(loader, largest_loader).value_or("");
+  for (std::size_t at = 0; (at = bytes.find(usual_end, at)) != npos; ++at) {
+    std::string folder = bytes.c_str() + (bytes.rfind('\0', at) + 1);
     while (folder.ends_with('/')) folder.pop_back();
-    if (folder.ends_with("OpenCL/vendors") && (folder.starts_with('/') || folder.starts_with('.'))) return folder;
+    if (folder.ends_with(usual_end) && (folder.starts_with('/') || folder.starts_with('.'))) return folder;
   }
   return usual_icd_folder;
+}
+
+std::string icd_file_problem(const std::string& path) {
+  if (!os::exists(path)) return "does not exist, or is a broken link";
+  // To open a pipe would wait for its other end.
+  if (!os::is_file(path)) return "is not a regular file";
+  const std::optional<std::string> content = os::read_file(path, largest_icd_file + 1);
+  if (!content) return text("cannot be read: {}", os::errno_text());
+  return content->size() > largest_icd_file ? text("is larger than the limit of {}", bytes_text(largest_icd_file)) : "";
 }
 
 std::string icd_library(std::string_view content) {
@@ -50,7 +64,9 @@ std::vector<Icd> registered_icds(const std::string& built_in) {
     icds.push_back({"OCL_ICD_VENDORS", location});
   }
   for (const std::string& file : files) {
-    if (file.ends_with(".icd")) icds.push_back({file, icd_library(os::read_file(file, 4096).value_or(""))});
+    if (!file.ends_with(".icd")) continue;
+    const bool readable = icd_file_problem(file).empty();
+    icds.push_back({file, readable ? icd_library(os::read_file(file, largest_icd_file).value_or("")) : ""});
   }
   return icds;
 }

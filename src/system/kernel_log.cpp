@@ -9,6 +9,7 @@
 #include "cldiag/base/lists.hpp"
 #include "cldiag/base/status.hpp"
 #include "cldiag/evidence/log_signs.hpp"
+#include "cldiag/os/folders.hpp"
 #include "cldiag/os/process_ids.hpp"
 
 namespace cldiag {
@@ -18,6 +19,9 @@ KernelLog::KernelLog(const std::string& file) {
     system_.emplace();
     return;
   }
+  // A pipe or a device may never come to an end.
+  if (os::exists(file) && !os::is_file(file) && !is_among(file, {"/dev/null", "NUL"}))
+    throw Refusal(text("cannot follow the kernel log in {}: it is not a regular file", file));
   file_ = os::open_file(file, "rb");
   if (!file_ || std::fseek(file_.get(), 0, SEEK_END) != 0) {
     throw Refusal(text("cannot follow the kernel log in {}: {}", file, std::strerror(errno)));
@@ -31,7 +35,7 @@ Lines KernelLog::read() {
   Lines lines;
   std::clearerr(file_.get());
   for (std::array<char, 2048> line{}; std::fgets(line.data(), line.size(), file_.get()) != nullptr;) {
-    lines.emplace_back(trim(line.data()));
+    if (read_sign(line.data())) lines.emplace_back(trim(line.data()));
   }
   return lines;
 }

@@ -14,8 +14,6 @@ namespace cldiag::json {
 
 using Json = nlohmann::json;
 
-constexpr int deepest = 32;
-
 /// The document is JSON, but not of the shape that was expected.
 class Mismatch : public Refusal {
  public:
@@ -84,22 +82,10 @@ void decode(const Json& json, T& value, const std::string& path) {
   }
 }
 
-inline bool refuse_deep_nesting(int depth, Json::parse_event_t /*event*/, Json& /*parsed*/) {
-  if (depth > deepest) throw Mismatch(text("it is nested more than {} levels deep", deepest));
-  return true;
-}
+/// Refuses what is not JSON, is nested too deeply, or has too many values.
+void check(std::string_view source);
 
-inline Json parse(std::string_view source) {
-  if (trim(source).empty()) throw Refusal("it is empty");
-  if (contains(trim(source), '\0')) throw Refusal("it is a binary file, not JSON");
-  try {
-    return Json::parse(source, refuse_deep_nesting);
-  } catch (const Json::parse_error& error) {
-    if (error.byte >= source.size()) throw Refusal("it is truncated: the JSON ends in the middle");
-    throw Refusal(text("it is not valid JSON at {}", between(error.what(), " at ", ":")));
-  } catch (const Json::exception&) {
-    throw Refusal("it is not valid JSON: a number is out of range");
-  }
-}
+/// Refuses what `check` does.
+Json parse(std::string_view source);
 
 }  // namespace cldiag::json

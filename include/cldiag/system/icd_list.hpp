@@ -19,6 +19,12 @@ std::string built_in_icd_folder(const std::string& loader);
 /// The drivers that the loaders would open. Empty where there is no such list, as on Windows.
 std::vector<Icd> registered_icds(const std::string& built_in = usual_icd_folder);
 
+/// In bytes. Such a file holds one path.
+constexpr std::size_t largest_icd_file = 65536;
+
+/// Why an .icd file is not read at all; empty if it is.
+std::string icd_file_problem(const std::string& path);
+
 /// The library that an .icd file's content names, whatever editor saved it.
 std::string icd_library(std::string_view content);
 
