@@ -14,7 +14,7 @@ namespace cldiag {
 namespace {
 
 constexpr std::size_t most_entries = 100'000;
-constexpr std::size_t largest_source = 4 << 20;
+constexpr std::size_t largest_source = 16 << 20;
 constexpr std::size_t enough_lines = 3;
 
 bool may_hold_source(const std::string& name) {
@@ -72,6 +72,7 @@ const Lines& SourceTree::files() {
       }
     }
   }
+  stopped_early_ = !folders.empty();
   return found;
 }
 
@@ -80,7 +81,10 @@ std::vector<SourceTree::Found> SourceTree::search(const Lines& lines, std::size_
   std::vector<Found> best;
   std::size_t most = 0;
   for (const std::string& path : wanted.empty() ? Lines{} : files()) {
-    const std::string content = decode_text(os::read_file(folder_ + "/" + path, largest_source).value_or(""));
+    if (too_large_.contains(path)) continue;
+    const std::string bytes = os::read_file(folder_ + "/" + path, largest_source + 1).value_or("");
+    if (bytes.size() > largest_source) too_large_.insert(path);
+    const std::string content = too_large_.contains(path) ? "" : decode_text(bytes);
     const Lines in_file = contains(content, wanted) ? split(content, '\n') : Lines{};
     for (std::size_t at = 0; at < in_file.size(); ++at) {
       if (!contains(in_file[at], wanted)) continue;
@@ -148,6 +152,20 @@ void SourceTree::locate(Place& place, const ProgramSource* program, const std::s
   place.path_line = own.line;
   place.other_path = other.path;
   place.other_path_line = other.line;
+  missed_ = missed_ || (!own.line && (place.line || !place.site.empty()));
+}
+
+Lines SourceTree::notes() const {
+  Lines notes;
+  if (missed_ && stopped_early_)
+    notes.push_back(
+        text("The search for source files stopped at its limit of {} files and folders. Run cldiag from a folder "
+             "nearer to the source.",
+             count_text(most_entries)));
+  if (missed_ && !too_large_.empty())
+    notes.push_back(text("The search for source files left out those above its limit of {}: {}.",
+                         bytes_text(largest_source), clipped(listed({too_large_.begin(), too_large_.end()}), 400)));
+  return notes;
 }
 
 }  // namespace cldiag

@@ -18,6 +18,9 @@ class SourceTree {
   /// Sets the place's paths. The program may be null. Of several files that fit, the command may name one.
   void locate(Place& place, const ProgramSource* program, const std::string& command);
 
+  /// What the limits kept it from searching, if some place was left without a file.
+  Lines notes() const;
+
  private:
   struct Found {
     std::string path;
@@ -34,6 +37,9 @@ class SourceTree {
 
   std::string folder_;
   std::optional<Lines> files_;
+  std::set<std::string> too_large_;
+  bool stopped_early_ = false;
+  bool missed_ = false;
   std::set<std::string> built_;  ///< Those that lie in a build folder, and so are probably copies.
   std::map<std::pair<std::size_t, int>, std::vector<Found>> known_;  ///< By the hash of a source, and a line in it.
 };

@@ -178,6 +178,7 @@ class Supervisor {
     Watched& watched = run.processes.front();
     Experiment& experiment = watched.experiment;
     experiment.seconds = seconds;
+    append(experiment.notes, sources_.notes());
     experiment.interrupted = interrupted_at_ && (ended_at_ || run.exit.kind == os::Exit::Kind::interrupt);
     const Lines escapes = attachment_.escapes();
     append(experiment.not_covered, escapes);
