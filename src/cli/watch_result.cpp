@@ -29,10 +29,10 @@ std::vector<Finding> counted_findings(const WatchedRun& run, const Watched& watc
 Result watch_result(const WatchedRun& run, const std::vector<Suppression>& suppressions) {
   const Watched& leading = run.processes.front();
   Result result = make_result("watch", leading.device.id, leading.experiment);
-  std::vector<Finding> all;
+  FaultList faults;
   std::set<std::string> counted;
-  for (const Watched& watched : run.processes)
-    merge_findings(all, counted_findings(run, watched, suppressions, counted));
+  for (const Watched& watched : run.processes) faults.add(counted_findings(run, watched, suppressions, counted));
+  std::vector<Finding> all = std::move(faults).take();
   result.findings.clear();
   for (Finding& finding : all) {
     std::vector<Finding>& list = finding.suppression.empty() ? result.findings : result.suppressed;

@@ -57,20 +57,24 @@ Lines fault_keys(const std::vector<Finding>& findings) {
   return keys;
 }
 
-void merge_findings(std::vector<Finding>& all, const std::vector<Finding>& more) {
-  const Lines known = fault_keys(all);
+void FaultList::add(std::vector<Finding> more) {
   const Lines keys = fault_keys(more);
   for (std::size_t i = 0; i < more.size(); ++i) {
-    const auto same = std::find(known.begin(), known.end(), keys[i]);
-    if (same == known.end()) {
-      all.push_back(more[i]);
-      continue;
+    const auto [entry, is_new] = positions_.try_emplace(keys[i], findings_.size());
+    Lines devices = std::exchange(more[i].seen.devices, {});
+    if (is_new) {
+      findings_.push_back(std::move(more[i]));
+    } else {
+      Finding& known = findings_[entry->second];
+      Sightings seen = std::exchange(known.seen, {});
+      seen.add(more[i].seen);
+      if (more[i].confidence < known.confidence) known = std::move(more[i]);
+      known.seen = std::move(seen);
     }
-    Finding& finding = all[same - known.begin()];
-    Sightings seen = finding.seen;
-    seen.add(more[i].seen);
-    if (more[i].confidence < finding.confidence) finding = more[i];
-    finding.seen = std::move(seen);
+    for (std::string& device : devices) {
+      if (devices_.emplace(entry->second, device).second)
+        findings_[entry->second].seen.devices.push_back(std::move(device));
+    }
   }
 }
 

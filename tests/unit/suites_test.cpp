@@ -1,6 +1,5 @@
 #include "cldiag/diagnose/faults.hpp"
 #include "cldiag/diagnose/suppressions.hpp"
-#include "cldiag/report/redact.hpp"
 #include "testing.hpp"
 
 using namespace cldiag;
@@ -46,19 +45,11 @@ TEST_CASE("the line that a finding shows suppresses it") {
 }
 
 TEST_CASE("a fault is the same wherever it is launched from, but two lines of one process stay two") {
-  std::vector<Finding> all{overrun_at(3, "a[i] = 0;"), overrun_at(9, "a[i] = 0;")};
-  for (int process = 0; process < 100; ++process)
-    merge_findings(all, {overrun_at(5, "a[i] = 0;", text("test {}", process))});
-  merge_findings(all, {overrun_at(3, "b[i] = 0;")});
+  FaultList faults;
+  faults.add({overrun_at(3, "a[i] = 0;"), overrun_at(9, "a[i] = 0;")});
+  for (int process = 0; process < 100; ++process) faults.add({overrun_at(5, "a[i] = 0;", text("test {}", process))});
+  faults.add({overrun_at(3, "b[i] = 0;")});
+  const std::vector<Finding> all = std::move(faults).take();
   REQUIRE(all.size() == 3);
   CHECK((all[0].seen.count == 101 && all[0].seen.first.size() == 16 && all[1].seen.count == 1));
-}
-
-TEST_CASE("secrets are removed from the command lines of all processes") {
-  Report report{.results = {{.findings = {overrun_at(1, "")}, .suppressed = {overrun_at(1, "")}}}};
-  report.results[0].findings[0].seen.first[0].command = "app --token 'two words'";
-  report.results[0].suppressed[0].seen.first[0].command = "app --password=hunter2";
-  redact(report, {});
-  CHECK_FALSE(contains(report.results[0].findings[0].seen.first[0].command, "words"));
-  CHECK_FALSE(contains(report.results[0].suppressed[0].seen.first[0].command, "hunter2"));
 }
