@@ -213,6 +213,28 @@ def capture(build: Path, rounds: int) -> None:
         compare(f"watch --capture {' '.join(flags)}, {name}", workload(build, checker(build, "--verbose"), name, 1, count), functools.partial(capturing, flags, name, 1, count), rounds)
 
 
+def merge(build: Path, rounds: int) -> None:
+    """Ten times as many reports should take ten times as long."""
+    sample = (Path(__file__).resolve().parents[1] / "tests/data/reports/schema-1-watch-bounds.json").read_text()
+
+    def seconds(*arguments: object) -> float:
+        start = time.monotonic()
+        output_of([build / "cldiag", "report", *arguments])
+        return time.monotonic() - start
+
+    for title, differ in (("the same fault in all", False), ("a different fault in each", True)):
+        with tempfile.TemporaryDirectory() as folder:
+            few, many, merged = Path(folder, "few"), Path(folder, "many"), Path(folder, "merged.json")
+            for reports, count in ((few, 1_000), (many, 10_000)):
+                reports.mkdir()
+                for i in range(count):
+                    (reports / f"{i}.json").write_text(sample.replace("scatter", f"scatter_{i}") if differ else sample)
+            small, large = (functools.partial(seconds, reports, "--report", merged) for reports in (few, many))
+            ratio, bare = compare(f"report, 10,000 reports against 1,000, {title}", small, large, min(rounds, 5))
+            large()
+            print(f"  10,000 take {ratio * bare:.2f} s; opening the merged report takes {seconds(merged):.2f} s", flush=True)
+
+
 def against(build: Path, other: Path, rounds: int) -> None:
     """The time under this build's cldiag against that under another."""
     cases = [("--verbose", "product", size_for(build, "product", 0.001), 200), ("--verbose", "storm", 1, 50_000), ("--verbose", "finish", 1, 20_000), ("--verbose", "arguments", 1, 2_000_000)]
@@ -223,7 +245,7 @@ def against(build: Path, other: Path, rounds: int) -> None:
 BENCHMARKS: dict[str, Callable[[Path, int], None]] = {
     "storm": storm, "probe": probe, "explain": explain, "watch": watch, "memory": memory, "allocation": allocation,
     "bounds": kernel_check("--bounds"), "races": kernel_check("--races"), "uninit": kernel_check("--uninit"),
-    "oclgrind": oclgrind, "racecheck": racecheck, "building": building, "suite": suite, "capture": capture,
+    "oclgrind": oclgrind, "racecheck": racecheck, "building": building, "suite": suite, "capture": capture, "merge": merge,
 }
 
 

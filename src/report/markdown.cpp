@@ -31,7 +31,7 @@ struct Part {
 };
 using Parts = std::vector<Part>;
 
-std::string finding_markdown(const Finding& finding, Lines& said_before, bool with_devices = false) {
+std::string finding_markdown(const Finding& finding, std::set<std::string>& said_before, bool with_devices = false) {
   std::string result = text("**{}**\n\n{}", finding_title(finding), bullets(finding.evidence));
   result += block(join(source_lines(finding.place), "\n"), "c");
   result += bullets(sighting_lines(finding, with_devices));
@@ -87,7 +87,7 @@ void add_leading(const Report& report, const Result& result, Parts& parts) {
                                      tracker->vendor, tracker->address, tracker->also_wants)});
   }
   parts.push_back({Rank::important, bullets(result.meaning)});
-  Lines said_before;
+  std::set<std::string> said_before;
   for (std::size_t i = 0; i < result.findings.size(); ++i) {
     const std::string finding = finding_markdown(result.findings[i], said_before, is_merged(result));
     parts.push_back(i == 0 ? Part{Rank::essential, finding}
@@ -124,7 +124,7 @@ void add_others(const Report& report, const Result* leading, Parts& parts) {
         {Rank::important, leading != nullptr ? folded(title, overview) : text("## {}\n\n{}", plain(title), overview)});
     for (const Result* result : results) {
       if (result == leading || result->findings.empty()) continue;
-      Lines said_before;
+      std::set<std::string> said_before;
       const std::string details = finding_markdown(result->findings.front(), said_before) +
                                   bullets(detail_lines(*result)) + block(result->command, "sh") +
                                   logs_markdown(*result) + block(result->kernel_source, "c");

@@ -32,7 +32,7 @@ void show_finding(Page& page, const Finding& finding, std::size_t indent, const 
 
 /// Rival guesses come without their advice, unless verbose.
 void show_findings(Page& page, const Result& result, std::size_t indent) {
-  Lines said_before;
+  std::set<std::string> said_before;
   for (const Finding& finding : result.findings) {
     const bool in_full =
         page.verbose() || &finding == &result.findings.front() || finding.confidence != Confidence::possible;
@@ -186,7 +186,7 @@ void show_checks(Page& page, const Report& report) {
     }
     healthy = false;
     page.line(label, 0, Tone::bad);
-    Lines said_before;
+    std::set<std::string> said_before;
     for (const Finding& finding : result.findings) show_finding(page, finding, 9, closing_lines(finding, said_before));
   }
   page.gap();

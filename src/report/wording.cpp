@@ -98,13 +98,13 @@ Lines finding_text(const Finding& finding) {
   return lines;
 }
 
-Lines closing_lines(const Finding& finding, Lines& said_before) {
+Lines closing_lines(const Finding& finding, std::set<std::string>& said_before) {
   Lines all;
   for (const RuledOut& other : finding.ruled_out)
     all.push_back(text("Not {}: {}.", name_of(other.cause), other.reason));
   for (const std::string& advice : finding.advice) all.push_back("Next: " + advice);
-  std::erase_if(all, [&](const std::string& line) { return is_among(line, said_before); });
-  append(said_before, all);
+  std::erase_if(all, [&](const std::string& line) { return said_before.contains(line); });
+  said_before.insert(all.begin(), all.end());
   if (!finding.suppression.empty()) all.push_back("To suppress it: " + finding.suppression);
   return all;
 }

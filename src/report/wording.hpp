@@ -1,6 +1,8 @@
 // Phrases that the text and the Markdown rendering share.
 #pragma once
 
+#include <set>
+
 #include "cldiag/evidence/symptom.hpp"
 #include "cldiag/report/model.hpp"
 
@@ -21,7 +23,7 @@ std::string steps_text(const std::vector<Step>& steps);
 /// "12 | out[i] = v;", for each line that the finding is about.
 Lines source_lines(const Place& place);
 /// What was ruled out, and what to do next. It leaves out the lines in `said_before`, and adds the others there.
-Lines closing_lines(const Finding& finding, Lines& said_before);
+Lines closing_lines(const Finding& finding, std::set<std::string>& said_before);
 /// A warning if the program ended well although one of its builds failed; else empty.
 std::string failed_build_text(const Result& result);
 
