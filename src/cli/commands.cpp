@@ -6,7 +6,6 @@
 #include "cldiag/base/version.hpp"
 #include "cldiag/os/folders.hpp"
 #include "cldiag/os/this_process.hpp"
-#include "cldiag/report/redact.hpp"
 #include "deliver.hpp"
 
 namespace cldiag {
@@ -54,8 +53,7 @@ Status run_command_line(const Lines& arguments) {
     report.interrupted = true;
     status = Status::interrupted;
   }
-  if (!options->keep_private) redact(report, os::identity());
-  const bool delivered = deliver(report, *options);
+  const bool delivered = deliver(std::move(report), *options);
   return delivered || status != Status::ok ? status : Status::internal;
 }
 

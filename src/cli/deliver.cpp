@@ -12,9 +12,9 @@
 #include "cldiag/os/terminal.hpp"
 #include "cldiag/os/this_process.hpp"
 #include "cldiag/report/ci_formats.hpp"
-#include "cldiag/report/contents.hpp"
 #include "cldiag/report/json.hpp"
 #include "cldiag/report/markdown.hpp"
+#include "cldiag/report/redact.hpp"
 #include "cldiag/report/text.hpp"
 
 namespace cldiag {
@@ -38,16 +38,20 @@ std::string render(const Report& report, Format format, const TextStyle& style) 
                                       : to_text(report, style);
 }
 
-void list_contents(const Report& report, const Options& options, Lines tickets) {
+/// Returns why not, or nothing.
+std::string save_report(const Report& report, const std::string& path) try {
+  return os::write_file(path, render(report, format_of(path), {}));
+} catch (const Refusal& refusal) {
+  return refusal.what();
+}
+
+void note_privacy(const Options& options, Lines tickets) {
   if (options.format == Format::markdown) tickets.emplace_back("the report above");
   // The JSON of `watch` goes to standard error, where a script may be reading it.
   if (tickets.empty() || (options.command == "watch" && options.format == Format::json)) return;
-  Lines held = private_contents(report);
-  if (options.keep_private)
-    held.emplace_back("any names, home paths, UUIDs and passwords, since --keep-private was given");
-  if (!held.empty())
-    log::note(
-        text("read {} before you post it. The report still holds:\n  - {}", listed(tickets), join(held, "\n  - ")));
+  log::note(options.keep_private
+                ? text("read {} before you post it: --keep-private has kept all private details.", listed(tickets))
+                : text("private details were removed from {}; file names and kernel lines stay.", listed(tickets)));
 }
 
 }  // namespace
@@ -74,25 +78,30 @@ std::string reserve_report(const std::string& folder, Report report) {
   return path;
 }
 
-bool deliver(const Report& report, const Options& options) {
+bool deliver(Report report, const Options& options) {
+  std::FILE* stream = options.command == "watch" ? stderr : stdout;
+  // Text on the user's own terminal is not saved, so it can show each process's whole command.
+  std::optional<Report> for_terminal;
+  if (!options.keep_private && options.format == Format::text && os::is_terminal(stream))
+    redact_names(for_terminal.emplace(report), os::identity());
+  if (!options.keep_private) redact(report, os::identity());
   Lines problems;
   Lines written;
   for (const std::string& path : options.reports) {
-    const std::string problem = os::write_file(path, render(report, format_of(path), {}));
+    const std::string problem = save_report(report, path);
     if (!problem.empty()) problems.push_back(text("cannot write the report {}: {}", path, problem));
     const bool is_for_merging = !options.report_folder.empty() && &path == &options.reports.back();
     if (problem.empty() && !is_for_merging) written.push_back(path);
   }
-  std::FILE* stream = options.command == "watch" ? stderr : stdout;
   const std::size_t width = os::terminal_width(stream);
   const TextStyle style{width > 0 ? std::min<std::size_t>(width, 120) : 100,
                         os::takes_escapes(stream) && os::environment("NO_COLOR").value_or("").empty(), options.verbose};
-  const std::string output = render(report, options.format, style);
+  const std::string output = render(for_terminal ? *for_terminal : report, options.format, style);
   if ((std::fwrite(output.data(), 1, output.size(), stream) != output.size() || std::fflush(stream) != 0) &&
       errno != EPIPE) {
     problems.push_back(text("cannot print the report: {}", std::strerror(errno)));
   }
-  list_contents(report, options, written);
+  note_privacy(options, written);
   for (const std::string& problem : problems) log::note(problem);
   return problems.empty();
 }
