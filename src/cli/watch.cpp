@@ -8,6 +8,7 @@
 #include "cldiag/os/host.hpp"
 #include "cldiag/os/terminal.hpp"
 #include "cldiag/replay/kernel_facts.hpp"
+#include "ctest_names.hpp"
 #include "machine.hpp"
 #include "watch_result.hpp"
 #include "watch_settings.hpp"
@@ -89,6 +90,7 @@ Status watch_command(const Options& options, Report& report) {
   }
 
   Result& result = report.results.emplace_back(watch_result(run, settings.suppressions));
+  name_ctest_tests(options.subject, result);
   if (!run.ended_by_cldiag) result.exit_status = run.exit.status;
   if (!result.findings.empty()) result.command = report.command_line;
   if (options.require_checked) result.unchecked = why_unchecked(run);
