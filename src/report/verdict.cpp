@@ -17,10 +17,6 @@ int urgency(const Result& result) {
                                                                              : 1;
 }
 
-bool planted(const Result& result) {
-  return result.observed && result.observed->otherwise_correct && !result.correct_code_failed;
-}
-
 std::string whose(const Result& result) {
   const bool guess = result.findings.front().confidence == Confidence::possible && result.recovery != Recovery::none;
   switch (guess ? Owner::unknown : result.owner.value_or(Owner::unknown)) {
@@ -50,6 +46,10 @@ std::string whose(const Result& result) {
 }
 
 }  // namespace
+
+bool planted(const Result& result) {
+  return result.observed && result.observed->otherwise_correct && !result.correct_code_failed;
+}
 
 const Result* leading_result(const Report& report) {
   const auto most = std::max_element(report.results.begin(), report.results.end(),

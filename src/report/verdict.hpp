@@ -5,6 +5,9 @@
 
 namespace cldiag {
 
+/// Whether its findings are those of a reproducer's own fault.
+bool planted(const Result& result);
+
 /// The result that a reader must see first; null if there is none.
 const Result* leading_result(const Report& report);
 

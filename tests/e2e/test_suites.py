@@ -12,6 +12,7 @@ import jsonschema
 import pytest
 import yaml
 from conftest import BUILD, SOURCE, cause, example, line_of, load_report
+from github_rules import results_for_github
 
 CASE = example("suite_case")
 FAULTS = ["overrun", "in_header", "race", "unwritten", "short-array"]
@@ -157,8 +158,10 @@ def test_sarif_and_junit_are_valid(project, schemas, cases, failures, errors):
     project.execute(["xmllint", "--noout", "--schema", schemas / "test/resources/jenkins-junit.xsd", "r.xml"])
     counts = xml.parse(project.folder / "r.xml").find("testsuite").attrib
     assert (int(counts["failures"]), int(counts["errors"])) == (failures, errors)
-    results = sarif["runs"][0]["results"]
-    shown = [one["locations"][0]["physicalLocation"] for one in results if "suppressions" not in one]
+    results = results_for_github(project.folder / "r.sarif")
+    assert [one["ruleId"] for one in results].count("incomplete-run") == errors
+    shown = [one["locations"][0]["physicalLocation"] for one in results
+             if not one.get("suppressions") and one["ruleId"] != "incomplete-run"]
     assert len(shown) == failures
     assert not failures or {"artifactLocation": {"uri": "kernels/cases.cl"}, "region": {"startLine": 15}} in shown
 
@@ -222,7 +225,7 @@ add_executable(app suite_case.cpp)
 target_compile_features(app PRIVATE cxx_std_20)
 target_link_libraries(app OpenCL)
 foreach(case good overrun race)
-  add_test(NAME ${case} COMMAND app ${case} WORKING_DIRECTORY ${CMAKE_SOURCE_DIR})
+  add_test(NAME case.${case} COMMAND app ${case} WORKING_DIRECTORY ${CMAKE_SOURCE_DIR})
 endforeach()
 """ + recipe("cmake", "cldiag_add_check"))
     steps = yaml.safe_load(recipe("yaml", "jobs"))["jobs"]["opencl"]["steps"]
@@ -231,8 +234,9 @@ endforeach()
     project.execute(["sh", "-c", check], status=1)
     project.execute(["cmake", "--build", "build", "--target", "check-opencl"], status=2)
     for report in ["cldiag.sarif", "build/check-opencl.sarif"]:
-        results = json.loads((project.folder / report).read_text())["runs"][0]["results"]
+        results = results_for_github(project.folder / report)
         assert sorted(one["locations"][0]["physicalLocation"]["region"]["startLine"] for one in results) == [6, 15]
+        assert sorted(re.findall(r"in the test case.(\w+):", json.dumps(results))) == ["overrun", "race"]
 
 
 def test_the_recipe_for_pytest_stays_red_on_a_retry(project):
