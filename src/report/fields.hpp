@@ -384,6 +384,7 @@ void fields(auto& v, Report& x) {
   v.always("results", x.results);
   v("reproducers", x.reproducers);
   v("changes", x.changes);
+  v("existing_files", x.existing_files);
 }
 
 }  // namespace cldiag

@@ -19,10 +19,10 @@ bool is_letter(char c) {
 /// Stock account and machine names identify nobody, and reports are full of these words.
 bool is_stock_name(const std::string& name) {
   return name.size() < 2 ||
-         is_among(lower(name),
-                  {"root",   "user",  "host",      "home",   "admin",  "test",   "build", "ubuntu", "debian",
-                   "fedora", "linux", "localhost", "nvidia", "intel",  "amd",    "mesa",  "pocl",   "opencl",
-                   "cldiag", "gpu",   "cpu",       "kernel", "driver", "device", "main",  "app",    "vm"});
+         is_among(lower(name), {"root",   "user",   "host",   "home",      "admin",  "test",    "build",  "ubuntu",
+                                "debian", "fedora", "linux",  "localhost", "nvidia", "intel",   "amd",    "mesa",
+                                "pocl",   "opencl", "cldiag", "gpu",       "cpu",    "kernel",  "driver", "device",
+                                "main",   "app",    "vm",     "ci",        "runner", "jenkins", "docker"});
 }
 
 /// The text around `at` whose characters all pass the test.

@@ -7,6 +7,7 @@
 #include "cldiag/base/lists.hpp"
 #include "cldiag/base/text.hpp"
 #include "fields.hpp"
+#include "harmless.hpp"
 #include "own_names.hpp"
 #include "secrets.hpp"
 
@@ -51,8 +52,8 @@ void replace_uuids(std::string& value) {
 }
 
 void replace_labelled_ids(std::string& value) {
+  std::string plain = lower(value);
   for (const std::string_view label : {"serial number", "serial no", "serial_number", "serial", "s/n", "uuid"}) {
-    std::string plain = lower(value);
     for (std::size_t at = 0; (at = plain.find(label, at)) != npos; at += label.size()) {
       const std::size_t mark = plain.find_first_not_of(" .", at + label.size());
       if (mark == npos || (plain[mark] != ':' && plain[mark] != '=')) continue;
@@ -77,32 +78,48 @@ Author author_of(std::string_view key, Author otherwise) {
                      "architecture", "gpus", "access"}))
     return Author::vendor;
   const bool users = is_among(key, {"command_line", "command", "output", "environment", "kernel", "site", "file",
-                                    "source", "path", "other_path", "test"});
+                                    "source", "path", "other_path", "test", "existing_files"});
   return users ? Author::user : otherwise;
+}
+
+/// Where a sentence begins to quote what a program, a driver or a compiler wrote; npos if it does not.
+std::size_t start_of_quotation(std::string_view sentence) {
+  std::size_t start = sentence.starts_with("Logged (") ? sentence.find("): ") : npos;
+  for (const std::string_view label : {"It printed: ", " says: ", " said: ", "error: ", "is not ruled out"}) {
+    if (const std::size_t at = sentence.find(label); at != npos) start = std::min(start, at + label.size());
+  }
+  return start;
 }
 
 struct Redactor {
   const os::Identity& identity;
-  Lines secrets;  ///< From the command line. The program may print them again, with no key before them.
+  const RemovedWords* removed = nullptr;  ///< From the command lines, if they were filtered.
   Author author = Author::cldiag;
+  bool in_output = false;
 
   std::string cleaned(std::string value) const {
-    for (const std::string& secret : secrets) {
-      // The value of --sort-key may be a word that cldiag's own sentences use too.
-      const bool plain_word = std::all_of(secret.begin(), secret.end(), [](char c) { return c >= 'a' && c <= 'z'; });
-      if (author == Author::user || !plain_word) value = replaced(std::move(value), secret, removed_mark);
+    if (value.empty()) return value;
+    if (removed != nullptr && author != Author::vendor) {
+      if (const std::size_t start = in_output ? 0 : start_of_quotation(value); start != npos)
+        value = value.substr(0, start) + removed->erased_from_output(value.substr(start));
+      value = removed->erased_from_sentence(value);
     }
-    Lines found;
-    return redacted_as(author, without_secrets(std::move(value), found), identity);
+    return redacted_as(author, without_secrets(std::move(value)), identity);
   }
 
   template <class T>
   void always(const char* key, T& value) {
+    if constexpr (std::is_scalar_v<T>) return;
     // These hold nothing but cldiag's own words and code, in which a user called "will" is not meant.
     if (is_among(key, {"reproducer_files", "kernel_source", "meaning", "ruled_out", "reproducers", "remarks"})) return;
     const Author outer = std::exchange(author, author_of(key, author));
+    const RemovedWords* const words = removed;
+    // What is left of a command line is known to be harmless.
+    if (is_among(key, {"command_line", "command", "test", "existing_files"})) removed = nullptr;
+    in_output = is_among(key, {"output", "callbacks", "kernel_log"});
     visit(value);
     author = outer;
+    removed = words;
   }
 
   template <class T>
@@ -119,7 +136,6 @@ struct Redactor {
     } else if constexpr (Mapping<T>) {
       for (auto& item : value) visit(item.second);
     } else if constexpr (Sequence<T>) {
-      if constexpr (std::is_same_v<T, Lines>) remove_private_keys(value);
       for (auto& item : value) visit(item);
     } else if constexpr (!std::is_scalar_v<T>) {
       fields(*this, value);
@@ -127,28 +143,7 @@ struct Redactor {
   }
 };
 
-}  // namespace
-
-std::string redacted(std::string value, const os::Identity& identity) {
-  return Redactor{identity}.cleaned(std::move(value));
-}
-
-void redact(Report& report, const os::Identity& identity) {
-  Lines secrets;
-  report.command_line = command_without_secrets(report.command_line, secrets);
-  for (Result& result : report.results) {
-    result.command = command_without_secrets(result.command, secrets);
-    for (std::vector<Finding>* findings : {&result.findings, &result.suppressed}) {
-      for (Finding& finding : *findings) {
-        for (Sighting& process : finding.seen.first)
-          process.command = command_without_secrets(process.command, secrets);
-      }
-    }
-  }
-  // A very short one would match by chance, and the longest go first in case one holds another.
-  std::erase_if(secrets, [](const std::string& secret) { return secret.size() < 6 || contains(removed_mark, secret); });
-  std::sort(secrets.begin(), secrets.end(),
-            [](const std::string& a, const std::string& b) { return a.size() > b.size(); });
+void redact_throughout(Report& report, const os::Identity& identity, const RemovedWords* removed) {
   for (Device& device : report.devices) device.properties.erase("uuid");
   for (Result& result : report.results) result.other_log_lines.clear();
   // The names that scripts go by are no one's, whatever a user or a host is called.
@@ -158,12 +153,25 @@ void redact(Report& report, const os::Identity& identity) {
   Lines device_names;
   for (const Device& device : report.devices)
     device_names.push_back(redacted_as(Author::vendor, device.name, identity));
-  Redactor{identity, secrets}.visit(report);
+  Redactor{identity, removed}.visit(report);
   report.command = command;
   for (std::size_t i = 0; i < device_names.size(); ++i) report.devices[i].name = device_names[i];
   for (std::size_t i = 0; i < names.size(); ++i) {
     if (!names[i].empty()) report.results[i].name = names[i];
   }
+}
+
+}  // namespace
+
+std::string redacted(std::string value, const os::Identity& identity) {
+  return Redactor{identity}.cleaned(std::move(value));
+}
+
+void redact_names(Report& report, const os::Identity& identity) { redact_throughout(report, identity, nullptr); }
+
+void redact(Report& report, const os::Identity& identity) {
+  const RemovedWords removed = keep_harmless(report);
+  redact_throughout(report, identity, &removed);
 }
 
 }  // namespace cldiag

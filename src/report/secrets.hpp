@@ -1,4 +1,4 @@
-// Passwords and tokens, which are known by the option, key or address that they stand in.
+// Passwords and tokens in the text that a report keeps, which are known by the key or the address that they stand in.
 #pragma once
 
 #include "cldiag/base/text.hpp"
@@ -7,13 +7,9 @@ namespace cldiag {
 
 constexpr std::string_view removed_mark = "<removed>";
 
-/// For free text, such as a program's output. Adds each value that it removes to `found`.
-std::string without_secrets(std::string value, Lines& found);
+/// Whether an option, a variable or a key with this name holds a secret.
+bool is_secret_key(std::string_view key);
 
-/// For a private key whose lines are separate texts. Its first lines may have been cut off.
-void remove_private_keys(Lines& lines);
-
-/// For words that shell_word has quoted, where a value may hold spaces and quotes.
-std::string command_without_secrets(const std::string& command_line, Lines& found);
+std::string without_secrets(std::string value);
 
 }  // namespace cldiag

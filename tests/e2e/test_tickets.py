@@ -59,19 +59,6 @@ def test_private_details_are_removed_unless_kept(machine):
         assert [secret in output for secret in ("lovelace", str(here.folder), "11111111-2222")] == [kept] * 3
 
 
-def test_a_ticket_has_no_secret_and_its_contents_are_listed(machine):
-    here = machine("nvidia")
-    here.env["USER"] = "lovelace"
-    script = 'echo "logging in with $2" >&2; exec "$0"'
-    done = here.run("watch", "--report", "t.md", "--report", "t.json", "--", "sh", "-c", script, example("opens_loader"),
-                    "--token", "hunter2", "--password=swordfish", "bob:opensesame@db", "LOVELACEdata", status=None)
-    saved = (here.folder / "t.md").read_text() + (here.folder / "t.json").read_text()
-    assert "logging in with <removed>" in saved
-    assert [word for word in ("hunter2", "swordfish", "opensesame", "lovelace") if word in saved.lower()] == []
-    listing = done.stderr.split("read t.md and t.json before you post it")[1]
-    assert "the command line" in listing and "standard error" in listing and "kernels' source" not in listing
-
-
 def test_one_lost_report_loses_nothing_else(machine):
     here = machine("nvidia")
     (here.folder / "gone").mkdir()

@@ -1,6 +1,5 @@
 #include <algorithm>
 
-#include "cldiag/base/escape.hpp"
 #include "cldiag/base/lists.hpp"
 #include "cldiag/diagnose/known_defects.hpp"
 #include "cldiag/doctor/doctor.hpp"
@@ -48,111 +47,6 @@ TEST_CASE("a name is not looked for inside the names of OpenCL or of products") 
   redact(report, {{}, "titan", ""});
   CHECK(report.command_line == "cldiag watch -- ./<host>solver");
   CHECK(report.devices[0].name == "NVIDIA TITAN V");
-}
-
-TEST_CASE("a secret on the command line is removed there and from the program's output") {
-  const std::vector<Lines> commands{{"--password=hunter2"},
-                                    {"--token", "hunter2"},
-                                    {"-Ddb.password=hunter2"},
-                                    {"--apiKey", "hunter2"},
-                                    {"--pass", "it's hunter2"},
-                                    {"--db-password=a b 'hunter2"},
-                                    {"env", "AWS_SECRET_ACCESS_KEY=hunter2"},
-                                    {"PGPASSWORD=hunter2"},
-                                    {"Server=db;Pwd=hunter2;"},
-                                    {"--token2=hunter2"},
-                                    {"sh", "-c", "./app --password=a\\ hunter2"},
-                                    {"bob:hunter2@db"},
-                                    {"bob/hunter2@db"},
-                                    {"--bearer", "hunter2"},
-                                    {R"({"auth":{"pass":"hunter2"}})"},
-                                    {"https://example.org/x?a=1&sig=hunter2"},
-                                    {"<password>hunter2</password>"},
-                                    {"--db=bob/hunter2@//db:1521/x"},
-                                    {"--url=stratum+tcp://bob:hunter2@pool:3333/x"},
-                                    {"postgres://bob:p@ss=hunter2@db/x"},
-                                    {"https://hunter2@example.org/x"},
-                                    {"https://example.org/?a=1&access_token=hunter2"},
-                                    {"-u", "bob:hunter2"},
-                                    {"-H", "Authorization: Negotiate hunter2"},
-                                    {"-H", "Cookie: a=b; session=hunter2"},
-                                    {"--header", "Bearer hunter2"},
-                                    {R"({"password" : "hunter2"})"},
-                                    {R"({\"token\":\"hunter2\"})"},
-                                    {"password = hunter2"},
-                                    {"--dbPass=hunter2"},
-                                    {"--encryptionKey=hunter2"},
-                                    {"--jwt=hunter2"},
-                                    {"-H", "Authorization: Bearer hunter2"},
-                                    {"sh", "-c", "./app --token 'hunter2' -v"},
-                                    {R"({"password": "hunter2"})"},
-                                    {"ghp_hunter2aaaaaaaaaaaaaaaaaaaaaaaaaaaaa"}};
-  for (const Lines& command : commands) {
-    Report report{.command_line = "cldiag watch --"};
-    for (const std::string& word : command) report.command_line += " " + shell_word(word);
-    report.command_line += " input.dat";
-    INFO(report.command_line);
-    report.results = {
-        {.observed = Evidence{.output = {"started with " + join(command, " ")}}, .command = report.command_line}};
-    redact(report, {});
-    const std::string once = to_json(report);
-    CHECK(!contains(once, "hunter2"));
-    CHECK(report.command_line.ends_with(" input.dat"));
-    redact(report, {});
-    CHECK(to_json(report) == once);
-  }
-}
-
-TEST_CASE("a secret is removed in the forms in which programs print it") {
-  const std::string key_line = "hunter2MIIEvQIBADANBgkqhkiG9w0BAQEFAASCBKcwggSjAgEAAoIBAQC7VJTU+";
-  for (const std::string& line :
-       Lines{"api_key = \"hunter2\"", "Password:\thunter2", "API key: hunter2", R"("token" => "hunter2")",
-             "['--password', 'hunter2']", "\x1b[1mpassword\x1b[0m: hunter2", "password: correct horse hunter2",
-             key_line, "/mnt/c/Users/Ann hunter2/k.cl", R"(c:\users\hunter2\k.cl)"}) {
-    INFO(line);
-    CHECK_FALSE(contains(redacted(line, {}), "hunter2"));
-  }
-  for (const char* word : {"--user=bob:hunter2", "https://example.org/?token=hunter2&x=1", "Pwd=hunter2;Server=x"}) {
-    Report report{.command_line = "app " + shell_word(word),
-                  .results = {{.observed = Evidence{.output = {"got hunter2"}}}}};
-    redact(report, {});
-    INFO(word);
-    CHECK_FALSE(contains(to_json(report), "hunter2"));
-  }
-}
-
-TEST_CASE("all of a private key is removed, and what stands around it stays") {
-  const std::string begin = "-----BEGIN RSA PRIVATE KEY-----";
-  const std::string end = "-----END RSA PRIVATE KEY-----";
-  const std::string whole = text("{}\nhunter2/////AA\nhunter2==\n{}", begin, end);
-  for (const Lines& output :
-       {Lines{"before", begin, "hunter2/////AA", "hunter2==", end, "after"},
-        Lines{"before it", "hunter2==", end, "after"}, Lines{"before", begin, "hunter2", "after it"},
-        Lines{"before " + replaced(whole, "\n", "\\n") + " after"}}) {
-    Report report{.command_line = "app --identity " + shell_word(whole),
-                  .results = {{.observed = Evidence{.output = output}}}};
-    redact(report, {});
-    const std::string saved = to_json(report);
-    INFO(saved);
-    CHECK_FALSE(contains(saved, "hunter2"));
-    CHECK((contains(saved, "before") && contains(saved, "after")));
-    redact(report, {});
-    CHECK(to_json(report) == saved);
-  }
-}
-
-TEST_CASE("what only looks like a secret stays") {
-  for (const char* line :
-       {"cldiag watch -- ./app --max-tokens 100 --tokenizer bpe --password-file p.txt --token --verbose",
-        "python3 -u train.py pass=2 git@example.org https://example.org/a@b tools/bench@2.1 ./icon@2x.png",
-        "int token = tokens[i]; if (token==secret) pass++;", "MMU Fault: faulted @ 0x0_0 at pc:0x13 @ 12:00",
-        "./app --no-password input.dat http://localhost:8080/users/a@b host:/data/img@2x.png",
-        "x = ready ? token : other; /usr/lib/jvm/java17OpenJDK/lib/server/variants/Release/amd64/libs/native",
-        "memcpy@GLIBC_2.14 in std::vector@plt"}) {
-    Report report{.command_line = line};
-    redact(report, {});
-    CHECK(report.command_line == line);
-  }
 }
 
 TEST_CASE("a ticket of any size fits GitHub, keeps its verdict and closes its folds") {

@@ -112,6 +112,7 @@ struct Report {
   std::vector<Result> results;
   std::vector<ReproducerInfo> reproducers;
   std::optional<std::vector<Change>> changes;
+  Lines existing_files;  ///< The words of the command lines that named files where the report was made.
 };
 
 /// Diagnoses an experiment.
