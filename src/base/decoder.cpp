@@ -8,6 +8,7 @@
 namespace cldiag {
 
 std::string valid_utf8(std::string_view bytes) {
+  if (utf8::is_valid(bytes.begin(), bytes.end())) return std::string(bytes);
   std::string valid;
   utf8::replace_invalid(bytes.begin(), bytes.end(), std::back_inserter(valid));
   return valid;

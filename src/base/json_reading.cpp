@@ -1,5 +1,6 @@
 #include "cldiag/base/json_reading.hpp"
 
+#include <algorithm>
 #include <vector>
 
 #include "cldiag/base/numbers.hpp"
@@ -63,6 +64,12 @@ class Census final : public nlohmann::json_sax<Json> {
   std::vector<std::size_t> items_;  ///< Of each list and object that is open.
 };
 
+bool fits_in_levels(const Json& value, std::size_t levels) {
+  if (!value.is_structured()) return true;
+  return levels > 0 &&
+         std::all_of(value.begin(), value.end(), [&](const Json& item) { return fits_in_levels(item, levels - 1); });
+}
+
 }  // namespace
 
 void check(std::string_view source) {
@@ -73,6 +80,11 @@ void check(std::string_view source) {
 }
 
 Json parse(std::string_view source) {
+  // A short text cannot have too many values, and a folder may hold thousands of them, so it is read only once.
+  if (source.size() < most_items && !contains(source, '\0')) {
+    Json document = Json::parse(source, nullptr, false);
+    if (!document.is_discarded() && fits_in_levels(document, most_levels)) return document;
+  }
   check(source);
   return Json::parse(source);
 }
