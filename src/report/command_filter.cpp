@@ -100,7 +100,8 @@ bool CommandFilter::is_program(const std::string& name) {
 std::string CommandFilter::remove(const std::string& value) {
   // The folder of a file that is yet to be written may be that of others, which the report names.
   const std::size_t slash = value.find_last_of("/\\");
-  removed_.add(slash != npos && exists_here(value.substr(0, slash)) ? value.substr(slash + 1) : value);
+  removed_.add(slash != npos && exists_here(value.substr(0, slash)) ? value.substr(slash + 1) : value,
+               WordOrigin::argument);
   return std::string(removed_mark);
 }
 
@@ -110,7 +111,8 @@ std::string CommandFilter::test_name(const std::string& name) {
   const std::string all = name.substr(open + 1, name.size() - open - (name.ends_with(']') ? 2 : 1));
   // A hyphen parts the parameters, but may also stand inside one.
   const bool plain = std::ranges::all_of(split(all, '-'), [&](const std::string& one) { return is_plain(one); });
-  return text("{}[{}]", name.substr(0, open), plain ? all : remove(all));
+  if (!plain) removed_.add(all, WordOrigin::test_parameter);
+  return text("{}[{}]", name.substr(0, open), plain ? std::string_view(all) : removed_mark);
 }
 
 std::string CommandFilter::operand(const std::string& value, const Position& position) {

@@ -9,8 +9,6 @@
 namespace cldiag {
 namespace {
 
-constexpr std::string_view printed_label = "It printed: ";
-
 std::vector<Finding*> all_findings(Report& report) {
   std::vector<Finding*> all;
   for (Result& result : report.results) {

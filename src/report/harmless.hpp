@@ -6,6 +6,9 @@
 
 namespace cldiag {
 
+/// How `doctor` introduces a line of output among a finding's evidence.
+constexpr std::string_view printed_label = "It printed: ";
+
 /// Filters the command lines, the tests' names and the program's output. Returns what the command lines lost.
 RemovedWords keep_harmless(Report& report);
 

@@ -82,28 +82,33 @@ Author author_of(std::string_view key, Author otherwise) {
   return users ? Author::user : otherwise;
 }
 
-/// Where a sentence begins to quote what a program, a driver or a compiler wrote; npos if it does not.
-std::size_t start_of_quotation(std::string_view sentence) {
-  std::size_t start = sentence.starts_with("Logged (") ? sentence.find("): ") : npos;
-  for (const std::string_view label : {"It printed: ", " says: ", " said: ", "error: ", "is not ruled out"}) {
-    if (const std::size_t at = sentence.find(label); at != npos) start = std::min(start, at + label.size());
+/// After these, a sentence quotes the program, a driver, or a compiler or linker.
+constexpr std::pair<std::string_view, WordOrigin> quotation_marks[] = {
+    {printed_label, WordOrigin::test_parameter}, {"Logged (", WordOrigin::script},
+    {"callback said: ", WordOrigin::script},     {"is not ruled out", WordOrigin::script},
+    {"log says: ", WordOrigin::argument},        {"linker says: ", WordOrigin::argument}};
+
+std::string without_removed(const std::string& sentence, const RemovedWords& removed) {
+  for (const auto& [mark, last] : quotation_marks) {
+    const std::size_t at = sentence.find(mark);
+    if (at == npos) continue;
+    const std::size_t start = std::min(sentence.find(": ", at), sentence.size());
+    return removed.erased_from_sentence(sentence.substr(0, start) +
+                                        removed.erased_from_quotation(sentence.substr(start), last));
   }
-  return start;
+  return removed.erased_from_sentence(sentence);
 }
 
 struct Redactor {
   const os::Identity& identity;
   const RemovedWords* removed = nullptr;  ///< From the command lines, if they were filtered.
   Author author = Author::cldiag;
-  bool in_output = false;
+  std::optional<WordOrigin> quoted;  ///< Set where the whole text is a quotation.
 
   std::string cleaned(std::string value) const {
     if (value.empty()) return value;
-    if (removed != nullptr && author != Author::vendor) {
-      if (const std::size_t start = in_output ? 0 : start_of_quotation(value); start != npos)
-        value = value.substr(0, start) + removed->erased_from_output(value.substr(start));
-      value = removed->erased_from_sentence(value);
-    }
+    if (removed != nullptr && author != Author::vendor)
+      value = quoted ? removed->erased_from_quotation(value, *quoted) : without_removed(value, *removed);
     return redacted_as(author, without_secrets(std::move(value)), identity);
   }
 
@@ -116,7 +121,9 @@ struct Redactor {
     const RemovedWords* const words = removed;
     // What is left of a command line is known to be harmless.
     if (is_among(key, {"command_line", "command", "test", "existing_files"})) removed = nullptr;
-    in_output = is_among(key, {"output", "callbacks", "kernel_log"});
+    quoted.reset();
+    if (is_among(key, {"output"})) quoted = WordOrigin::test_parameter;
+    if (is_among(key, {"callbacks", "kernel_log"})) quoted = WordOrigin::script;
     visit(value);
     author = outer;
     removed = words;

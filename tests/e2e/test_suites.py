@@ -217,6 +217,7 @@ def test_a_run_that_was_killed_is_not_taken_for_a_clean_one(project):
 
 def test_the_recipes_for_ctest_and_github(project):
     project.execute(["cmake", "--install", BUILD, "--prefix", "prefix"])
+    del project.env["PYTEST_CURRENT_TEST"]
     project.env["CMAKE_PREFIX_PATH"] = str(project.folder / "prefix")
     (project.folder / "CMakeLists.txt").write_text("""cmake_minimum_required(VERSION 3.20)
 project(app CXX)

@@ -127,6 +127,13 @@ TEST_CASE("a removed word leaves what a finding quotes, and cldiag's own sentenc
         Lines{"It wrote at offset 1048576.", "Logged (a fault): GPU HANG in <removed>"});
 }
 
+TEST_CASE("a compiler's error about a kernel in a script stays whole, but shows no macro's value") {
+  Report report = run_of({"python3", "-c", "build('float4 undeclared = total;')", "-DKEY=swordfish"});
+  report.results[0].findings[0].evidence = {"The build log says: undeclared float4 'total' and 'swordfish'"};
+  CHECK(made_safe(report).results[0].findings[0].evidence ==
+        Lines{"The build log says: undeclared float4 'total' and '<removed>'"});
+}
+
 TEST_CASE("a labelled secret is removed from the text that stays") {
   for (const char* line : {"api_key = \"hunter2\"", "Password:\thunter2", "API key: hunter2", R"("token" => "hunter2")",
                            "['--password', 'hunter2']", "password: correct horse hunter2", "bob:hunter2@db",
