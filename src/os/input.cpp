@@ -28,7 +28,7 @@ std::string read_text(std::FILE* stream, std::size_t limit, const StartCheck& ch
   std::string content;
   Decoder decoder;
   std::array<char, 16384> block{};
-  for (std::size_t size = 0; const std::size_t got = std::fread(block.data(), 1, block.size(), stream); size += got) {
+  for (std::size_t size = 0, got = 0; (got = std::fread(block.data(), 1, block.size(), stream)) > 0; size += got) {
     require_within(size + got, limit);
     decoder.decode({block.data(), got}, content);
     if (size > 0) continue;

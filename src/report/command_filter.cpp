@@ -53,7 +53,7 @@ bool selects_tests(std::string_view option, std::string_view runner) {
 
 /// Empty if the word names none.
 std::string runner_named(const std::string& word) {
-  const std::string name = replaced(lower(os::file_name(word)), ".exe", "");
+  std::string name = replaced(lower(os::file_name(word)), ".exe", "");
   if (is_among(name, {"ctest", "pytest", "unittest"})) return name;
   return is_among(name, {"py.test", "pytest-3"}) ? "pytest" : name.starts_with("python") ? "python" : "";
 }
@@ -62,6 +62,7 @@ bool exists_here(const std::string& path) {
   // To look at a path on another machine, Windows would connect to it.
   const bool remote = os::is_windows() && path.find_first_not_of("/\\") >= 2;
   if (remote || contains(path, '\0') || valid_utf8(path) != path) return false;
+  if (os::is_windows() && os::exists(path + ".exe")) return true;
   return os::exists(path.starts_with("~/") ? os::environment("HOME").value_or("~") + path.substr(1) : path);
 }
 
@@ -86,10 +87,7 @@ bool CommandFilter::is_file(const std::string& value) {
 }
 
 bool CommandFilter::is_program(const std::string& name) {
-  const auto holds_it = [&](const std::string& folder) {
-    return exists_here(text("{}/{}", folder, name)) ||
-           (os::is_windows() && exists_here(text("{}/{}.exe", folder, name)));
-  };
+  const auto holds_it = [&](const std::string& folder) { return exists_here(text("{}/{}", folder, name)); };
   const bool found =
       is_made_of(name, ".+-") &&
       std::ranges::any_of(words(os::environment("PATH").value_or(""), os::is_windows() ? ';' : ':'), holds_it);
