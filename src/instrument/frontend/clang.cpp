@@ -39,9 +39,8 @@ void ClangRun::require_success() const {
                     clipped(error.empty() ? "it crashed, or its output was too large" : error, 200));
 }
 
-ClangRun run_clang(const std::string& clang, const Lines& arguments, bool compact) {
+ClangRun run_clang(const std::string& clang, const Lines& arguments, bool compact, double seconds) {
   constexpr std::size_t most_bytes = std::size_t{1} << 30;
-  constexpr double no_limit = 1e9;  // The supervisor ends a worker that takes too long.
   Lines command{clang,
                 "-x",
                 "cl",
@@ -53,7 +52,7 @@ ClangRun run_clang(const std::string& clang, const Lines& arguments, bool compac
                 "-fno-crash-diagnostics"};
   append(command, arguments);
   std::string output;
-  const std::optional<os::Exit> exit = os::run_tool(command, no_limit, [&](std::string_view more) {
+  const std::optional<os::Exit> exit = os::run_tool(command, seconds, [&](std::string_view more) {
     if (!compact) output += more;
     while (compact && !more.empty()) {
       if (output.ends_with('\n')) more.remove_prefix(std::min(more.find_first_not_of(' '), more.size()));
@@ -61,7 +60,7 @@ ClangRun run_clang(const std::string& clang, const Lines& arguments, bool compac
       output += line;
       more.remove_prefix(line.size());
     }
-    return output.size() <= most_bytes;
+    return output.size() <= most_bytes && !os::interrupted();
   });
   return {exit && exit->status == 0, compact ? std::move(output) : replaced(output, "\r\n", "\n")};
 }

@@ -13,8 +13,12 @@ struct ClangRun {
   void require_success() const;
 };
 
+/// The supervisor ends a worker that takes too long.
+constexpr double no_time_limit = 1e9;
+
 /// With `compact`, the output lacks the indentation that makes up most of a syntax tree.
-ClangRun run_clang(const std::string& clang, const Lines& arguments, bool compact = false);
+ClangRun run_clang(const std::string& clang, const Lines& arguments, bool compact = false,
+                   double seconds = no_time_limit);
 
 void write_work_file(const std::string& path, std::string_view content);
 
