@@ -24,7 +24,8 @@ foreach(text IN LISTS texts)
 endforeach()
 # What the layer shares with the executable.
 set(common base/build_words.cpp base/clock.cpp base/codes.cpp base/escape.cpp base/image_formats.cpp base/numbers.cpp
-    base/text.cpp capture/directives.cpp capture/includes.cpp evidence/capture.cpp os/files.cpp os/${system_side}/files.cpp)
+    base/text.cpp capture/directives.cpp capture/includes.cpp capture/paths.cpp evidence/capture.cpp os/files.cpp
+    os/${system_side}/files.cpp)
 file(GLOB protocol CONFIGURE_DEPENDS RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}" protocol/*.cpp)
 list(APPEND common ${protocol} os/${system_side}/debugging.cpp os/${system_side}/file_times.cpp
      os/${system_side}/patterns.cpp)

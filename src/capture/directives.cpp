@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "cldiag/base/build_words.hpp"
+#include "cldiag/base/lists.hpp"
 
 namespace cldiag::capture {
 namespace {
@@ -11,22 +12,50 @@ std::size_t word_length(std::string_view value) {
   return std::find_if_not(value.begin(), value.end(), in_identifier) - value.begin();
 }
 
-std::vector<Include> operands_of(std::string_view directive, std::string_view source) {
-  const std::string plain = without_comments(source);
-  std::vector<Include> found;
+/// Hands over the name of each directive, and the rest of its line.
+void for_each_directive(std::string_view plain, const auto& take) {
   for (std::size_t at = 0, end = 0; at < plain.size(); at = end + 1) {
-    end = std::min(plain.find('\n', at), plain.size());
-    std::string_view line = trim(std::string_view(plain).substr(at, end - at));
-    if (!line.starts_with('#')) continue;
-    line = trim(line.substr(1));
-    if (line.substr(0, word_length(line)) != directive) continue;
-    line = trim(line.substr(directive.size()));
-    if (!line.empty()) found.push_back({static_cast<std::size_t>(line.data() - plain.data()), std::string(line)});
+    end = std::min(plain.find_first_of("\r\n", at), plain.size());
+    std::string_view line = trim(plain.substr(at, end - at));
+    const std::size_t hash = line.starts_with('#') ? 1 : line.starts_with("%:") ? 2 : line.starts_with("?\?=") ? 3 : 0;
+    line = trim(line.substr(hash));
+    const std::string_view rest = trim(line.substr(word_length(line)));
+    if (hash > 0 && !rest.empty()) take(line.substr(0, word_length(line)), rest);
   }
-  return found;
+}
+
+/// The names in quotes or brackets that a condition gives to __has_include.
+std::vector<std::string_view> probed_names(std::string_view condition) {
+  std::vector<std::string_view> names;
+  for (std::size_t at = 0; (at = condition.find("__has_include", at)) != npos;) {
+    const std::string_view rest = trim(condition.substr(at += word_length(condition.substr(at))));
+    const std::string_view name = trim(between(rest, "(", ")"));
+    if (rest.starts_with('(') && (name.starts_with('"') || name.starts_with('<'))) names.push_back(name);
+  }
+  return names;
 }
 
 }  // namespace
+
+std::size_t Spliced::original_place(std::size_t place) const {
+  const auto after = cuts.upper_bound(place);
+  return after == cuts.begin() ? place : place + std::prev(after)->second;
+}
+
+Spliced spliced(std::string_view source) {
+  Spliced result;
+  for (std::size_t at = 0; at < source.size();) {
+    const std::size_t slash = source[at] == '\\' ? 1 : source.substr(at, 3) == "?\?/" ? 3 : 0;
+    const std::size_t end = slash > 0 ? source.find_first_not_of(" \t\f\v", at + slash) : npos;
+    if (end == npos || !contains("\r\n", source[end])) {
+      result.text += source[at++];
+      continue;
+    }
+    at = end + (is_among(source.substr(end, 2), {"\r\n", "\n\r"}) ? 2 : 1);
+    result.cuts[result.text.size()] = at - result.text.size();
+  }
+  return result;
+}
 
 std::string without_comments(std::string_view source) {
   std::string plain(source);
@@ -34,7 +63,8 @@ std::string without_comments(std::string_view source) {
   for (std::size_t at = 0; (at = plain.find_first_of("\"'/", at)) != npos;) {
     const bool block = plain.compare(at, 2, "/*") == 0;
     if (block || plain.compare(at, 2, "//") == 0) {
-      const std::size_t end = block ? std::min(plain.find("*/", at + 2), plain.size() - 2) + 2 : plain.find('\n', at);
+      const std::size_t end =
+          block ? std::min(plain.find("*/", at + 2), plain.size() - 2) + 2 : plain.find_first_of("\r\n", at);
       const std::size_t length = std::min(end, plain.size()) - at;
       plain.replace(at, length, length, ' ');
     } else if (const char quote = plain[at++]; quote != '/') {
@@ -45,7 +75,21 @@ std::string without_comments(std::string_view source) {
   return plain;
 }
 
-std::vector<Include> includes_in(std::string_view source) { return operands_of("include", source); }
+std::vector<Include> includes_in(std::string_view source) {
+  const Spliced whole = spliced(source);
+  const std::string plain = without_comments(whole.text);
+  std::vector<Include> found;
+  const auto add = [&](std::string_view operand) {
+    const auto begin = static_cast<std::size_t>(operand.data() - plain.data());
+    found.push_back(
+        {whole.original_place(begin), whole.original_place(begin + operand.size() - 1) + 1, std::string(operand)});
+  };
+  for_each_directive(plain, [&](std::string_view name, std::string_view rest) {
+    if (is_among(name, {"include", "include_next", "import"})) add(rest);
+    if (name == "if" || name == "elif") std::ranges::for_each(probed_names(rest), add);
+  });
+  return found;
+}
 
 void Macros::add_options(std::string_view options) {
   for (const auto& [flag, value] : split_build_options(options)) {
@@ -55,12 +99,11 @@ void Macros::add_options(std::string_view options) {
 }
 
 void Macros::add_source(std::string_view source) {
-  for (const Include& definition : operands_of("define", source)) {
-    const std::string_view all = definition.operand;
+  for_each_directive(without_comments(spliced(source).text), [&](std::string_view name, std::string_view all) {
     const std::size_t length = word_length(all);
-    if (length < all.size() && all[length] != '(')
+    if (name == "define" && length < all.size() && all[length] != '(')
       add_once(values_[std::string(all.substr(0, length))], std::string(trim(all.substr(length))));
-  }
+  });
 }
 
 Lines Macros::expand(std::string_view operand, int depth) const {

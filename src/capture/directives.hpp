@@ -1,4 +1,5 @@
-// Reads #include and #define directives without evaluating conditions, which are each driver's affair.
+// Finds the files that a program's own source includes, without evaluating conditions, which are each driver's affair.
+// It runs inside that program, with no Clang. Nothing that guards against a capture from someone else relies on it.
 #pragma once
 
 #include <map>
@@ -9,14 +10,27 @@ namespace cldiag::capture {
 
 struct Include {
   std::size_t begin = 0;  ///< Of its operand in the text.
-  std::string operand;    ///< With its quotes or brackets; or a macro.
+  std::size_t end = 0;
+  std::string operand;  ///< With its quotes or brackets; or a macro.
 
   bool is_computed() const { return !operand.starts_with('"') && !operand.starts_with('<'); }
 };
 
+struct Spliced {
+  std::string text;
+  /// For each backslash and line end that was taken out: its place in `text`, and all bytes taken out up to there.
+  std::map<std::size_t, std::size_t> cuts;
+
+  std::size_t original_place(std::size_t place) const;
+};
+
+/// Joins each line that ends in a backslash to the next.
+Spliced spliced(std::string_view source);
+
 /// The same text with blanks for comments and byte-order marks.
 std::string without_comments(std::string_view source);
 
+/// Those of #include, its relatives and __has_include, in their order.
 std::vector<Include> includes_in(std::string_view source);
 
 /// All values that the macros without parameters are given anywhere.

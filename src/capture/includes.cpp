@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "capture/directives.hpp"
+#include "capture/paths.hpp"
 #include "cldiag/base/build_words.hpp"
 #include "cldiag/base/lists.hpp"
 #include "cldiag/os/files.hpp"
@@ -13,14 +14,11 @@ namespace {
 
 bool in_plain_name(char c) { return in_identifier(c) || c == '.' || c == '-'; }
 
-bool leads_outside(std::string_view name) {
-  return name.starts_with('/') || contains(name, '\\') || contains(name, ':') || contains(name, "..");
-}
-
-bool names_a_file(const BuildWord& word) {
-  if (word.flag == "-D" || word.flag == "-U") return false;
-  return word.flag == "-I" || word.flag.starts_with("-i") || word.flag.starts_with('@') || word.flag == "-s" ||
-         word.flag.find_first_of("/\\") != npos || contains(word.flag, "..");
+/// Adds the option unless `replay` would refuse it.
+void keep_if_safe(const BuildWord& word, Lines& options, Lines& gaps) {
+  const std::string option = word.flag + word.value;
+  if (word.flag == "-D" || word.flag == "-U" || unsafe_option(option, {}).empty()) return options.push_back(option);
+  add_once(gaps, text("The build option {} was left out, since it may name a file.", split(word.flag, '=').front()));
 }
 
 class Collector {
@@ -40,10 +38,8 @@ class Collector {
         search_.push_back(path_in(folder_, path));
       } else if (word.flag == "-include") {
         forced += text("#include \"{}\"\n", path);
-      } else if (names_a_file(word)) {
-        add_once(program_.gaps, text("The build option {} was left out, since it names a file.", word.flag));
       } else {
-        options.push_back(word.flag + word.value);
+        keep_if_safe(word, options, program_.gaps);
       }
     }
     search_.push_back(folder_);
@@ -120,7 +116,9 @@ class Collector {
     std::size_t copied = 0;
     for (const Include& include : includes_in(source)) {
       result += source.substr(copied, include.begin - copied) + operand_for(include, beside);
-      copied = include.begin + include.operand.size();
+      const std::string_view old = std::string_view(source).substr(include.begin, include.end - include.begin);
+      for (auto lines = std::ranges::count(old, '\n'); lines > 0; --lines) result += "\\\n";
+      copied = include.end;
     }
     return result + source.substr(copied);
   }
@@ -141,33 +139,13 @@ bool is_plain_name(std::string_view name) {
 }
 
 CapturedProgram self_contained(const ProgramSource& source, const ReadFile& read) {
-  CapturedProgram program{.linked = source.linked, .link_options = source.link_options};
+  CapturedProgram program{.linked = source.linked};
+  Lines link_options;
+  for (const BuildWord& word : split_build_options(source.link_options)) keep_if_safe(word, link_options, program.gaps);
+  program.link_options = join(link_options, " ");
   Collector collector(read, source.folder, program);
   for (const SourceUnit& unit : source.units) collector.add(unit);
   return program;
-}
-
-std::string outside_reference(const CapturedProgram& program) {
-  Macros macros;
-  std::string options = program.link_options;
-  std::vector<std::string_view> texts;
-  for (const CapturedUnit& unit : program.units) {
-    options += " " + unit.options;
-    texts.emplace_back(unit.source);
-  }
-  for (const auto& [name, content] : program.headers) texts.emplace_back(content);
-  for (const BuildWord& word : split_build_options(options)) {
-    if (names_a_file(word)) return text("the build option {}{}", word.flag, word.value);
-  }
-  macros.add_options(options);
-  for (const std::string_view source : texts) macros.add_source(source);
-  for (const std::string_view source : texts) {
-    for (const Include& include : includes_in(source)) {
-      const Lines names = macros.names_of(include);
-      if (std::any_of(names.begin(), names.end(), leads_outside)) return "#include " + include.operand;
-    }
-  }
-  return "";
 }
 
 }  // namespace cldiag::capture

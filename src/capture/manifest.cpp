@@ -8,6 +8,7 @@
 #include "cldiag/base/numbers.hpp"
 #include "cldiag/capture/elements.hpp"
 #include "cldiag/capture/folder.hpp"
+#include "cldiag/capture/limits.hpp"
 
 namespace cldiag {
 
@@ -99,6 +100,17 @@ std::string from_hexadecimal(const std::string& digits, const std::string& path)
   return bytes;
 }
 
+/// It keeps none of the document, whose tree would take many times the size of its text.
+void require_few_parts(std::string_view source) {
+  std::uint64_t count = 0;
+  const auto note = [&](int /*depth*/, json::Json::parse_event_t event, json::Json& /*parsed*/) {
+    using Event = json::Json::parse_event_t;
+    if (event == Event::object_start || event == Event::array_start) limits::manifest_parts.require(++count, "it");
+    return event == Event::object_start || event == Event::array_start || event == Event::key;
+  };
+  [[maybe_unused]] const json::Json nothing = json::Json::parse(source, note, false);
+}
+
 void check_image(const CapturedMemory& object, const CapturedImage& image, const std::string& path) {
   const auto pixel = static_cast<double>(pixel_bytes({image.channel_order, image.channel_type}));
   json::require(pixel > 0 && image.type >= CL_MEM_OBJECT_IMAGE2D && image.type <= CL_MEM_OBJECT_IMAGE1D_BUFFER,
@@ -143,7 +155,12 @@ void check_launch(Capture& capture) {
                   "as long as global_offset and local_size");
   }
   json::require(capture.program.linked || capture.program.units.size() <= 1, ".program.linked", "true");
-  for (std::size_t i = 0; i < capture.memory.size(); ++i) check_memory(capture, i);
+  for (std::size_t i = 0; i < capture.memory.size(); ++i) {
+    check_memory(capture, i);
+    IntervalSet ascending;
+    for (const Interval& range : capture.memory[i].unwritten) ascending.add(range);
+    capture.memory[i].unwritten = ascending.all();
+  }
   for (std::size_t i = 0; i < capture.arguments.size(); ++i) {
     using Kind = CapturedArgument::Kind;
     CapturedArgument& argument = capture.arguments[i];
@@ -176,6 +193,8 @@ std::string to_manifest(const Capture& capture) {
 }
 
 Capture from_manifest(std::string_view source) {
+  limits::manifest.require(source.size(), "it");
+  require_few_parts(source);
   const json::Json document = json::parse(source);
   if (!document.is_object() || !document.contains(version_key))
     throw Refusal("it is not the manifest of a cldiag capture");

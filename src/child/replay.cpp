@@ -231,7 +231,7 @@ void replay(Record& record, const Request& request) {
   find_devices(lab, request);
   Replayer replayer(lab, request);
   // The option that leads to the included files counts from there.
-  if (!lab.failed() && os::enter_folder(request.at("folder"))) replayer.run();
+  if (!lab.failed() && os::enter_folder(request.at("source"))) replayer.run();
   finish(record);
 }
 

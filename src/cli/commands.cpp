@@ -8,6 +8,7 @@
 #include "cldiag/os/this_process.hpp"
 #include "cldiag/report/redact.hpp"
 #include "deliver.hpp"
+#include "inputs.hpp"
 
 namespace cldiag {
 namespace {
@@ -30,6 +31,8 @@ Status run_command_line(const Lines& arguments) {
   std::optional<Options> options = parse_options(arguments);
   if (!options) return Status::ok;
   log::set_verbose(options->verbose);
+  os::remove_leftovers();
+  protect_inputs(*options);
   check_destinations(*options);
   // A watched program must inherit signals as they are, and they are then its own to handle.
   if (options->command != "watch") os::catch_interrupts();
@@ -56,6 +59,7 @@ Status run_command_line(const Lines& arguments) {
   }
   if (!options->keep_private) redact(report, os::identity());
   const bool delivered = deliver(report, *options);
+  os::remove_leftovers();  // Of the helpers that this run had to end.
   return delivered || status != Status::ok ? status : Status::internal;
 }
 

@@ -55,10 +55,6 @@ void list_contents(const Report& report, const Options& options, Lines tickets) 
 void check_destinations(const Options& options) {
   for (const std::string& path : options.reports) {
     format_of(path);
-    const bool is_input = options.command != "watch" && options.command != "doctor" &&
-                          (os::real_path(path) == os::real_path(join(options.subject, " ")) ||
-                           os::real_path(path) == os::real_path(options.other_report));
-    if (is_input) throw Refusal(text("the report {} would replace the file that is being read", path));
     if (const std::string problem = os::why_unwritable(path); !problem.empty())
       throw Refusal(text("cannot write the report {}: {}", path, problem));
   }

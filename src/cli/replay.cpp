@@ -1,10 +1,12 @@
 // `replay` and `reduce`: a captured launch on each chosen device.
 #include "cldiag/replay/replay.hpp"
 
+#include "cldiag/base/status.hpp"
 #include "cldiag/capture/folder.hpp"
 #include "cldiag/cli/commands.hpp"
 #include "cldiag/os/terminal.hpp"
 #include "cldiag/os/this_process.hpp"
+#include "cldiag/replay/exchange.hpp"
 #include "cldiag/replay/reduce.hpp"
 #include "machine.hpp"
 
@@ -25,11 +27,29 @@ void name_folder(const std::string& folder, Result& result) {
   }
 }
 
+/// The folder's expected results are one of the replay's inputs, so other ones do not replace them.
+std::string add_expected(const replay::Run& reference, Capture& capture, const std::string& folder) {
+  for (std::size_t i = 0; i < capture.memory.size(); ++i) {
+    const std::string& saved = capture.memory[i].expected;
+    if (!saved.empty() && saved != reference.outputs->at(i))
+      return "The folder's expected-N.bin files hold other bytes than this replay takes for right, and were left as "
+             "they are. To renew them, delete them and replay it again.";
+  }
+  replay::expect(reference, capture);
+  const std::string problem = capture::save_expected(capture, folder);
+  return problem.empty() ? "The expected results were added to the folder, for its standalone program to compare with."
+                         : text("The expected results could not be added to the folder: {}.", problem);
+}
+
+Refusal lack_of_memory(const Options& options) {
+  return Refusal(text("the capture {} is too large for the memory that this process may use", options.subject.at(0)));
+}
+
 }  // namespace
 
-Status replay_command(const Options& options, Report& report) {
+Status replay_command(const Options& options, Report& report) try {
   const std::string& folder = options.subject.at(0);
-  Capture capture = capture::load(folder);
+  Capture capture = replay::open_capture(folder);
   const std::optional<replay::Settings> settings = replay_settings(options, report);
   if (!settings) return Status::unexamined;
   Consent consent = Consent::on_terminal(options.yes);
@@ -43,18 +63,15 @@ Status replay_command(const Options& options, Report& report) {
   const replay::Verdict verdict = replay::judge(evaluation);
   Result& result = report.results.emplace_back(replay::to_result(evaluation, verdict, "replay"));
   name_folder(folder, result);
-  if (verdict.difference && verdict.blame == Blame::driver && !verdict.is_tied()) {
-    replay::expect(*verdict.reference, capture);
-    const std::string problem = capture::save_expected(capture, folder);
-    result.notes.push_back(
-        problem.empty() ? "The expected results were added to the folder, for its standalone program to compare with."
-                        : text("The expected results could not be added to the folder: {}.", problem));
-  }
+  if (verdict.difference && verdict.blame == Blame::driver && !verdict.is_tied())
+    result.notes.push_back(add_expected(*verdict.reference, capture, folder));
   return result.outcome == Outcome::skipped ? Status::unexamined : result.findings.empty() ? Status::ok : Status::wrong;
+} catch (const std::bad_alloc&) {
+  throw lack_of_memory(options);
 }
 
-Status reduce_command(const Options& options, Report& report) {
-  const Capture capture = capture::load(options.subject.at(0));
+Status reduce_command(const Options& options, Report& report) try {
+  const Capture capture = replay::open_capture(options.subject.at(0));
   capture::claim_folder(options.capture);
   const std::optional<replay::Settings> settings = replay_settings(options, report);
   if (!settings) return Status::unexamined;
@@ -62,6 +79,8 @@ Status reduce_command(const Options& options, Report& report) {
   const Result& result =
       report.results.emplace_back(replay::reduce(capture, {*settings, options.budget, options.capture}, consent));
   return result.capture.empty() ? Status::unexamined : Status::ok;
+} catch (const std::bad_alloc&) {
+  throw lack_of_memory(options);
 }
 
 }  // namespace cldiag

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <stdexcept>
 
+#include "cldiag/base/status.hpp"
 #include "native_path.hpp"
 
 namespace cldiag::os {
@@ -12,6 +13,17 @@ bool exists(const std::string& path) { return fs::exists(status_of(path)); }
 bool is_folder(const std::string& path) { return fs::is_directory(status_of(path)); }
 
 bool is_file(const std::string& path) { return fs::is_regular_file(status_of(path)); }
+
+std::uint64_t file_size(const std::string& path) {
+  std::error_code error;
+  const std::uintmax_t size = fs::file_size(native(path), error);
+  return error ? 0 : size;
+}
+
+bool is_same_file(const std::string& one, const std::string& other) {
+  std::error_code ignored;
+  return fs::equivalent(native(one), native(other), ignored) || real_path(one) == real_path(other);
+}
 
 bool is_inside(const std::string& path, const std::string& folder) {
   const fs::path relative = native(real_path(path)).lexically_relative(native(real_path(folder)));
@@ -33,6 +45,12 @@ bool make_folders(const std::string& path) {
 void remove_tree(const std::string& path) {
   std::error_code ignored;
   fs::remove_all(native(path), ignored);
+}
+
+std::string rename_entry(const std::string& from, const std::string& to) {
+  std::error_code error;
+  fs::rename(native(from), native(to), error);
+  return error ? error.message() : "";
 }
 
 Lines list_folder(const std::string& path, std::string_view prefix) {
@@ -57,17 +75,21 @@ Lines files_below(const std::string& path) {
 
 std::string real_path(const std::string& path) {
   std::error_code error;
-  const fs::path resolved = fs::weakly_canonical(native(path), error);
+  const fs::path resolved = fs::weakly_canonical(fs::absolute(native(path), error), error);
   return error ? path : utf8(resolved);
 }
 
 TemporaryFolder::TemporaryFolder() {
   const Lines candidates = temporary_folders();
   for (const std::string& parent : candidates) {
-    path_ = make_private_folder(real_path(parent));
-    if (!path_.empty()) return;
+    name_ = std::make_unique<Scratch>(parent);
+    if (make_private_folder(path())) return;
   }
   throw std::runtime_error(text("cannot create a temporary folder in {}", listed(candidates, "or")));
+}
+
+TemporaryFolder::TemporaryFolder(const std::string& parent) : name_(std::make_unique<Scratch>(parent)) {
+  if (!make_private_folder(path())) throw Refusal(text("cannot write to the folder {}", parent));
 }
 
 }  // namespace cldiag::os

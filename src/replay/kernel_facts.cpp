@@ -7,6 +7,7 @@
 #include "cldiag/base/status.hpp"
 #include "cldiag/capture/elements.hpp"
 #include "cldiag/capture/folder.hpp"
+#include "cldiag/capture/limits.hpp"
 #include "cldiag/instrument/worker.hpp"
 #include "cldiag/os/folders.hpp"
 #include "instrument/frontend/clang.hpp"
@@ -31,38 +32,45 @@ std::string optional_clang() try { return instrument::find_clang(); } catch (con
   return "";
 }
 
-Lines clang_arguments(const Capture& capture, std::size_t unit, const std::string& folder) {
-  Lines arguments{folder + "/" + capture::unit_file(unit), text("-I{}/{}", folder, capture::header_folder)};
-  for (const auto& [flag, value] : split_build_options(capture.program.units.at(unit).options)) {
+Lines clang_arguments(const CapturedProgram& program, std::size_t unit, const std::string& folder) {
+  Lines arguments{folder + "/" + capture::unit_file(unit), text("-I{}/{}", folder, capture::header_folder),
+                  "-nostdlibinc"};
+  for (const auto& [flag, value] : split_build_options(program.units.at(unit).options)) {
     if (flag == "-D" || flag == "-U" || flag.starts_with("-cl-std=")) arguments.push_back(flag + value);
   }
   return arguments;
 }
 
-std::optional<KernelFacts> read_kernel(const std::string& clang, const Capture& capture) {
-  if (clang.empty() || capture.program.units.empty()) return std::nullopt;
+std::optional<Lines> compile_units(const std::string& clang, const CapturedProgram& program, const Lines& options) {
+  if (clang.empty() || program.units.empty()) return std::nullopt;
   const os::TemporaryFolder folder;
-  capture::save_launch({.program = capture.program}, folder.path());
+  capture::save_source(program, folder.path());
   Lines modules;
-  for (std::size_t unit = 0; unit < capture.program.units.size(); ++unit) {
+  for (std::size_t unit = 0; unit < program.units.size(); ++unit) {
     // Without -cl-std, drivers take OpenCL C 1.2 or their newest version; 2.0 has all that either does.
-    Lines arguments{"-cl-std=CL2.0", "-O0", "-S", "-emit-llvm", "-cl-kernel-arg-info", "-o", "-"};
-    for (const char* warning : {"uninitialized", "return-type", "unsequenced", "implicit-int", "int-conversion",
-                                "implicit-function-declaration", "incompatible-pointer-types", "division-by-zero",
-                                "integer-overflow", "array-bounds", "pointer-integer-compare", "return-stack-address",
-                                "excess-initializers", "missing-declarations", "pointer-to-int-cast", "format"})
-      arguments.push_back(text("-W{}", warning));
-    append(arguments, clang_arguments(capture, unit, folder.path()));
-    instrument::ClangRun run = instrument::run_clang(clang, arguments);
-    if (!run.succeeded && !contains(capture.program.units[unit].options, "-cl-std=") &&
-        contains(run.output, "generic")) {
+    Lines arguments{"-cl-std=CL2.0", "-O0", "-S", "-emit-llvm", "-o", "-"};
+    append(arguments, options);
+    append(arguments, clang_arguments(program, unit, folder.path()));
+    instrument::ClangRun run = instrument::run_clang(clang, arguments, false, capture::limits::clang_seconds);
+    if (!run.succeeded && !contains(program.units[unit].options, "-cl-std=") && contains(run.output, "generic")) {
       arguments.front() = "-cl-std=CL1.2";
-      run = instrument::run_clang(clang, arguments);
+      run = instrument::run_clang(clang, arguments, false, capture::limits::clang_seconds);
     }
     if (!run.succeeded) return std::nullopt;
     modules.push_back(std::move(run.output));
   }
-  return facts_from_code(capture, modules);
+  return modules;
+}
+
+std::optional<KernelFacts> read_kernel(const std::string& clang, const Capture& capture) {
+  Lines options{"-cl-kernel-arg-info"};
+  for (const char* warning : {"uninitialized", "return-type", "unsequenced", "implicit-int", "int-conversion",
+                              "implicit-function-declaration", "incompatible-pointer-types", "division-by-zero",
+                              "integer-overflow", "array-bounds", "pointer-integer-compare", "return-stack-address",
+                              "excess-initializers", "missing-declarations", "pointer-to-int-cast", "format"})
+    options.push_back(text("-W{}", warning));
+  const std::optional<Lines> modules = compile_units(clang, capture.program, options);
+  return modules ? facts_from_code(capture, *modules) : std::nullopt;
 }
 
 void add_types(const std::optional<KernelFacts>& facts, Capture& capture) {

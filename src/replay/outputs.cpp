@@ -1,6 +1,7 @@
 #include "replay/outputs.hpp"
 
 #include "cldiag/capture/elements.hpp"
+#include "cldiag/capture/privacy.hpp"
 
 namespace cldiag::replay {
 namespace {
@@ -61,6 +62,10 @@ std::optional<Lines> saved_outputs(const Capture& capture, std::string CapturedM
     outputs.push_back(object.*which);
   }
   return outputs.empty() ? std::nullopt : std::optional(outputs);
+}
+
+bool is_as_in_program(const Capture& capture, const Lines& outputs) {
+  return !outputs.empty() && std::ranges::equal(capture.memory, outputs, capture::is_programs_output);
 }
 
 std::string difference_text(const Difference& difference) {

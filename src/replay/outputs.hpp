@@ -18,4 +18,7 @@ std::optional<Lines> saved_outputs(const Capture& capture, std::string CapturedM
 /// "element 3 of 'out' is 5, not 7"
 std::string difference_text(const Difference& difference);
 
+/// Whether these are the results that the launch had in the program.
+bool is_as_in_program(const Capture& capture, const Lines& outputs);
+
 }  // namespace cldiag::replay

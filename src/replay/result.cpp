@@ -32,8 +32,7 @@ std::pair<Outcome, std::string> outcome_and_detail(const Evaluation& evaluation,
     return {Outcome::ok, run.unchecked.empty() ? "no finding" : "not all checked: " + run.unchecked};
   if (run.mode == RunMode::zero_fill) return {Outcome::ok, "to compare with the other fill"};
   if (run.mode == RunMode::pattern_fill) return effect_of_fill(evaluation, run);
-  const bool as_original =
-      run.mode == RunMode::as_captured && saved_outputs(capture, &CapturedMemory::output) == *run.outputs;
+  const bool as_original = run.mode == RunMode::as_captured && is_as_in_program(capture, *run.outputs);
   const std::string remark = as_original ? "the same bytes as in the program" : "";
   if (verdict.reference == nullptr) return {Outcome::ok, remark};
   const std::optional<Difference> found =

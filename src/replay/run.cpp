@@ -62,6 +62,7 @@ bool is_origin(const Capture& capture, const Device& device) {
 
 Runner::Runner(const Capture& capture, std::string cache) : capture_(capture), cache_(std::move(cache)) {
   capture::save_launch(capture, copy_.path());
+  capture::save_source(capture.program, source_.path());
 }
 
 std::shared_ptr<const Lines> Runner::read_outputs(const std::string& folder) {
@@ -90,6 +91,7 @@ Run Runner::run(const Device& device, RunMode mode, double timeout, Progress& pr
   const double compile_seconds = std::max(30.0, 10 * timeout);
   ChildTask task{"replay",
                  {{"folder", copy_.path()},
+                  {"source", source_.path()},
                   {"results", work.path()},
                   {"mode", std::string(name_of(mode))},
                   {"compile-seconds", number_text(compile_seconds)}},

@@ -220,7 +220,8 @@ class Judge {
         "Look at what came before it: the commands that made its inputs, and the order of the program's commands. To "
         "check "
         "those, run: cldiag watch --all -- PROGRAM");
-    if (const std::optional<Difference> found = against_reference(saved_outputs(capture_, &CapturedMemory::output)))
+    if (const std::optional<Difference> found = against_reference(saved_outputs(capture_, &CapturedMemory::output));
+        found && !is_as_in_program(capture_, *verdict_.reference->outputs))
       verdict_.notes.push_back(text("In the program its results were different: {}. {}", difference_text(*found),
                                     has_origin() ? "So something that the capture lacks had a part in them, such as a "
                                                    "program-scope variable, a setting of the driver or a "

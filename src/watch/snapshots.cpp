@@ -4,6 +4,8 @@
 
 #include "cldiag/base/numbers.hpp"
 #include "cldiag/base/status.hpp"
+#include "cldiag/capture/limits.hpp"
+#include "cldiag/evidence/stale_mark.hpp"
 #include "cldiag/evidence/symptom.hpp"
 #include "cldiag/os/files.hpp"
 #include "cldiag/os/folders.hpp"
@@ -16,13 +18,14 @@ namespace {
 using protocol::CaptureObstacle;
 
 std::string capture_obstacle_text(const protocol::Snapshot& snapshot, std::uint64_t limit) {
-  constexpr auto reasons =
-      name_list("the driver did not hand over its data", "", "the disk has no room for its data",
-                "one of its arguments was never set", "one of its buffers had been released",
-                "one of its pointers leads into memory whose size cldiag does not know",
-                "its shared virtual memory holds pointers, which would be wrong in another process",
-                "it has a pipe, a queue or another object that cldiag cannot copy",
-                "its program has neither a source nor a binary");
+  constexpr auto reasons = name_list(
+      "the driver did not hand over its data", "", "the disk has no room for its data",
+      "one of its arguments was never set", "one of its buffers had been released",
+      "one of its pointers leads into memory whose size cldiag does not know",
+      "its shared virtual memory holds pointers, which would be wrong in another process",
+      "it has a pipe, a queue or another object that cldiag cannot copy",
+      "its program has neither a source nor a binary",
+      "one of its memory objects may hold other memory of the process, which cldiag had no safe moment to clear");
   if (snapshot.obstacle != CaptureObstacle::too_large)
     return std::string(reasons.at(static_cast<std::size_t>(snapshot.obstacle)));
   return text("its {} of data did not fit within --capture-limit, which is {}",
@@ -35,6 +38,17 @@ bool holds_address(std::string_view data, const IntervalSet& blocks) {
     if (blocks.contains(word)) return true;
   }
   return false;
+}
+
+/// The layer goes by declarations and by the order of the calls. But a kernel can cast its const away, and a write can
+/// overtake a launch that waits for an event. The data show that, and it must not be cleared as unwritten.
+void drop_ranges_with_data(CapturedMemory& object) {
+  std::erase_if(object.unwritten, [&](const Interval& range) {
+    for (std::uint64_t at = range.begin; at < range.end; ++at) {
+      if (object.input.at(at) != 0 && object.input[at] != stale_mark[at % stale_mark.size()]) return true;
+    }
+    return false;
+  });
 }
 
 class SnapshotReader {
@@ -52,6 +66,7 @@ class SnapshotReader {
     for (const Interval& block : snapshot->shared_blocks) blocks.add(block);
     for (CapturedMemory& object : snapshot->capture.memory) {
       if (!object.parent && (object.input = next(object.bytes)).size() != object.bytes) return false;
+      if (!snapshot->has_unmarked_memory) drop_ranges_with_data(object);
       if (holds_address(object.input, blocks)) snapshot->obstacle = CaptureObstacle::inner_pointers;
     }
     for (CapturedMemory& object : snapshot->capture.memory) {
@@ -72,6 +87,16 @@ class SnapshotReader {
   os::File file_;
   protocol::SnapshotHead head_;
 };
+
+/// The report of the run matters more than the capture, so nothing is thrown.
+std::string read_or_say_why_not(SnapshotReader& reader, const protocol::Snapshot& snapshot, std::uint64_t limit) try {
+  if (snapshot.obstacle == CaptureObstacle::none) capture::require_within_limits(snapshot.capture);
+  return reader.read_data() ? "" : capture_obstacle_text(snapshot, limit);
+} catch (const Refusal& refusal) {
+  return refusal.what();
+} catch (const std::bad_alloc&) {
+  return "its data is too large for the memory that cldiag may use";
+}
 
 void note_gaps(const protocol::Snapshot& snapshot, const Evidence& evidence, Lines& gaps) {
   const std::vector<CapturedMemory>& memory = snapshot.capture.memory;
@@ -101,13 +126,7 @@ std::optional<std::uint64_t> launch_named(const Finding& finding, const Experime
 }  // namespace
 
 Snapshots::Snapshots(const WatchSettings& settings) : settings_(settings) {
-  if (settings.capture.folder.empty()) return;
-  folder_ = os::make_private_folder(os::real_path(settings.capture.folder));
-  if (folder_.empty()) throw Refusal(text("cannot write to the folder {}", settings.capture.folder));
-}
-
-Snapshots::~Snapshots() {
-  if (!folder_.empty()) os::remove_tree(folder_);
+  if (!settings.capture.folder.empty()) folder_ = owned_folder_.emplace(settings.capture.folder).path();
 }
 
 protocol::CaptureOptions Snapshots::options() const {
@@ -169,9 +188,10 @@ void Snapshots::pick(WatchedRun& run) const {
   SnapshotReader reader(file);
   if (!reader.snapshot) return;
   Capture& capture = reader.snapshot->capture;
-  if (!reader.read_data()) {
-    run.not_captured = text("launch {}, of kernel '{}', cannot be saved, since {}", capture.origin.launch,
-                            capture.kernel, capture_obstacle_text(*reader.snapshot, settings_.capture.limit));
+  if (const std::string reason = read_or_say_why_not(reader, *reader.snapshot, settings_.capture.limit);
+      !reason.empty()) {
+    run.not_captured =
+        text("launch {}, of kernel '{}', cannot be saved, since {}", capture.origin.launch, capture.kernel, reason);
     return;
   }
   note_gaps(*reader.snapshot, watched.experiment.evidence, capture.program.gaps);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "cldiag/os/folders.hpp"
 #include "cldiag/protocol/channel.hpp"
 #include "cldiag/watch/watch.hpp"
 
@@ -9,9 +10,6 @@ namespace cldiag {
 class Snapshots {
  public:
   explicit Snapshots(const WatchSettings& settings);
-  ~Snapshots();
-  Snapshots(const Snapshots&) = delete;
-  Snapshots& operator=(const Snapshots&) = delete;
 
   protocol::CaptureOptions options() const;
   /// Removes the copies of a process that has ended, unless the report is about it or it is the first with the chosen
@@ -25,6 +23,7 @@ class Snapshots {
   std::string missing_choice() const;
 
   const WatchSettings& settings_;
+  std::optional<os::TemporaryFolder> owned_folder_;
   std::string folder_;
   std::string chosen_file_;
   std::int64_t kept_process_ = 0;

@@ -15,9 +15,6 @@ using ReadFile = std::function<std::optional<std::string>(const std::string& pat
 /// Lines keep their numbers.
 CapturedProgram self_contained(const ProgramSource& source, const ReadFile& read);
 
-/// The first option or included name that leads outside the capture's folder; empty if there is none.
-std::string outside_reference(const CapturedProgram& program);
-
 /// Whether it can only be the name of a file in the folder at hand, on Linux and on Windows.
 bool is_plain_name(std::string_view name);
 

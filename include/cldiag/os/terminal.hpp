@@ -17,6 +17,8 @@ std::size_t terminal_width(std::FILE* stream);
 std::string typed_path(const std::string& path);
 /// Standard input, with no translation of its bytes.
 std::FILE* binary_input();
+/// A path that leads to the file that standard input was redirected from, if it was.
+std::string standard_input_path();
 /// A line from standard input; empty at its end and on Ctrl-C.
 std::string read_answer();
 

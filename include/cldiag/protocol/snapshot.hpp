@@ -22,6 +22,7 @@ enum class CaptureObstacle : std::uint8_t {
   inner_pointers,
   unsupported_argument,
   no_program,
+  stale_memory,
 };
 
 struct Snapshot {
@@ -30,9 +31,12 @@ struct Snapshot {
   CaptureObstacle obstacle = CaptureObstacle::none;
   /// The addresses of all such blocks of the process. The data must not hold one.
   std::vector<Interval> shared_blocks;
-  bool shares_host_memory = false;  ///< Two of its buffers lie in the same memory of the host.
+  bool shares_host_memory = false;   ///< Two of its buffers lie in the same memory of the host.
+  bool has_unmarked_memory = false;  ///< Its unwritten bytes may hold more than zeros and the stale mark.
 
-  void serialize(auto& archive) { archive(capture, chosen, obstacle, shared_blocks, shares_host_memory); }
+  void serialize(auto& archive) {
+    archive(capture, chosen, obstacle, shared_blocks, shares_host_memory, has_unmarked_memory);
+  }
 };
 
 inline std::string snapshot_prefix(std::int64_t process) { return text("{}-", process); }

@@ -69,7 +69,10 @@ struct KernelFacts {
 std::string optional_clang();
 
 /// The arguments with which Clang reads this unit of a capture that is saved in `folder`.
-Lines clang_arguments(const Capture& capture, std::size_t unit, const std::string& folder);
+Lines clang_arguments(const CapturedProgram& program, std::size_t unit, const std::string& folder);
+
+/// The LLVM assembly of each unit, with Clang's messages before it. Nothing without Clang, and if a unit has an error.
+std::optional<Lines> compile_units(const std::string& clang, const CapturedProgram& program, const Lines& options);
 
 /// Nothing without Clang, for a binary, and if Clang does not accept the source or does not find the kernel in it.
 std::optional<KernelFacts> read_kernel(const std::string& clang, const Capture& capture);

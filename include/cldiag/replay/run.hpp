@@ -47,6 +47,7 @@ class Runner {
   const Capture& capture_;
   std::string cache_;
   os::TemporaryFolder copy_;
+  os::TemporaryFolder source_;  ///< Their working folder. In the copy, an #include could name a file of data.
   std::vector<std::shared_ptr<const Lines>> distinct_outputs_;
 };
 

@@ -3,8 +3,6 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include <cstdlib>
-
 #include "cldiag/os/this_process.hpp"
 
 namespace cldiag::os {
@@ -22,7 +20,10 @@ std::string state_folder() {
   const std::string state = environment("XDG_STATE_HOME").value_or("");
   const std::string home = environment("HOME").value_or("");
   std::string usual = (state.empty() ? home + "/.local/state" : state) + "/cldiag";
-  if ((!state.empty() || !home.empty()) && make_folders(usual) && access(usual.c_str(), W_OK) == 0) return usual;
+  if ((!state.empty() || !home.empty()) && make_folders(usual) && access(usual.c_str(), W_OK) == 0) {
+    chmod(usual.c_str(), 0700);  // It holds the user's kernels.
+    return usual;
+  }
   // Anyone can write to /var/tmp, so the folder there counts only if it is this user's own.
   std::string shared = text("/var/tmp/cldiag-{}", getuid());
   mkdir(shared.c_str(), 0700);
@@ -31,9 +32,6 @@ std::string state_folder() {
   return "";
 }
 
-std::string make_private_folder(const std::string& parent) {
-  std::string path = parent + "/cldiag-XXXXXX";
-  return mkdtemp(path.data()) != nullptr ? path : "";
-}
+bool make_private_folder(const std::string& path) { return mkdir(path.c_str(), 0700) == 0; }
 
 }  // namespace cldiag::os

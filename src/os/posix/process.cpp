@@ -38,9 +38,23 @@ void execute(const Lines& command, const Environment& environment) {
   execvp(arguments[0], arguments.data());
 }
 
+namespace {
+
+/// In a fresh fork that leads its group: has the system kill that group once the pipe's writing end is closed. The
+/// signal for a parent's death reaches only the child itself, and not what that has started.
+void end_group_with(int lifeline) {
+  const int inherited = fcntl(lifeline, F_DUPFD, 10);  // Shell scripts redirect the descriptors below 10.
+  fcntl(inherited, F_SETOWN, -getpid());
+  fcntl(inherited, F_SETSIG, SIGKILL);
+  fcntl(inherited, F_SETFL, O_ASYNC);
+}
+
+}  // namespace
+
 struct Process::State {
   pid_t pid = 0;
   Descriptor output;
+  Descriptor lifeline;
   std::optional<Exit> exit;
   bool suspended = false;
   bool abandoned = false;
@@ -51,12 +65,16 @@ Process::Process(const Lines& command, const Environment& environment) : state_(
   if (pipe2(ends.data(), O_CLOEXEC) != 0) fail("cannot create a pipe");
   state_->output = Descriptor(ends[0]);
   const Descriptor writing(ends[1]);
+  if (pipe2(ends.data(), O_CLOEXEC) != 0) fail("cannot create a pipe");
+  const Descriptor childs_lifeline(ends[0]);
+  state_->lifeline = Descriptor(ends[1]);
   const pid_t parent = getpid();
   state_->pid = fork();
   if (state_->pid < 0) fail("cannot start a child process");
   if (state_->pid == 0) {
     setpgid(0, 0);  // Ctrl-C goes to cldiag alone, which then ends the child in good order.
     become_child();
+    end_group_with(childs_lifeline.get());
     if (getppid() != parent) _exit(127);
     dup2(open("/dev/null", O_RDONLY | O_CLOEXEC), STDIN_FILENO);
     dup2(writing.get(), STDOUT_FILENO);

@@ -20,6 +20,8 @@ std::size_t terminal_width(std::FILE* stream) {
   return ioctl(fileno(stream), TIOCGWINSZ, &size) == 0 ? size.ws_col : 0;
 }
 
+std::string standard_input_path() { return "/dev/stdin"; }
+
 std::FILE* binary_input() { return stdin; }
 
 std::string read_answer() {

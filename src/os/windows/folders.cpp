@@ -1,7 +1,5 @@
 #include "cldiag/os/folders.hpp"
 
-#include <random>
-
 #include "cldiag/os/this_process.hpp"
 #include "win32.hpp"
 
@@ -19,10 +17,7 @@ std::string state_folder() {
   return "";
 }
 
-std::string make_private_folder(const std::string& parent) {
-  // The candidates lie in the user's profile, and hand their permissions down.
-  std::string path = text("{}/cldiag-{}-{:08x}", parent, process_id(), std::random_device()());
-  return CreateDirectoryW(wide(path).c_str(), nullptr) != 0 ? path : "";
-}
+// The temporary folders lie in the user's profile, and hand their permissions down.
+bool make_private_folder(const std::string& path) { return CreateDirectoryW(wide(path).c_str(), nullptr) != 0; }
 
 }  // namespace cldiag::os

@@ -40,6 +40,12 @@ std::size_t terminal_width(std::FILE* stream) {
   return GetConsoleScreenBufferInfo(handle_of(stream), &screen) != 0 ? screen.srWindow.Right - screen.srWindow.Left : 0;
 }
 
+std::string standard_input_path() {
+  std::wstring path(32768, L'\0');
+  path.resize(GetFinalPathNameByHandleW(GetStdHandle(STD_INPUT_HANDLE), path.data(), 32768, 0));
+  return narrow(path.starts_with(LR"(\\?\)") && path.find(L':') == 5 ? path.substr(4) : path);
+}
+
 std::FILE* binary_input() {
   _setmode(_fileno(stdin), _O_BINARY);
   return stdin;

@@ -70,9 +70,9 @@ int candidate_main(const std::string& work) {
     if (*hash != 0) os::write_in_place(refusal, "");
     return 1;
   }
-  const std::string draft = os::make_private_folder(work + "/scratch");
-  capture::save_launch(candidate, draft);
-  std::rename(draft.c_str(), text("{}/passed/{}-{}", work, size_key(candidate), *hash).c_str());
+  const os::TemporaryFolder draft(work + "/scratch");
+  capture::save_launch(candidate, draft.path());
+  os::rename_entry(draft.path(), text("{}/passed/{}-{}", work, size_key(candidate), *hash));
   return 0;
 }
 

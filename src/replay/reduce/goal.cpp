@@ -3,6 +3,7 @@
 #include "cldiag/base/json_reading.hpp"
 #include "cldiag/base/json_writing.hpp"
 #include "cldiag/base/lists.hpp"
+#include "cldiag/capture/references.hpp"
 #include "replay/outputs.hpp"
 #include "replay/reduce/data.hpp"
 #include "report/fields.hpp"
@@ -26,6 +27,7 @@ void fields(auto& v, Goal& x) {
   v("reference_mode", x.reference_mode);
   v("checker", x.checker);
   v("clang", x.clang);
+  v("clang_reads_kernel", x.clang_reads_kernel);
   v("latitudes", x.latitudes);
   v("warnings", x.warnings);
   v.always("timeout", x.timeout);
@@ -167,8 +169,9 @@ Goal goal_of(const Evaluation& evaluation, const Verdict& verdict, double timeou
     goal.reference_mode = reference.mode;
   }
   if (!failing.in_build) goal.checker = verdict.checked != nullptr ? verdict.checked->device : failing.device;
-  if (!evaluation.facts) return goal;
   goal.clang = optional_clang();
+  if (!evaluation.facts) return goal;
+  goal.clang_reads_kernel = true;
   append(goal.latitudes, evaluation.facts->latitudes);
   append(goal.warnings, evaluation.facts->warnings);
   return goal;
@@ -183,7 +186,9 @@ Goal goal_from_json(std::string_view source) {
 }
 
 std::optional<std::size_t> screen(const Goal& goal, Capture& candidate) {
-  if (goal.clang.empty()) return 0;
+  // Taking a part of a source away can bring to life a directive that was in a comment.
+  if (!capture::outside_reference(candidate.program, goal.clang).empty()) return std::nullopt;
+  if (!goal.clang_reads_kernel) return 0;
   const std::optional<KernelFacts> facts = read_kernel(goal.clang, candidate);
   const auto all_among = [](const auto& some, const auto& all) {
     return std::all_of(some.begin(), some.end(), [&](const auto& one) { return is_among(one, all); });

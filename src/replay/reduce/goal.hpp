@@ -22,7 +22,8 @@ struct Goal {
   std::optional<Device> reference;  ///< Where it must end well.
   RunMode reference_mode = RunMode::as_captured;
   std::optional<Device> checker;
-  std::string clang;  ///< Empty if Clang cannot read the kernel.
+  std::string clang;  ///< Empty if there is none.
+  bool clang_reads_kernel = false;
   std::vector<Latitude> latitudes;
   Lines warnings;
   double timeout = 10;
@@ -36,7 +37,8 @@ std::string to_json(Goal goal);
 Goal goal_from_json(std::string_view source);
 
 /// The first, cheap part of the test. It drops the arguments whose parameters are gone, and returns a hash of the
-/// kernel's code; nothing if Clang refuses the candidate, or it brings in a new reason for results to differ.
+/// kernel's code; nothing if Clang refuses the candidate, or it brings in a new reason for results to differ, or a
+/// file outside the folder.
 std::optional<std::size_t> screen(const Goal& goal, Capture& candidate);
 
 /// Takes the faults' lines from a capture whose source has changed.

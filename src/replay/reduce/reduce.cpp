@@ -8,9 +8,11 @@
 #include "cldiag/base/status.hpp"
 #include "cldiag/capture/elements.hpp"
 #include "cldiag/capture/folder.hpp"
+#include "cldiag/capture/privacy.hpp"
 #include "cldiag/capture/standalone.hpp"
 #include "cldiag/os/terminal.hpp"
 #include "cldiag/os/this_process.hpp"
+#include "cldiag/replay/exchange.hpp"
 #include "cldiag/supervise/freeze_note.hpp"
 #include "replay/reduce/cvise.hpp"
 #include "replay/reduce/source.hpp"
@@ -34,7 +36,6 @@ Lines data_lines(const Capture& capture) {
     const auto add = [&](std::string_view role, const std::string& data) {
       Lines scalars;
       for (std::size_t at = 0; at < data.size() && scalars.size() < most_scalars; at += element.size) {
-        // Such bytes hold whatever the process had there before.
         const auto holds = [&](const Interval& range) { return range.overlaps({at, at + element.size}); };
         const bool is_stale = std::any_of(object.unwritten.begin(), object.unwritten.end(), holds) &&
                               data.compare(at, element.size, object.input, at, element.size) == 0;
@@ -52,8 +53,9 @@ Lines data_lines(const Capture& capture) {
 
 class Reducer {
  public:
-  Reducer(Capture capture, Goal goal, double deadline)
-      : best_(std::move(capture)), goal_(std::move(goal)), deadline_(deadline) {
+  /// `keep` gets each improvement.
+  Reducer(Capture capture, Goal goal, double deadline, std::function<void(const Capture&)> keep)
+      : best_(std::move(capture)), goal_(std::move(goal)), deadline_(deadline), keep_(std::move(keep)) {
     goal_.cache = cache_.path();
   }
 
@@ -62,12 +64,10 @@ class Reducer {
     const double span = deadline_ - now_seconds();
     const auto take_large_steps = [&] {
       limit_ = with_cvise ? std::min(deadline_, now_seconds() + span / 3) : deadline_;
-      prune_source(goal_.clang, best_, attempt(Altered::source));
+      prune_source(goal_.clang_reads_kernel ? goal_.clang : "", best_, attempt(Altered::source));
       renew_lines();
       shrink_data(best_, attempt(Altered::sizes));
     };
-    limit_ = deadline_;
-    clear_unwritten();
     take_large_steps();
     finished = !with_cvise;
     // Some time is left for the sizes that the smaller source allows.
@@ -94,6 +94,7 @@ class Reducer {
 
   void take(Capture smaller) {
     best_ = std::move(smaller);
+    keep_(best_);
     const std::string size = size_summary(best_);
     if (size == shown_ || now_seconds() < next_note_) return;
     shown_ = size;
@@ -116,18 +117,6 @@ class Reducer {
     if (in_time(deadline_)) renew_faults(goal_, best_, progress);
   }
 
-  void clear_unwritten() {
-    Capture candidate = best_;
-    bool changed = false;
-    for (CapturedMemory& object : candidate.memory) {
-      for (const Interval& range : object.unwritten) {
-        changed = changed || object.input.find_first_not_of('\0', range.begin) < range.end;
-        object.input.replace(range.begin, range.size(), range.size(), '\0');
-      }
-    }
-    if (changed) attempt(Altered::sizes)(std::move(candidate));
-  }
-
   /// Zeros give away nothing of the user's data.
   void clear_inputs() {
     for (std::size_t i = 0; i < best_.memory.size(); ++i) {
@@ -143,6 +132,7 @@ class Reducer {
   Capture best_;
   Goal goal_;
   double deadline_;
+  std::function<void(const Capture&)> keep_;
   double limit_ = 0;  ///< Of the step at hand.
   std::string shown_;
   double next_note_ = 0;
@@ -207,8 +197,9 @@ Result reduce(const Capture& original, const Reduction& reduction, Consent& cons
   const double began = now_seconds();
   const Settings& settings = reduction.settings;
   Capture capture = original;
+  // Its folder may be from an older release, or have been edited.
+  make_shareable(capture);
   const Evaluation first = evaluate(capture, settings, consent);
-  add_types(first.facts, capture);
   const Verdict verdict = os::interrupted() ? Verdict{} : judge(first);
   Result result = to_result(first, verdict, "reduce");
   if (const std::string why = hindrance(verdict); !why.empty()) {
@@ -224,16 +215,23 @@ Result reduce(const Capture& original, const Reduction& reduction, Consent& cons
   const FreezeNote note(text("a reduction on {} {}", goal.device.id, printable(goal.device.name)));
   const bool has_source = !capture.program.units.empty();
   const bool with_cvise = has_source && has_cvise();
-  Reducer reducer(capture, goal, began + reduction.budget - std::min(replay_seconds, reduction.budget / 10));
-  Capture small = reducer.run(with_cvise);
   const Device& device = verdict.failing->device;
-  small.origin = {device.platform, device.name,
-                  device.driver,   0,
-                  result.symptom,  std::string(name_of(result.findings.front().cause))};
-  for (CapturedMemory& object : small.memory) {
-    if (verdict.is_tied()) object.expected.clear();
-  }
-  capture::save(small, reduction.folder, settings.tolerance);
+  const CaptureOrigin origin{device.platform, device.name,
+                             device.driver,   0,
+                             result.symptom,  std::string(name_of(result.findings.front().cause))};
+  const auto as_saved = [&](Capture best) {
+    best.origin = origin;
+    capture::drop_unused_definitions(best.program, goal.clang);
+    for (CapturedMemory& object : best.memory) {
+      object.output.clear();
+      if (verdict.reference == nullptr || verdict.is_tied()) object.expected.clear();
+    }
+    return best;
+  };
+  capture::save(as_saved(capture), reduction.folder, settings.tolerance);
+  Reducer reducer(capture, goal, began + reduction.budget - std::min(replay_seconds, reduction.budget / 10),
+                  [&](const Capture& best) { capture::replace(as_saved(best), reduction.folder, settings.tolerance); });
+  const Capture small = as_saved(reducer.run(with_cvise));
 
   // Every run of a launch that hangs takes the whole timeout.
   bool replayed = replay_seconds < std::max(reduction.budget, 20.0);

@@ -4,6 +4,7 @@
 #include "cldiag/base/build_words.hpp"
 #include "cldiag/base/lists.hpp"
 #include "cldiag/capture/folder.hpp"
+#include "cldiag/capture/limits.hpp"
 #include "cldiag/os/folders.hpp"
 #include "cldiag/os/tools.hpp"
 #include "cldiag/replay/kernel_facts.hpp"
@@ -19,12 +20,12 @@ using instrument::tokens_of;
 /// With Clang's macros for the device's, so it may well come out as another kernel, which the test then refuses.
 Capture preprocessed(const std::string& clang, Capture capture) {
   const os::TemporaryFolder folder;
-  capture::save_launch({.program = capture.program}, folder.path());
+  capture::save_source(capture.program, folder.path());
   for (std::size_t i = 0; i < capture.program.units.size(); ++i) {
     Lines arguments{"-E", "-P", "-cl-no-stdinc"};
-    append(arguments, clang_arguments(capture, i, folder.path()));
+    append(arguments, clang_arguments(capture.program, i, folder.path()));
     CapturedUnit& unit = capture.program.units[i];
-    unit.source = instrument::run_clang(clang, arguments).output;
+    unit.source = instrument::run_clang(clang, arguments, false, capture::limits::clang_seconds).output;
     Lines options;
     for (const BuildWord& word : split_build_options(unit.options)) {
       if (word.flag != "-D" && word.flag != "-U") options.push_back(word.flag);
@@ -111,7 +112,7 @@ void prune_source(const std::string& clang, const Capture& current, const Attemp
 
 void format_source(const Capture& current, const Attempt& attempt) {
   const os::TemporaryFolder folder;
-  capture::save_launch({.program = current.program}, folder.path());
+  capture::save_source(current.program, folder.path());
   Capture candidate = current;
   for (std::size_t i = 0; i < candidate.program.units.size(); ++i) {
     std::string& source = candidate.program.units[i].source;

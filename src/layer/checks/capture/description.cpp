@@ -36,6 +36,7 @@ class Describer {
                 .local_size = launch.local_size};
     for (const std::shared_ptr<Buffer>& object : kernel_.buffers) {
       if (object && object->references == 0) result_.snapshot.obstacle = CaptureObstacle::released_argument;
+      if (object) note_staleness(*object);
       if (object) note_extent(*object);
     }
     if (!kernel_.exec_info.empty()) result_.snapshot.obstacle = CaptureObstacle::inner_pointers;
@@ -46,6 +47,12 @@ class Describer {
   }
 
  private:
+  void note_staleness(const Buffer& object) {
+    const Session::Lock lock(session_);
+    result_.snapshot.has_unmarked_memory |= written_.is_unmarked(object);
+    if (written_.may_be_stale(object)) result_.snapshot.obstacle = CaptureObstacle::stale_memory;
+  }
+
   /// Of a buffer that the kernel sees only through sub-buffers, just the part around those is kept.
   void note_extent(const Buffer& object) {
     const Buffer* view = object.kind == Buffer::Kind::image ? captured_parent(object) : &object;
@@ -112,7 +119,8 @@ class Describer {
       if (result_.snapshot.shared_blocks.empty()) result_.snapshot.shared_blocks = session_.tracker.block_addresses();
     } else if (object.kind == Buffer::Kind::buffer) {
       memory.bytes = extents_.at(object.id).size();
-      memory.unwritten = unwritten_bytes(object);
+      const Session::Lock lock(session_);
+      memory.unwritten = written_.unwritten(object, extents_.at(object.id));
       if ((object.flags & CL_MEM_USE_HOST_PTR) != 0) note_host_memory({object.address, object.address + object.size});
     } else if (const auto type = ask<cl_mem_object_type>(session_.driver.clGetMemObjectInfo, object.get(), CL_MEM_TYPE);
                type != CL_MEM_OBJECT_BUFFER) {
@@ -125,24 +133,6 @@ class Describer {
   void note_host_memory(const Interval& range) {
     for (const Interval& other : host_memory_) result_.snapshot.shares_host_memory |= other.overlaps(range);
     host_memory_.push_back(range);
-  }
-
-  std::vector<Interval> unwritten_bytes(const Buffer& buffer) const {
-    const Session::Lock lock(session_);
-    const auto found = written_.find(buffer.id);
-    if (found == written_.end() || session_.tracker.has_unseen_commands()) return {};
-    const Interval extent = extents_.at(buffer.id);
-    std::vector<Interval> gaps;
-    std::uint64_t at = extent.begin;
-    const auto add_gap = [&](std::uint64_t end) {
-      if (at < std::min(end, extent.end)) gaps.push_back({at - extent.begin, std::min(end, extent.end) - extent.begin});
-    };
-    for (const Interval& part : found->second.all()) {
-      add_gap(part.begin);
-      at = std::max(at, part.end);
-    }
-    add_gap(extent.end);
-    return gaps;
   }
 
   void describe_image(const Buffer& object, cl_mem_object_type type, CapturedMemory& memory) {

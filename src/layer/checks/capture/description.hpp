@@ -2,7 +2,7 @@
 #pragma once
 
 #include "cldiag/protocol/snapshot.hpp"
-#include "layer/session/session.hpp"
+#include "layer/checks/capture/written_bytes.hpp"
 
 namespace cldiag::layer {
 
@@ -12,9 +12,6 @@ struct DataSource {
   std::uint32_t memory = 0;  ///< Its number in the capture.
   bool is_intels = false;    ///< A block of Intel's unified shared memory.
 };
-
-/// What the host and earlier launches may have written of each buffer that began without content, by its id.
-using WrittenBytes = std::map<std::uint64_t, IntervalSet>;
 
 struct Description {
   protocol::Snapshot snapshot;

@@ -16,6 +16,12 @@ std::uint64_t position_of(const Capture& capture, std::uint32_t object) {
 
 }  // namespace
 
+CopyBlock block_copier(const Driver& driver, const DeviceInfo& device, bool is_intels) {
+  return is_intels ? reinterpret_cast<CopyBlock>(driver.clGetExtensionFunctionAddressForPlatform(
+                         device.platform_handle, "clEnqueueMemcpyINTEL"))
+                   : driver.clEnqueueSVMMemcpy;
+}
+
 std::uint64_t SnapshotFile::size_for(const Capture& capture, bool with_outputs) {
   return capture.data_bytes() * (with_outputs ? 2 : 1);
 }
@@ -48,11 +54,7 @@ Owned<cl_event> SnapshotFile::copy_one(const Queue& queue, const DataSource& sou
   const std::size_t pitch = memory.image ? memory.image->row_pitch : 0;
   cl_event done = nullptr;
   if (memory.kind == MemoryKind::svm) {
-    const auto copy =
-        source.is_intels
-            ? reinterpret_cast<decltype(Driver::clEnqueueSVMMemcpy)>(driver.clGetExtensionFunctionAddressForPlatform(
-                  queue.device->platform_handle, "clEnqueueMemcpyINTEL"))
-            : driver.clEnqueueSVMMemcpy;
+    const auto copy = block_copier(driver, *queue.device, source.is_intels);
     if (copy != nullptr) copy(queue.get(), CL_FALSE, into, object.handle, memory.bytes, count, list, &done);
   } else if ((object.flags & (CL_MEM_HOST_WRITE_ONLY | CL_MEM_HOST_NO_ACCESS)) != 0) {
     // The host may read only a copy. One of an image has no gaps between its rows.

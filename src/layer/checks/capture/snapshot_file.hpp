@@ -6,6 +6,11 @@
 
 namespace cldiag::layer {
 
+using CopyBlock = decltype(Driver::clEnqueueSVMMemcpy);
+
+/// The function that copies shared virtual memory, or Intel's unified shared memory. Null if the driver has none.
+CopyBlock block_copier(const Driver& driver, const DeviceInfo& device, bool is_intels);
+
 /// One snapshot on disk. The driver writes into it, so it has to live until `is_busy` is false.
 class SnapshotFile {
  public:
