@@ -7,7 +7,7 @@
 #include "cldiag/os/attachment.hpp"
 #include "cldiag/os/host.hpp"
 #include "cldiag/os/terminal.hpp"
-#include "cldiag/replay/kernel_facts.hpp"
+#include "cldiag/replay/exchange.hpp"
 #include "machine.hpp"
 #include "watch_result.hpp"
 #include "watch_settings.hpp"
@@ -28,7 +28,7 @@ Device identify(const Device& seen, const Inventory& inventory) {
 bool save_capture(WatchedRun& run, const std::string& folder, Report& report) try {
   if (!run.capture) throw Refusal(run.not_captured);
   Capture& capture = *run.capture;
-  replay::add_types(replay::read_kernel(replay::optional_clang(), capture), capture);
+  replay::make_shareable(capture);
   capture::save(capture, folder, usual_tolerance);
   report.results.front().capture = folder;
   report.notes.push_back(text(

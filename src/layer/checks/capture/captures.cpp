@@ -8,14 +8,12 @@
 #include "layer/checks/capture/snapshot_file.hpp"
 #include "layer/checks/checks.hpp"
 #include "layer/platform/process.hpp"
-#include "layer/tracker/accesses.hpp"
 
 namespace cldiag::layer {
 namespace {
 
 constexpr std::size_t most_snapshots = 16;
 constexpr std::size_t most_accused = 4;
-constexpr std::size_t most_written_parts = 64;
 
 struct HeldSnapshot {
   std::shared_ptr<SnapshotFile> file;
@@ -53,7 +51,7 @@ class Captures final : public Observer {
 
   void after_call(Call& call) override {
     if (call.code != CL_SUCCESS) return;
-    note_writes(call);
+    if (options_.follows_findings || selected_launches_ < options_.launch) written_.note(call, /*may_wait=*/true);
     if (call.function == Function::clLinkProgram && !call.created.empty()) {
       const std::shared_ptr<const ProgramSource> source = static_cast<Program&>(*call.created.front()).source.lock();
       if (source && source->origin == ProgramOrigin::source)
@@ -69,7 +67,7 @@ class Captures final : public Observer {
     });
   }
 
-  void before_release(Call& /*call*/, Object& object) override { written_.erase(object.id); }
+  void before_release(Call& /*call*/, Object& object) override { written_.forget(object); }
 
   void after_fork() override {
     held_.clear();
@@ -80,27 +78,6 @@ class Captures final : public Observer {
   bool is_selected(const std::string& kernel) const {
     const auto matches = [&](const std::string& pattern) { return os::matches(pattern, kernel); };
     return patterns_.empty() || std::any_of(patterns_.begin(), patterns_.end(), matches);
-  }
-
-  /// Where it is not known which bytes a command writes, it counts as writing all.
-  void note_writes(Call& call) {
-    if (const CreateBuffer* made = call.get<CreateBuffer>();
-        made != nullptr && made->host == nullptr && !made->has_properties && !call.created.empty())
-      written_[call.created.front()->id];
-    if (const CreateImage* image = call.get<CreateImage>(); image != nullptr && image->parent)
-      written_.erase(image->parent->root().id);
-    if (const Transfer* transfer = call.get<Transfer>()) {
-      for (const MemoryUse& use : transfer->uses) {
-        if (use.buffer && use.writes && !use.region) written_.erase(use.buffer->root().id);
-      }
-    }
-    for (const MemoryAccess& access : written_.empty() ? std::vector<MemoryAccess>() : accesses_of(call)) {
-      const auto found = access.writes ? written_.find(access.object->id) : written_.end();
-      if (found == written_.end()) continue;
-      found->second.add(access.bytes.hull());
-      found->second.coarsen(most_written_parts);
-      if (found->second.covers({0, access.object->size})) written_.erase(found);
-    }
   }
 
   std::string file_for(std::uint64_t launch) const {
@@ -181,7 +158,7 @@ class Captures final : public Observer {
   const protocol::CaptureOptions& options_ = session_.options.capture;
   CapturedPrograms programs_;
   Lines patterns_;
-  WrittenBytes written_;
+  WrittenBytes written_{session_};
   std::uint64_t selected_launches_ = 0;
   std::list<HeldSnapshot> held_;
   HeldSnapshot chosen_;  ///< Until its outputs are copied.
