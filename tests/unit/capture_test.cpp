@@ -2,9 +2,14 @@
 #include <cmath>
 #include <limits>
 
+#include "capture/directives.hpp"
 #include "capture/manifest.hpp"
+#include "capture/paths.hpp"
 #include "cldiag/capture/elements.hpp"
 #include "cldiag/capture/includes.hpp"
+#include "cldiag/capture/privacy.hpp"
+#include "cldiag/capture/references.hpp"
+#include "cldiag/evidence/stale_mark.hpp"
 #include "testing.hpp"
 
 using namespace cldiag;
@@ -42,7 +47,7 @@ TEST_CASE("included files are copied under names of their own, wherever they wer
   CHECK(program.headers == std::map<std::string, std::string>{
                                {"a.h", "#include \"b.h\"\r\n"}, {"b.h", "#include \"a.h\""}, {"2-A.h", "int x;"}});
   CHECK(program.gaps.empty());
-  CHECK(capture::outside_reference(program).empty());
+  CHECK(capture::outside_reference(program, "").empty());
 }
 
 TEST_CASE("an include that a macro names is followed, or else is listed as missing") {
@@ -63,18 +68,47 @@ TEST_CASE("a file that a driver may have read otherwise is listed as a gap") {
   CHECK(collected("#if __has_include(<a.h>)\n#endif", "", {}).gaps.size() == 1);
 }
 
-TEST_CASE("whatever a source includes, its capture leads nowhere outside") {
+TEST_CASE("whatever a source includes, its capture names no file outside") {
   testing::Dice dice(14);
   for (int round = 0; round < 2000; ++round) {
     std::string source;
     for (int part = 0; part < 8; ++part) {
       source += dice.pick({"\n#include ", "\n#define H ", "\"", "<", ">", "H", "../", "/", "a.h", "S(", ")", "/*", "*/",
-                           "\"a.h\"", "\"../a.h\""});
+                           "\"a.h\"", "\"../a.h\"", "\\\n"});
     }
     INFO(source);
-    CHECK(capture::outside_reference(collected(source, "-I..", {{"/a.h", "#include \"/none.h\""}, {"/work/a.h", ""}}))
-              .empty());
+    const std::string saved =
+        collected(source, "-I..", {{"/a.h", "#include \"/none.h\""}, {"/work/a.h", ""}}).units.at(0).source;
+    capture::Macros macros;
+    macros.add_source(saved);
+    for (const capture::Include& include : capture::includes_in(saved))
+      CHECK(std::ranges::none_of(macros.names_of(include), capture::leads_outside));
   }
+}
+
+TEST_CASE("every spelling of an include is taken in, and the lines keep their numbers") {
+  const std::map<std::string, std::string> files{{"/lib/a.h", "1"}};
+  const auto saved = [&](const std::string& source) { return collected(source, "", files).units.at(0).source; };
+  CHECK(saved("#inc\\\nlude \"/lib/\\\na.h\"\nx") == "#inc\\\nlude \"a.h\"\\\n\nx");
+  CHECK(saved("x\r%:import </lib/a.h>\rx") == "x\r%:import \"a.h\"\rx");
+  CHECK(saved("#if __has_include(\"/lib/a.h\") && 1\n") == "#if __has_include(\"a.h\") && 1\n");
+}
+
+TEST_CASE("unwritten bytes become zeros, and what the launch wrote stays") {
+  const std::string mark(stale_mark);
+  const std::string zeros(4, '\0');
+  // The launch gave the second word's first byte the value that it had, and wrote one byte of the third.
+  const std::string second = mark.substr(0, 1) + "new";
+  CapturedMemory object{.bytes = 20,
+                        .unwritten = {{0, 16}},
+                        .input = mark + mark + mark + "pass" + "data",
+                        .output = mark + second + "x" + mark.substr(1) + "pXss" + "data"};
+  capture::clear_unwritten(object);
+  CHECK(object.input == zeros + zeros + zeros + zeros + "data");
+  const std::string tail = zeros.substr(3) + "X" + zeros.substr(2) + "data";
+  CHECK(object.output == zeros + second + "x" + mark.substr(1) + tail);
+  CHECK(capture::is_programs_output(object, zeros + second + "x" + zeros.substr(1) + tail));
+  CHECK(!capture::is_programs_output(object, zeros + second + "y" + zeros.substr(1) + tail));
 }
 
 TEST_CASE("floating-point results are equal within the tolerance, and integers only exactly") {
