@@ -75,6 +75,16 @@ std::string without_comments(std::string_view source) {
   return plain;
 }
 
+std::string without_marker_flags(std::string source) {
+  const std::string plain = without_comments(source);
+  for_each_directive(plain, [&](std::string_view name, std::string_view rest) {
+    const std::string_view flags = rest.substr(rest.rfind('"') + 1);
+    if (is_number(name) && rest.starts_with('"') && flags.find_first_not_of(" 1234") == npos)
+      source.replace(flags.data() - plain.data(), flags.size(), flags.size(), ' ');
+  });
+  return source;
+}
+
 std::vector<Include> includes_in(std::string_view source) {
   const Spliced whole = spliced(source);
   const std::string plain = without_comments(whole.text);

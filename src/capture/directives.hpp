@@ -1,5 +1,5 @@
 // Finds the files that a program's own source includes, without evaluating conditions, which are each driver's affair.
-// It runs inside that program, with no Clang. Nothing that guards against a capture from someone else relies on it.
+// It runs inside that program, with no Clang. What it misses in a capture from someone else, references.cpp refuses.
 #pragma once
 
 #include <map>
@@ -27,8 +27,14 @@ struct Spliced {
 /// Joins each line that ends in a backslash to the next.
 Spliced spliced(std::string_view source);
 
+inline bool is_number(std::string_view word) { return word.find_first_of("0123456789") == 0; }
+
 /// The same text with blanks for comments and byte-order marks.
 std::string without_comments(std::string_view source);
+
+/// The same text with blanks for the flags of line markers, as in: # 1 "/usr/include/a.h" 1 3
+/// Clang lists the file of such a marker as included, and the kernel checks would then quote its lines.
+std::string without_marker_flags(std::string source);
 
 /// Those of #include, its relatives and __has_include, in their order.
 std::vector<Include> includes_in(std::string_view source);

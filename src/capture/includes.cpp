@@ -120,7 +120,7 @@ class Collector {
       for (auto lines = std::ranges::count(old, '\n'); lines > 0; --lines) result += "\\\n";
       copied = include.end;
     }
-    return result + source.substr(copied);
+    return without_marker_flags(result + source.substr(copied));
   }
 
   const ReadFile& read_;

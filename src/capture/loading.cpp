@@ -1,4 +1,5 @@
 // Reads a capture's folder, which may be damaged or from someone else.
+#include "capture/directives.hpp"
 #include "capture/file_names.hpp"
 #include "capture/manifest.hpp"
 #include "cldiag/base/decoder.hpp"
@@ -88,9 +89,10 @@ class FolderReader {
   std::string source(const std::string& name) {
     limits::source.require(source_bytes_ += size_of(name), text("with {}, its source", name));
     std::string bytes = file(name);
-    if (!bytes.starts_with(utf8_mark) && !bytes.starts_with("\xFF\xFE") && !bytes.starts_with("\xFE\xFF")) return bytes;
     // A further mark would go only when a child loads its copy, whose text would then not be the one that was checked.
-    return replaced(decode_text(bytes), utf8_mark, "");
+    if (bytes.starts_with(utf8_mark) || bytes.starts_with("\xFF\xFE") || bytes.starts_with("\xFE\xFF"))
+      bytes = replaced(decode_text(bytes), utf8_mark, "");
+    return without_marker_flags(std::move(bytes));
   }
 
   void read_program(CapturedProgram& program) {

@@ -9,6 +9,7 @@
 #include "cldiag/capture/folder.hpp"
 #include "cldiag/capture/includes.hpp"
 #include "cldiag/os/compilers.hpp"
+#include "cldiag/os/folders.hpp"
 #include "cldiag/os/tools.hpp"
 
 namespace cldiag::capture {
@@ -37,13 +38,23 @@ std::string without_own_includes(std::string source) {
   return source;
 }
 
+bool may_have_line_marker(std::string_view plain) {
+  for (std::size_t at = 0; (at = plain.find_first_of("#:", at)) != npos;) {
+    const bool is_hash = plain[at] == '#' || (at > 0 && plain[at - 1] == '%');
+    at = plain.find_first_not_of(' ', at + 1);
+    if (is_hash && at != npos && contains("0123456789/\\", plain[at])) return true;
+  }
+  return false;
+}
+
 /// Whether the text has, even in a comment, a word without which it cannot name a file, or the means to paste one.
 bool may_name_file(std::string_view source) {
   std::string plain = without_own_includes(spliced(source).text);
   std::ranges::replace_if(
-      plain, [](unsigned char c) { return c >= 0x80; }, ' ');
+      plain, [](unsigned char c) { return c >= 0x7F || (c < ' ' && c != '\n'); }, ' ');
   const Mentions mentions = Mentions::of_text(plain);
-  return mentions.pastes || std::ranges::any_of(mentions.words, [](std::string_view word) {
+  return mentions.pastes || may_have_line_marker(plain) ||
+         std::ranges::any_of(mentions.words, [](std::string_view word) {
            // An escaped space of Unicode runs into the word behind it.
            const auto ends = [&](std::string_view key) { return word.ends_with(key); };
            return std::ranges::any_of(reading_directives, ends) || std::ranges::any_of(probing_operators, ends) ||
@@ -71,6 +82,8 @@ class ReferenceFinder {
         (is_among(line.text_at(2), reading_pragmas) ||
          (is_among(line.text_at(2), {"GCC", "clang"}) && is_among(line.text_at(3), reading_pragmas))))
       refuse(line, "can read a file outside the folder");
+    if (is_number(directive) && line.tokens.size() > (line.text_at(2).starts_with('"') ? 3U : 2U))
+      refuse(line, "can make the kernel checks quote a file outside the folder");
     if (may_hide_lines(line)) refuse(line, "may hide a directive, since compilers differ in where it ends");
     for (std::size_t i = 0; i < line.tokens.size(); ++i) add_token(line, i);
   }
@@ -162,8 +175,10 @@ class ReferenceFinder {
     for (const std::string& name : macros_.names()) {
       if (name.starts_with("__") || name.starts_with("_cl_")) operands_.words.insert(name);
     }
-    const std::optional<std::string> predefined =
-        os::tool_output({clang, "-x", "cl", "-target", "spir64", "-cl-std=CL2.0", "-E", "-dM", "-"}, 30);
+    const os::TemporaryFolder folder;
+    save_source({.units = {{}}}, folder.path());
+    const std::optional<std::string> predefined = os::tool_output(
+        {clang, "-target", "spir64", "-cl-std=CL2.0", "-E", "-dM", folder.path() + "/" + unit_file(0)}, 30);
     if (!predefined) throw Refusal(text("{} failed to list its macros", clang));
     lex(clang, {.units = {{*predefined}}}, [&](const TokenLine& line) { macros_.define(line); });
   }
@@ -203,7 +218,6 @@ std::string outside_reference(const CapturedProgram& program, const std::string&
   lex(clang, program, [&](const TokenLine& line) { finder.add(line); });
   return finder.finish(clang);
 } catch (const Refusal& refusal) {
-  if (refusal.status() != Status::usage) throw;
   return refusal.what();
 }
 

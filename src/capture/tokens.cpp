@@ -137,7 +137,7 @@ void lex(const std::string& clang, const CapturedProgram& program, const std::fu
         reader.add(more);
         return !os::interrupted();
       });
-      if (os::interrupted()) throw Refusal("it was interrupted", Status::interrupted);
+      if (os::interrupted()) throw Refusal("it was interrupted");
       if (!exit) throw Refusal(text("Clang did not read its source within {}", duration_text(limits::clang_seconds)));
       if (exit->status != 0 || !reader.finish()) throw Refusal(text("{} failed to read its source", clang));
     }

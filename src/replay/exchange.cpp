@@ -4,6 +4,7 @@
 #include "cldiag/capture/folder.hpp"
 #include "cldiag/capture/privacy.hpp"
 #include "cldiag/capture/references.hpp"
+#include "cldiag/os/this_process.hpp"
 #include "cldiag/replay/kernel_facts.hpp"
 #include "replay/padding.hpp"
 
@@ -12,7 +13,8 @@ namespace cldiag::replay {
 Capture open_capture(const std::string& folder) {
   Capture capture = capture::load(folder);
   if (const std::string reason = capture::outside_reference(capture.program, optional_clang()); !reason.empty())
-    throw Refusal(text("cannot read the capture {}: {}", folder, reason));
+    throw Refusal(text("cannot read the capture {}: {}", folder, reason),
+                  os::interrupted() ? Status::interrupted : Status::usage);
   return capture;
 }
 

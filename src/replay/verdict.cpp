@@ -227,6 +227,11 @@ class Judge {
                                                    "program-scope variable, a setting of the driver or a "
                                                    "command on another queue."
                                                  : "That was on another device, so replay it there too."));
+    if (capture_.origin.cause == name_of(Cause::kernel_uninitialised_read))
+      verdict_.notes.emplace_back(
+          "In the program it read memory that nothing had written, and this replay does not clear it of that. A "
+          "capture "
+          "does not show which bytes an earlier launch left out.");
     if (const std::optional<Difference> found = against_reference(saved_outputs(capture_, &CapturedMemory::expected)))
       verdict_.notes.push_back(text(
           "The folder's expected-N.bin files hold other results, so its standalone program fails here: {}. If you have "

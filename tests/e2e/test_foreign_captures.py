@@ -41,6 +41,7 @@ OUTSIDE = {
     "comment-in-name": '#if __has_include(<a/*>)\n#endif\n#include "/x"\n// */>)',
     "comment-in-warning": '#warning /*\n#include "/x"\n// */',
     "conflict-marker": '<<<<<<< a\n=======\n/*\n>>>>>>> b\n#include "/x"\n// */',
+    "line-marker": '#define M "x" 1\n#/**/ 1 M',
     "forged-dump": '/* \'\t\tLoc=<a.cl:1:1>\ncomment \' */\n#include "/x"',
 }
 HARMLESS = r"""#include "a.h"
@@ -121,6 +122,14 @@ def test_a_file_of_data_cannot_be_included(machine):
         (folder / name).write_bytes(text)
     (folder / "capture.json").write_text((folder / "capture.json").read_text().replace('"bytes": 64', '"bytes": 1024'))
     assert "'input-1.bin' file not found" in " ".join(here.run("replay", "c", status=3).stdout.split())
+
+
+def test_a_line_marker_quotes_no_file(machine):
+    here = machine("pocl")
+    (here.folder / "outside.h").write_text("private\n" * 9)
+    write_capture(here, f'# 1 "{here.folder}/outside.h" 1 3\n' + kernel("out[0] = in[i];"), 16)
+    (result,) = here.report("replay", "c", "--repeat", "1", status=1)["results"]
+    assert result["findings"][0]["source"] == "out[0] = in[i];"
 
 
 def change(action):

@@ -47,7 +47,9 @@ TEST_CASE("included files are copied under names of their own, wherever they wer
   CHECK(program.headers == std::map<std::string, std::string>{
                                {"a.h", "#include \"b.h\"\r\n"}, {"b.h", "#include \"a.h\""}, {"2-A.h", "int x;"}});
   CHECK(program.gaps.empty());
-  CHECK(capture::outside_reference(program, "").empty());
+  // Only Clang may say that "/x.h" is in a comment.
+  CHECK(contains(capture::outside_reference(program, ""), "it takes Clang"));
+  CHECK(capture::outside_reference({.units = {{"#include \"a.h\""}}, .headers = program.headers}, "").empty());
 }
 
 TEST_CASE("an include that a macro names is followed, or else is listed as missing") {

@@ -51,7 +51,7 @@ class Captures final : public Observer {
 
   void after_call(Call& call) override {
     if (call.code != CL_SUCCESS) return;
-    if (options_.follows_findings || selected_launches_ < options_.launch) written_.note(call, /*may_wait=*/true);
+    if (options_.follows_findings || selected_launches_ < options_.launch) written_.note(call);
     if (call.function == Function::clLinkProgram && !call.created.empty()) {
       const std::shared_ptr<const ProgramSource> source = static_cast<Program&>(*call.created.front()).source.lock();
       if (source && source->origin == ProgramOrigin::source)

@@ -13,7 +13,8 @@ inline bool is_one_cpu(const Context& context) { return context.devices.size() =
 bool is_in_hosts_reach(const Buffer& object, Function made_by);
 
 /// Puts the stale mark in place of all in a new object that is not zero. So a program that counts on fresh memory being
-/// zero, and one that fails on garbage, both go on as before. False if the driver refuses.
+/// zero, and one that fails on garbage, both go on as before. False if the driver refuses, or the session
+/// has no queue to give.
 /// It is called without the session's lock, and waits for the driver unless the object is in the host's reach.
 bool mark_stale_memory(Session& session, const Buffer& object, Function made_by);
 

@@ -31,7 +31,7 @@ bool covers_all(const MemoryAccess& access) {
 
 }  // namespace
 
-void WrittenBytes::note_new(Call& call, bool may_wait) {
+void WrittenBytes::note_new(Call& call) {
   const auto object = std::static_pointer_cast<Buffer>(call.created.front());
   if (object->kind == Buffer::Kind::buffer) written_[object->id];
   stale_.insert(object->id);
@@ -40,7 +40,7 @@ void WrittenBytes::note_new(Call& call, bool may_wait) {
       (object->flags & ~(access_flags | host_access_flags | host_pointer_flags)) != 0)
     return;
   // A GPU's driver may hold even the layer's own commands back behind one that waits for a user event.
-  may_wait = may_wait && (object->context->devices.front()->cpu || !session_.tracker.has_unset_user_event());
+  const bool may_wait = object->context->devices.front()->cpu || !session_.tracker.has_unset_user_event();
   session_.defer([this, object, made_by = call.function, may_wait] {
     const bool imported = has_properties(session_.driver, *object, made_by);
     const bool clean = imported || ((may_wait || is_in_hosts_reach(*object, made_by)) &&
@@ -63,8 +63,8 @@ void WrittenBytes::follow_stale(Call& call, const std::vector<MemoryAccess>& acc
 }
 
 // Where it is not known which bytes a command writes, it counts as writing all.
-void WrittenBytes::note(Call& call, bool may_wait) {
-  if (!call.created.empty() && begins_without_content(call)) return note_new(call, may_wait);
+void WrittenBytes::note(Call& call) {
+  if (!call.created.empty() && begins_without_content(call)) return note_new(call);
   if (const CreateImage* image = call.get<CreateImage>(); image != nullptr && image->parent)
     written_.erase(image->parent->root().id);
   if (const Transfer* transfer = call.get<Transfer>()) {

@@ -13,8 +13,8 @@ class WrittenBytes {
  public:
   explicit WrittenBytes(Session& session) : session_(session) {}
 
-  /// After a call that succeeded. Without `may_wait`, a new object keeps whatever the driver's memory held.
-  void note(Call& call, bool may_wait);
+  /// After a call that succeeded. It marks the stale memory of a new object, where that is safe.
+  void note(Call& call);
   void forget(const Object& object) { written_.erase(object.id); }
 
   /// The bytes in this extent of a whole buffer that no command can have written, counted from the extent's start.
@@ -24,7 +24,7 @@ class WrittenBytes {
   bool may_be_stale(const Buffer& object) const;
 
  private:
-  void note_new(Call& call, bool may_wait);
+  void note_new(Call& call);
   void follow_stale(Call& call, const std::vector<MemoryAccess>& accesses);
 
   Session& session_;
