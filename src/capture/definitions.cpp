@@ -36,8 +36,9 @@ Mentions uses_in(const CapturedProgram& program, const std::string& clang) {
 std::vector<BuildWord> whole_definitions(const std::string& options) {
   std::vector<BuildWord> all;
   for (const BuildWord& word : split_build_options(options)) {
-    const bool goes_on = !all.empty() && all.back().flag == "-D" && !contains(all.back().value, '"') &&
-                         std::ranges::count(all.back().value, '\'') % 2 == 1;
+    const bool goes_on = !all.empty() && all.back().flag == "-D" &&
+                         all.back().value.starts_with(macro_name(all.back().value) + "='") &&
+                         std::ranges::count(all.back().value, '\'') == 1;
     if (goes_on) {
       all.back().value += " " + word.flag + word.value;
     } else {

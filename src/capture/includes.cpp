@@ -18,7 +18,9 @@ bool in_plain_name(char c) { return in_identifier(c) || c == '.' || c == '-'; }
 void keep_if_safe(const BuildWord& word, Lines& options, Lines& gaps) {
   const std::string option = word.flag + word.value;
   if (word.flag == "-D" || word.flag == "-U" || unsafe_option(option, {}).empty()) return options.push_back(option);
-  add_once(gaps, text("The build option {} was left out, since it may name a file.", split(word.flag, '=').front()));
+  // Any other word may be a part of a secret.
+  const std::string name = word.flag.starts_with('-') ? text(", {},", split(word.flag, '=').front()) : "";
+  add_once(gaps, text("A word of the build options{} was left out, since it may name a file.", name));
 }
 
 class Collector {

@@ -96,6 +96,12 @@ TEST_CASE("every spelling of an include is taken in, and the lines keep their nu
   CHECK(saved("#if __has_include(\"/lib/a.h\") && 1\n") == "#if __has_include(\"a.h\") && 1\n");
 }
 
+TEST_CASE("an unused definition goes whole, and takes no other option along") {
+  CapturedProgram program{.units = {{"int x = N;", "-DKEY='two words' -DNAME=o'clock -DN=1 -w -U OTHER"}}};
+  capture::drop_unused_definitions(program, "");
+  CHECK(program.units.front().options == "-DN=1 -w");
+}
+
 TEST_CASE("unwritten bytes become zeros, and what the launch wrote stays") {
   const std::string mark(stale_mark);
   const std::string zeros(4, '\0');

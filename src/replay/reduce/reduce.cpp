@@ -202,7 +202,7 @@ Result reduce(const Capture& original, const Reduction& reduction, Consent& cons
   const Evaluation first = evaluate(capture, settings, consent);
   const Verdict verdict = os::interrupted() ? Verdict{} : judge(first);
   Result result = to_result(first, verdict, "reduce");
-  if (const std::string why = hindrance(verdict); !why.empty()) {
+  if (const std::string why = hindrance(verdict); verdict.failing == nullptr || !why.empty()) {
     result.notes.push_back(text("Nothing was reduced, since {}.", why));
     return result;
   }

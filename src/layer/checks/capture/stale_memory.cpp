@@ -13,12 +13,16 @@ constexpr std::size_t marked_at_once = std::size_t{4} << 20;
 
 /// False if they are all zero. A last part of a word becomes zero.
 bool mark_bytes(std::span<char> bytes) {
-  constexpr std::string_view zeros("\0\0\0\0", stale_mark.size());
-  bool changed = false;
-  for (std::size_t at = 0; at < bytes.size(); at += zeros.size()) {
-    const std::size_t size = std::min(zeros.size(), bytes.size() - at);
-    if (std::memcmp(&bytes[at], zeros.data(), size) == 0) continue;
-    (size == zeros.size() ? stale_mark : zeros).copy(&bytes[at], size);
+  std::uint32_t mark = 0;
+  std::memcpy(&mark, stale_mark.data(), sizeof mark);
+  const std::span<char> rest = bytes.last(bytes.size() % sizeof mark);
+  bool changed = std::ranges::any_of(rest, [](char byte) { return byte != 0; });
+  std::ranges::fill(rest, 0);
+  for (std::size_t at = 0; at < bytes.size() - rest.size(); at += sizeof mark) {
+    std::uint32_t word = 0;
+    std::memcpy(&word, bytes.data() + at, sizeof word);
+    if (word == 0) continue;
+    std::memcpy(bytes.data() + at, &mark, sizeof mark);
     changed = true;
   }
   return changed;
