@@ -7,6 +7,7 @@
 #include "cldiag/os/folders.hpp"
 #include "cldiag/os/this_process.hpp"
 #include "deliver.hpp"
+#include "inputs.hpp"
 
 namespace cldiag {
 namespace {
@@ -29,6 +30,8 @@ Status run_command_line(const Lines& arguments) {
   std::optional<Options> options = parse_options(arguments);
   if (!options) return Status::ok;
   log::set_verbose(options->verbose);
+  os::remove_leftovers();
+  protect_inputs(*options);
   check_destinations(*options);
   // A watched program must inherit signals as they are, and they are then its own to handle.
   if (options->command != "watch") os::catch_interrupts();
@@ -54,6 +57,7 @@ Status run_command_line(const Lines& arguments) {
     status = Status::interrupted;
   }
   const bool delivered = deliver(std::move(report), *options);
+  os::remove_leftovers();  // Of the helpers that this run had to end.
   return delivered || status != Status::ok ? status : Status::internal;
 }
 

@@ -220,12 +220,18 @@ class Judge {
         "Look at what came before it: the commands that made its inputs, and the order of the program's commands. To "
         "check "
         "those, run: cldiag watch --all -- PROGRAM");
-    if (const std::optional<Difference> found = against_reference(saved_outputs(capture_, &CapturedMemory::output)))
+    if (const std::optional<Difference> found = against_reference(saved_outputs(capture_, &CapturedMemory::output));
+        found && !is_as_in_program(capture_, *verdict_.reference->outputs))
       verdict_.notes.push_back(text("In the program its results were different: {}. {}", difference_text(*found),
                                     has_origin() ? "So something that the capture lacks had a part in them, such as a "
                                                    "program-scope variable, a setting of the driver or a "
                                                    "command on another queue."
                                                  : "That was on another device, so replay it there too."));
+    if (capture_.origin.cause == name_of(Cause::kernel_uninitialised_read))
+      verdict_.notes.emplace_back(
+          "In the program it read memory that nothing had written, and this replay does not clear it of that. A "
+          "capture "
+          "does not show which bytes an earlier launch left out.");
     if (const std::optional<Difference> found = against_reference(saved_outputs(capture_, &CapturedMemory::expected)))
       verdict_.notes.push_back(text(
           "The folder's expected-N.bin files hold other results, so its standalone program fails here: {}. If you have "
