@@ -8,7 +8,7 @@ configure_package_config_file(cmake/cldiag-config.cmake.in cldiag-config.cmake I
 write_basic_package_version_file(cldiag-config-version.cmake COMPATIBILITY AnyNewerVersion ARCH_INDEPENDENT)
 install(FILES "${PROJECT_BINARY_DIR}/cldiag-config.cmake" "${PROJECT_BINARY_DIR}/cldiag-config-version.cmake"
         DESTINATION "${package_folder}")
-install(FILES README.md LICENSE DESTINATION "${CMAKE_INSTALL_DOCDIR}")
+install(FILES README.md CHANGELOG.md LICENSE DESTINATION "${CMAKE_INSTALL_DOCDIR}")
 install(DIRECTORY docs DESTINATION "${CMAKE_INSTALL_DOCDIR}" PATTERN "*.1" EXCLUDE)
 
 # The executable holds these libraries' code, so their notices go with it where the system has them.

@@ -5,6 +5,7 @@
 #include "cldiag/base/log.hpp"
 #include "cldiag/base/version.hpp"
 #include "cldiag/os/folders.hpp"
+#include "cldiag/os/job.hpp"
 #include "cldiag/os/this_process.hpp"
 #include "deliver.hpp"
 #include "inputs.hpp"
@@ -35,6 +36,8 @@ Status run_command_line(const Lines& arguments) {
   check_destinations(*options);
   // A watched program must inherit signals as they are, and they are then its own to handle.
   if (options->command != "watch") os::catch_interrupts();
+  std::optional<os::JobMember> rank;
+  if (options->command == "watch") rank.emplace();
 
   Report report{report_schema, options->command, std::string(version()), "cldiag", today()};
   for (const std::string& argument : arguments) report.command_line += " " + shell_word(argument);
@@ -56,9 +59,11 @@ Status run_command_line(const Lines& arguments) {
     report.interrupted = true;
     status = Status::interrupted;
   }
-  const bool delivered = deliver(std::move(report), *options);
+  const bool program_passed = !report.results.empty() && report.results.front().exit_status == 0;
+  if (!deliver(std::move(report), *options) && status == Status::ok) status = Status::internal;
   os::remove_leftovers();  // Of the helpers that this run had to end.
-  return delivered || status != Status::ok ? status : Status::internal;
+  if (rank && program_passed && status != Status::ok) rank->await_others();
+  return status;
 }
 
 }  // namespace cldiag

@@ -207,6 +207,18 @@ def test_the_ranks_of_a_job_are_merged_with_their_devices(project, machine):
     assert "llvmpipe" in project.run("report", "reports", "--format", "markdown").stdout
 
 
+def test_a_finding_in_one_rank_does_not_end_the_others(project):
+    project.env.update(OMPI_ALLOW_RUN_AS_ROOT="1", OMPI_ALLOW_RUN_AS_ROOT_CONFIRM="1",
+                       OMPI_MCA_rmaps_base_oversubscribe="1", OMPI_MCA_plm_rsh_agent="false")
+    # The slow rank outlasts the report of the other by more than the launcher's second of grace.
+    solver = f"""[ "$OMPI_COMM_WORLD_RANK" = 0 ] && exec {CASE} overrun
+                 until grep -qs out-of-bounds reports/*; do sleep 0.1; done; sleep 3; {CASE} good && touch saved"""
+    project.execute(["mpirun", "-n", "2", *project.command, "watch", "--bounds", "--report-dir", "reports", "--",
+                     "sh", "-c", solver], status=1)
+    assert (project.folder / "saved").exists() and not list((project.folder / "state/cldiag/jobs").iterdir())
+    assert "gave no result" not in project.run("report", "reports", "--exit-status", status=1).stdout
+
+
 def test_a_run_that_was_killed_is_not_taken_for_a_clean_one(project):
     project.run("watch", "--report-dir", "reports", "--", CASE, "good")
     project.run("watch", "--report-dir", "reports", "--", "sh", "-c", "kill -9 $PPID", status=-9)

@@ -14,6 +14,7 @@ namespace {
 using namespace std::chrono_literals;
 
 thread_local const char* current_call = nullptr;
+std::atomic<const char*> last_call = "nothing";
 
 }  // namespace
 
@@ -22,7 +23,7 @@ extern "C" [[gnu::visibility("default")]] const char* call_in_callback() { retur
 
 namespace {
 
-#define CALL(function, ...) (current_call = #function, function(__VA_ARGS__))
+#define CALL(function, ...) (last_call = current_call = #function, function(__VA_ARGS__))
 
 constexpr std::size_t items = 64;
 constexpr std::size_t bytes = items * sizeof(cl_int);
@@ -112,7 +113,7 @@ void use_buffers(Program& p) {
        nullptr);
   CALL(clEnqueueCopyBuffer, p.queue, p.in, made, 0, 16, 16, 0, nullptr, nullptr);
   cl_kernel kernel = CALL(clCreateKernel, p.program, "gather", nullptr);
-  current_call = "clEnqueueNDRangeKernel";
+  last_call = current_call = "clEnqueueNDRangeKernel";
   p.launch(kernel, made);
   p.launch(kernel, p.out);
   CALL(clEnqueueTask, p.queue, kernel, 0, nullptr, nullptr);
@@ -236,7 +237,7 @@ bool after_command(Program& p, void(CL_CALLBACK* callback)(cl_event, cl_int, voi
 void launch_only(cl_context /*context*/, void* given) {
   Program& p = *static_cast<Program*>(given);
   use_queries(p);
-  current_call = "clEnqueueNDRangeKernel";
+  last_call = current_call = "clEnqueueNDRangeKernel";
   p.launch(p.spare_kernel, p.out);
   current_call = nullptr;
   p.done = true;
@@ -318,6 +319,12 @@ void overrun(Program& p) {
 }  // namespace
 
 int main(int argc, char** argv) {
+  std::thread([] {
+    std::this_thread::sleep_for(std::chrono::seconds(getenv("STUCK") ? 8 : 120));
+    std::fprintf(stderr, "Stuck after a callback's %s\n", last_call.load());
+    std::fflush(stdout);
+    std::_Exit(9);
+  }).detach();
   Program p;
   if (variant(argc, argv) == "overrun") return overrun(p), 0;
   for (int i = 1; i < argc; ++i) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <array>
 
 #include "cldiag/protocol/refusal.hpp"
@@ -66,8 +67,8 @@ struct Call {
 
   /// The program's wait list with `extra_wait`.
   std::vector<cl_event> all_waits() const {
-    std::vector<cl_event> waits(wait_list.begin(), wait_list.end());
-    if (extra_wait) waits.push_back(extra_wait.get());
+    std::vector<cl_event> waits(wait_list.size() + (extra_wait ? 1 : 0), extra_wait.get());
+    std::ranges::copy(wait_list, waits.begin());
     return waits;
   }
 

@@ -4,8 +4,9 @@
 
 namespace cldiag::os {
 
-bool lock_file(std::FILE* file, IfLocked choice) {
-  return flock(fileno(file), choice == IfLocked::wait ? LOCK_EX : LOCK_EX | LOCK_NB) == 0;
+bool lock_file(std::FILE* file, IfLocked choice, Holders holders) {
+  const int operation = (holders == Holders::one ? LOCK_EX : LOCK_SH) | (choice == IfLocked::wait ? 0 : LOCK_NB);
+  return flock(fileno(file), operation) == 0;
 }
 
 }  // namespace cldiag::os

@@ -4,9 +4,8 @@
 #include "cldiag/base/numbers.hpp"
 #include "cldiag/os/patterns.hpp"
 #include "layer/checks/checks.hpp"
-#include "layer/checks/kernel/pacing.hpp"
+#include "layer/checks/kernel/device_limits.hpp"
 #include "layer/checks/kernel/shadows.hpp"
-#include "layer/checks/kernel/trial_run.hpp"
 #include "layer/tracker/accesses.hpp"
 #include "layer/tracker/queries.hpp"
 
@@ -32,22 +31,6 @@ struct LateCompilation {
   double began = now_seconds();
 };
 
-/// One launch on its way through the checks.
-struct Attempt {
-  Call& call;
-  const Kernel& kernel;
-  KernelSettings settings;
-  ArgumentStates states;
-  std::string unknown_extension;
-  // What came of it.
-  std::optional<Obstacle> obstacle;
-  std::set<protocol::Omission> omissions;
-  CheckedForm form;
-  const protocol::KernelInterface* interface = nullptr;
-  double share = 1;  ///< Of its groups, that may run at once.
-  std::set<std::uint32_t> followed;
-};
-
 std::optional<Obstacle> lacks_source(const ProgramSource* source) {
   const ProgramOrigin origin = source != nullptr ? source->origin : ProgramOrigin::unknown;
   if (origin == ProgramOrigin::source) return std::nullopt;
@@ -67,6 +50,7 @@ class CheckedKernels final : public Observer {
         variants_(session),
         definedness_(session),
         pacing_(session),
+        limits_(session, pacing_, definedness_),
         patterns_(words(session.options.kernel_patterns.get(), '\n')) {}
 
   bool perform(Call& call) override {
@@ -196,72 +180,20 @@ class CheckedKernels final : public Observer {
     return true;
   }
 
-  std::optional<TrialRun> start_trial(Attempt& attempt) {
-    if (!attempt.form.program->plan.repeatable || !pacing_.await_turn(attempt.call)) return std::nullopt;
-    session_.announce_launch(attempt.call);
-    return TrialRun::prepare(session_, attempt.call, attempt.form.program->plan, *attempt.interface, attempt.settings);
-  }
-
-  std::optional<double> time_original(Attempt& attempt) {
-    const Driver& driver = session_.driver;
-    std::optional<TrialRun> trial = start_trial(attempt);
-    if (!trial) return std::nullopt;
-    auto* const program = ask<cl_program>(driver.clGetKernelInfo, attempt.kernel.get(), CL_KERNEL_PROGRAM);
-    const Owned<cl_kernel> original =
-        own(session_, driver.clCreateKernel(program, attempt.kernel.name.c_str(), nullptr));
-    if (!original || !copy_arguments(driver, original.get(), trial->launch(), attempt.settings)) return std::nullopt;
-    Preamble preamble(session_, *attempt.call.queue);
-    const std::optional<double> seconds = trial->run(original.get(), preamble);
-    if (trial->failed()) attempt.obstacle = {Kind::failed_trial_run};
-    return seconds;
-  }
-
-  bool is_safe_by_its_source(Attempt& attempt) {
-    const std::optional<double> share =
-        attempt.form.program->program ? pacing_.safe_share(attempt.call, attempt.form) : 1;
-    attempt.share = share.value_or(1);
-    return share.has_value();
-  }
-
   /// Leaves the attempt with a form that is safe, or with an obstacle.
   void heed_watchdog(Attempt& attempt) {
-    if (is_safe_by_its_source(attempt)) return;
+    if (limits_.is_safe_by_its_source(attempt)) return;
     const CheckedForm full = attempt.form;
-    std::optional<double> seconds = time_original(attempt);
-    // The first run of a kernel can include its compilation.
-    if (seconds && !Pacing::allows(full, *seconds) && (!full.program->was_timed.exchange(true) || *seconds < 0.01))
-      seconds = time_original(attempt);
+    const std::optional<double> seconds = limits_.time_settled(attempt);
     if (attempt.obstacle || (seconds && Pacing::allows(full, *seconds))) return;
     const protocol::KernelChecks& checks = session_.options.checks;
     if ((checks.races || checks.uninitialised) && !full.program->plan.shares_variables &&
         take_form(attempt, choose(attempt, true)) &&
-        (is_safe_by_its_source(attempt) || (seconds && Pacing::allows(attempt.form, *seconds)))) {
+        (limits_.is_safe_by_its_source(attempt) || (seconds && Pacing::allows(attempt.form, *seconds)))) {
       attempt.omissions.insert({protocol::Omission::Kind::all_but_bounds});
       return;
     }
     attempt.obstacle = {Kind::watchdog, duration_text(full.watchdog)};
-  }
-
-  /// llvmpipe ends a work-item's loops after 65,535 rounds in all, and the checks' own loops count toward that.
-  bool keeps_all_rounds(Attempt& attempt) {
-    constexpr double most_rounds = 60000;
-    if (attempt.form.work && attempt.form.work->rounds < most_rounds) return true;
-    const CheckedProgram& checked = *attempt.form.program;
-    std::optional<TrialRun> trial = start_trial(attempt);
-    const std::shared_ptr<_cl_mem> record = trial ? checked.spare_record(attempt.call.queue->context) : nullptr;
-    if (!record) return false;
-    const Owned<cl_kernel> kernel =
-        own(session_,
-            session_.driver.clCreateKernel(checked.program.get(), attempt.interface->checked_name.c_str(), nullptr));
-    Scratch scratch;
-    Preamble preamble(session_, *attempt.call.queue);
-    const LaunchShadows shadows =
-        prepare_shadows(attempt.call, checked.plan, *attempt.interface, ArgumentStates(attempt.states.size()),
-                        definedness_, scratch, preamble);
-    return kernel && copy_arguments(session_.driver, kernel.get(), trial->launch(), attempt.settings) &&
-           set_hidden_arguments(session_.driver, kernel.get(), trial->launch(), attempt.settings, *attempt.interface,
-                                record.get(), shadows) &&
-           trial->run(kernel.get(), preamble) && !checked.has_cut_loops(record.get());
   }
 
   /// Returns false for a launch that is left to the driver.
@@ -271,7 +203,8 @@ class CheckedKernels final : public Observer {
     const bool shares_variables = attempt.form.program->plan.shares_variables;
     if (!attempt.obstacle && attempt.form.watchdog > 0) heed_watchdog(attempt);
     const CheckedProgram& checked = *attempt.form.program;
-    if (!attempt.obstacle && checked.program && is_llvmpipe(call.queue->device->name) && !keeps_all_rounds(attempt))
+    if (!attempt.obstacle && checked.program && is_llvmpipe(call.queue->device->name) &&
+        !limits_.keeps_all_rounds(attempt))
       attempt.obstacle = {Kind::loop_limit};
     const auto leaves_accesses = [](const protocol::Omission& one) {
       return one.kind <= protocol::Omission::Kind::unknown_memory;
@@ -393,6 +326,7 @@ class CheckedKernels final : public Observer {
   Variants variants_;
   Definedness definedness_;
   Pacing pacing_;
+  DeviceLimits limits_;
   std::map<std::uint64_t, Scratch> scratches_;  ///< By queue.
   Lines patterns_;
   std::map<std::uint64_t, std::vector<Instance>> idle_instances_;

@@ -130,8 +130,8 @@ std::size_t sub_group_size(const Driver& driver, cl_kernel kernel, const DeviceI
   const bool in_core = ask<cl_uint>(driver.clGetDeviceInfo, device.handle, CL_DEVICE_MAX_NUM_SUB_GROUPS) > 0;
   const bool by_extension = device.has_extension("cl_khr_subgroups") || device.has_extension("cl_intel_subgroups");
   if (!by_extension && !in_core) return 0;
-  std::vector<std::size_t> group(launch.local_size.begin(), launch.local_size.end());
-  if (group.empty()) group.push_back(1);
+  std::vector<std::size_t> group(std::max<std::size_t>(launch.local_size.size(), 1), 1);
+  std::ranges::copy(launch.local_size, group.begin());
   return ask<std::size_t>(in_core ? driver.clGetKernelSubGroupInfo : driver.clGetKernelSubGroupInfoKHR, kernel,
                           device.handle, cl_kernel_sub_group_info{CL_KERNEL_MAX_SUB_GROUP_SIZE_FOR_NDRANGE},
                           group.size() * sizeof(std::size_t), group.data());

@@ -1,0 +1,23 @@
+#pragma once
+
+#include "layer/checks/kernel/variants.hpp"
+
+namespace cldiag::layer {
+
+/// One launch on its way through the checks.
+struct Attempt {
+  Call& call;
+  const Kernel& kernel;
+  KernelSettings settings;
+  ArgumentStates states;
+  std::string unknown_extension;
+  // What came of it.
+  std::optional<protocol::Obstacle> obstacle;
+  std::set<protocol::Omission> omissions;
+  CheckedForm form;
+  const protocol::KernelInterface* interface = nullptr;
+  double share = 1;  ///< Of its groups, that may run at once.
+  std::set<std::uint32_t> followed;
+};
+
+}  // namespace cldiag::layer
