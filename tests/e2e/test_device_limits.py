@@ -1,7 +1,7 @@
 """The checks leave a program all of its device's time and memory."""
 
 import pytest
-from conftest import DRIVERS, cause, example
+from conftest import BUILD, DRIVERS, cause, example
 
 PROGRAM = example("device_limits")
 LIMIT = 1.0  # Of the simulated watchdog. A kernel with race checks takes 100 times as long there.
@@ -76,7 +76,7 @@ def test_the_checks_memory_gives_way_to_the_programs(machine, driver, more):
 
 
 @pytest.mark.parametrize("flags", [[], ["--all"]])
-@pytest.mark.parametrize("driver, size", [("nvidia", 250), ("intel", 250)] + [(driver, 2) for driver in DRIVERS])
+@pytest.mark.parametrize("driver, size", [("nvidia", 250), ("intel", 250)] + [(driver, 20) for driver in DRIVERS])
 def test_a_program_works_through_more_data_than_the_device_holds(machine, driver, size, flags):
     same_as_bare(machine(driver), "work-through", size, flags=flags)
 
@@ -96,3 +96,27 @@ def test_the_last_of_many_small_buffers_still_has_a_zone(machine, driver, size):
     result, _ = machine(driver).watch(PROGRAM, "small-buffers", 2000, size, 1, status=1)
     assert (cause(result), result["findings"][0]["offset"]) == ("kernel-out-of-bounds", size)
     assert any("shorter guard zones" in line for line in result["not_covered"])
+
+
+def like_nvidia(machine):
+    """NVIDIA's driver cannot migrate sub-buffers. Without it, a layer gives PoCL its type and its vendor."""
+    here = machine(DRIVERS[0])
+    here.env.update(SIM_AS_GPU="nvidia", OPENCL_LAYERS=str(BUILD / "tests/simulated/libcallback_rules.so"))
+    return here
+
+
+def test_a_large_buffer_that_is_no_sub_buffer_keeps_its_size_and_has_a_zone(machine):
+    here = like_nvidia(machine)
+    bare = here.execute([PROGRAM, "large-buffer"]).stdout
+    assert "-30 -30 -30 -30 -30\n0 0 0 0 0\n" in bare and bare.endswith("\ndestroyed\n")
+    result, output = here.watch(PROGRAM, "large-buffer", status=None)
+    assert output == bare and "kernel-out-of-bounds" not in [finding["cause"] for finding in result["findings"]]
+    assert any("most of the program's data" in line for line in result["not_covered"])
+    findings = here.watch(PROGRAM, "large-buffer", 1, status=1)[0]["findings"]
+    assert [one["offset"] for one in findings if one["cause"] == "kernel-out-of-bounds"] == [17 * 2 ** 20]
+
+
+@pytest.mark.parametrize("left_out", ["divide overlap", "copy-rectangle migrate overlap"])
+def test_random_commands_on_large_buffers(machine, left_out):
+    result, output = like_nvidia(machine).watch(example("random_commands"), 2, 3000, "large", *left_out.split())
+    assert output == "all right\n" and any("most of the program's data" in line for line in result["not_covered"])

@@ -1,7 +1,9 @@
 // Correct programs that use up a device's time or memory. Usage: device_limits VARIANT [NUMBER]...
 #include <array>
+#include <atomic>
 #include <map>
 #include <numeric>
+#include <thread>
 
 #include "example.hpp"
 
@@ -123,6 +125,44 @@ void small_buffers(const Program& p, const Numbers& given) {
   p.show(last, 1);
 }
 
+/// Whatever shows the size of a large buffer, with the calls that pass its end. With a number, a kernel does so too.
+void large_buffer(const Program& p, const Numbers& given) {
+  constexpr std::size_t size = 17 * mebibyte;
+  Numbers values(size / sizeof(int), 3);
+  cl_mem buffer = clCreateBuffer(p.context, CL_MEM_COPY_HOST_PTR, size, values.data(), nullptr);
+  static std::atomic<bool> destroyed = false;
+  clSetMemObjectDestructorCallback(
+      buffer, [](cl_mem, void*) { destroyed = true; }, nullptr);
+  for (const cl_mem_info name : {CL_MEM_SIZE, CL_MEM_FLAGS, CL_MEM_ASSOCIATED_MEMOBJECT}) {
+    cl_ulong answer = 0;
+    clGetMemObjectInfo(buffer, name, sizeof answer, &answer, nullptr);
+    std::printf("%llu\n", static_cast<unsigned long long>(answer));
+  }
+  cl_mem other = p.holding(Numbers(64));
+  for (const std::size_t offset : {size - 1020, size - 1024}) {
+    const cl_buffer_region region{size - 1024, 1024 + offset % 1024};
+    std::array<cl_int, 2> codes{};
+    void* mapped =
+        clEnqueueMapBuffer(p.queue, buffer, CL_TRUE, CL_MAP_READ, offset, 1024, 0, nullptr, nullptr, codes.data());
+    if (mapped != nullptr) clEnqueueUnmapMemObject(p.queue, buffer, mapped, 0, nullptr, nullptr);
+    cl_mem part = clCreateSubBuffer(buffer, 0, CL_BUFFER_CREATE_TYPE_REGION, &region, &codes[1]);
+    if (part != nullptr) clReleaseMemObject(part);
+    std::printf("%d %d", codes[0], codes[1]);
+    std::printf(" %d",
+                clEnqueueWriteBuffer(p.queue, buffer, CL_TRUE, offset, 1024, values.data(), 0, nullptr, nullptr));
+    std::printf(" %d", clEnqueueFillBuffer(p.queue, buffer, values.data(), 4, offset, 1024, 0, nullptr, nullptr));
+    std::printf(" %d\n", clEnqueueCopyBuffer(p.queue, buffer, other, offset + 768, 0, 256, 0, nullptr, nullptr));
+  }
+  set_arguments(p.filler, buffer, 5);
+  p.run(p.filler, values.size() + 64 * given.size());
+  p.show(buffer, 64);
+  clFinish(p.queue);
+  set_arguments(p.filler, other, 5);
+  clReleaseMemObject(buffer);
+  for (int waits = 0; waits < 1000 && !destroyed; ++waits) std::this_thread::sleep_for(std::chrono::milliseconds(10));
+  std::puts(destroyed ? "destroyed" : "not destroyed");
+}
+
 }  // namespace
 
 int main(int argc, char** argv) {
@@ -130,6 +170,7 @@ int main(int argc, char** argv) {
                                                                                  {"chase", chase},
                                                                                  {"allocate-late", allocate_late},
                                                                                  {"work-through", work_through},
+                                                                                 {"large-buffer", large_buffer},
                                                                                  {"small-buffers", small_buffers}};
   Numbers given;
   for (int i = 2; i < argc; ++i) given.push_back(std::stoi(argv[i]));

@@ -20,7 +20,7 @@ kernel void fill(global int* out, int value) { out[get_global_id(0)] = value; }
 kernel void look_up(global const int* indexes, global const int* table, global int* out) {
   out[get_global_id(0)] = table[indexes[get_global_id(0)]];
 }
-#if __OPENCL_C_VERSION__ >= 200
+#if __OPENCL_C_VERSION__ == 200
 kernel void lanes(global int* out, global const int* indexes) { out[indexes[0]] = get_max_sub_group_size(); }
 #endif
 typedef struct { local char* p; } View;

@@ -1,5 +1,5 @@
 // A correct program that does random things with buffers, sub-buffers and two queues, and compares each result with a
-// copy on the host. Usage: random_commands SEED COMMANDS [LEFT-OUT COMMAND]...
+// copy on the host. Usage: random_commands SEED COMMANDS [large] [LEFT-OUT COMMAND]...
 #include <algorithm>
 #include <functional>
 #include <map>
@@ -40,7 +40,12 @@ void require(bool holds, const char* what) {
 
 class Player : Setup {
  public:
-  explicit Player(unsigned seed) : Setup(source), random_(seed) {
+  Player(unsigned seed, bool large) : Setup(source), random_(seed) {
+    // With this much in use, cldiag treats all further buffers as it does large ones.
+    cl_ulong memory = 0;
+    clGetDeviceInfo(device, CL_DEVICE_GLOBAL_MEM_SIZE, sizeof memory, &memory, nullptr);
+    for (std::size_t left = large ? memory / 64 : 0, size = 0; left > 0; left -= size)
+      buffer(size = std::min<std::size_t>(left, 16 << 20));
     for (int i = 0; i < 3; ++i) create();
   }
 
@@ -237,7 +242,7 @@ int main(int argc, char** argv) {
                                                      {"migrate", &Player::migrate},
                                                      {"change-queue", &Player::change_queue}};
   for (int i = 3; i < argc; ++i) commands.erase(argv[i]);
-  Player player(static_cast<unsigned>(std::stoul(argv[1])));
+  Player player(static_cast<unsigned>(std::stoul(argv[1])), argc > 3 && argv[3] == std::string("large"));
   for (int left = std::stoi(argv[2]); left > 0; --left)
     (player.*std::next(commands.begin(), static_cast<std::ptrdiff_t>(player.below(commands.size())))->second)();
   player.finish();

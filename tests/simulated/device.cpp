@@ -126,7 +126,7 @@ bool place(cl_mem buffer) {
 }
 
 bool use(cl_mem buffer) {
-  if (personality().vendor == nvidia && buffer->parent != nullptr && buffer->parent->on_host) std::abort();
+  if (personality().vendor == nvidia && buffer->is_stale) std::abort();
   for (cl_mem part : buffer->parts) {
     if (part->maps > 0) std::abort();
   }
@@ -135,6 +135,7 @@ bool use(cl_mem buffer) {
 
 void move_to_host(cl_mem buffer) {
   give_back(buffer);
+  for (cl_mem part : buffer->parts) part->is_stale = true;
   buffer->on_host = buffer->placed && buffer->parent == nullptr;
 }
 

@@ -60,7 +60,8 @@ struct _cl_mem : sim::Object {
   cl_mem_flags flags = 0;
   bool placed = false;
   cl_mem parent = nullptr;
-  bool on_host = false;  ///< It keeps its address, and takes none of the device's memory.
+  bool on_host = false;   ///< It keeps its address, and takes none of the device's memory.
+  bool is_stale = false;  ///< Its parent has been migrated to the host.
   int maps = 0;
   std::vector<cl_mem> parts;
   std::vector<std::pair<void(CL_CALLBACK*)(cl_mem, void*), void*>> destructors;

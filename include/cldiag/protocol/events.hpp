@@ -337,6 +337,7 @@ struct CoverageGap {
     guards_lacked_memory,
     no_zone_before,
     small_zones,
+    enlarged_buffers,
     made_in_callback,
     other_memory_objects,
     sub_buffers,

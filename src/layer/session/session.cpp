@@ -112,6 +112,10 @@ void Session::begin(Call& call) {
 }
 
 bool Session::perform(Call& call) {
+  if (call.withheld != CL_SUCCESS) {
+    call.code = call.withheld;
+    return true;
+  }
   bool performed = false;
   if (call.launch || call.kind == CallKind::create || call.get<Migrate>() != nullptr)
     notify(call, [&](Observer& observer) { performed = performed || observer.perform(call); });

@@ -58,6 +58,7 @@ struct Call {
   bool misused = false;          ///< A reported fault accounts for whatever the driver answers.
   bool launch_rejected = false;  ///< That fault is the launch's own, and leaves the device alive.
   bool accesses_checked = false;
+  cl_int withheld = CL_SUCCESS;           ///< An observer's answer to a call that it has kept the driver from refusing.
   std::shared_ptr<_cl_event> extra_wait;  ///< An observer's own command, which the command must come after.
   bool wants_event = false;               ///< An observer needs the command's event, and then owns `spare_event`.
   cl_event spare_event = nullptr;

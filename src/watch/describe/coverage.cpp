@@ -178,6 +178,8 @@ std::string gap_text(CoverageGap::Kind kind) {
       return "The program has many small buffers. Some have shorter guard zones, or one only behind them.";
     case Kind::made_in_callback:
       return "Some memory that was allocated in a callback has no guard zones, since cldiag may not wait there.";
+    case Kind::enlarged_buffers:
+      return "On this driver, the buffers that hold most of the program's data have a guard zone only behind them.";
     case Kind::no_zone_before:
       return "On this driver, buffers have a guard zone only behind them.";
     case Kind::other_memory_objects:

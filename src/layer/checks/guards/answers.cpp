@@ -21,7 +21,8 @@ void correct_answer(const Query& query, const Buffer& buffer, const PaddedMemory
     std::memcpy(&references, query.value, sizeof references);
     answer(references - 1);
   }
-  if (query.name == CL_MEM_ALLOC_SIZE_INTEL) answer(buffer.size);
+  if (query.name == CL_MEM_ALLOC_SIZE_INTEL || (query.name == CL_MEM_SIZE && memory.is_enlarged() && !buffer.parent))
+    answer(buffer.size);
   if (query.name == CL_MEM_HOST_PTR) answer(static_cast<void*>(nullptr));
   if (query.name == CL_MEM_OFFSET && is_sub_buffer) answer(buffer.origin);
   if ((query.name == CL_MEM_ASSOCIATED_MEMOBJECT && is_sub_buffer) ||

@@ -33,8 +33,9 @@ class Guard final : public Inspectable {
   int handles = 0;                              ///< The program's live objects that lie in this memory.
   int mappings = 0;
   Command last_unmapping;
-  bool was_used = false;  ///< By a command of the program.
-  bool on_host = false;   ///< The whole buffer has been migrated there, and not used since.
+  bool has_destructor = false;  ///< The program is waiting to hear that it is gone.
+  bool was_used = false;        ///< By a command of the program.
+  bool on_host = false;         ///< The whole buffer has been migrated there, and not used since.
 
  private:
   /// The specification leaves a use of a buffer undefined while its sub-buffer is mapped. And a read would bring a

@@ -4,6 +4,7 @@
 
 #include "layer/checks/checks.hpp"
 #include "layer/checks/guards/answers.hpp"
+#include "layer/checks/guards/enlarged.hpp"
 #include "layer/checks/guards/held_parents.hpp"
 #include "layer/checks/guards/migrations.hpp"
 #include "layer/checks/guards/plain_flags.hpp"
@@ -64,6 +65,8 @@ class GuardZones final : public Observer {
   bool give_way(Context& context) override { return migrations_.evict_unused(context); }
 
   void before_call(Call& call) override {
+    call.withheld = refusal_past_end(call, guards_, session_.tracker);
+    if (call.withheld != CL_SUCCESS) return;
     migrations_.before_call(call);
     if (AllocateShared* block = call.get<AllocateShared>()) ask_for_zone(call, *block);
     if (const Unmap* unmap = call.get<Unmap>()) note_unmapping(call, *unmap);
@@ -90,7 +93,8 @@ class GuardZones final : public Observer {
     }
     if (const AllocateShared* block = call.get<AllocateShared>(); block != nullptr && block->extra_bytes > 0)
       guard_block(call, *block);
-    if (const std::shared_ptr<Guard> guard = guard_of_mapping(call); guard && call.queue && call.code != CL_SUCCESS)
+    if (const std::shared_ptr<Guard> guard = guard_of_mapping(call);
+        guard && call.queue && call.code != CL_SUCCESS && call.withheld == CL_SUCCESS)
       --guard->mappings;
     if (call.code != CL_SUCCESS) return;
     if (const Unmap* unmap = call.get<Unmap>()) note_unmapped(call, *unmap);
@@ -115,6 +119,9 @@ class GuardZones final : public Observer {
     if (!guard) return;
     const auto& buffer = static_cast<const Buffer&>(object);
     if (buffer.kind == Buffer::Kind::shared_block) return retire(call, guard);
+    // To keep an enlarged buffer for a later look would hold back the program's callback.
+    guard->has_destructor = guard->has_destructor || (guard->memory->is_enlarged() && buffer.has_destructor);
+    if (guard->has_destructor) return guard->handles == 0 ? retire(call, guard) : void();
     if (!session_.inspections.keep(guard)) session_.reporter.report_gap(Gap::released_before_wait);
   }
 
@@ -129,10 +136,12 @@ class GuardZones final : public Observer {
   }
 
   /// With the lock.
-  std::optional<ZoneBudget::Grant> grant_for(const Context& context, std::size_t size, bool with_front) {
-    const std::optional<ZoneBudget::Grant> grant = guards_.budget.take(context, size, with_front);
+  std::optional<ZoneBudget::Grant> grant_for(const Context& context, std::size_t size, bool with_front,
+                                             bool as_sub_buffer = false) {
+    const std::optional<ZoneBudget::Grant> grant = guards_.budget.take(context, size, with_front, as_sub_buffer);
     if (!grant) session_.reporter.report_gap(Gap::guards_lacked_memory);
-    if (grant && (grant->zones.behind < usual_zone || (with_front && grant->zones.front < usual_zone)))
+    if (grant &&
+        (grant->zones.behind < usual_zone || (with_front && !grant->enlarged && grant->zones.front < usual_zone)))
       session_.reporter.report_gap(Gap::small_zones);
     return grant;
   }
@@ -161,12 +170,17 @@ class GuardZones final : public Observer {
     {
       const Session::Lock lock(session_);
       paddings_[device.number] = *padding;
-      if (padding != Padding::none) grant = grant_for(*context, wanted.size, padding != Padding::zone_behind);
+      if (padding != Padding::none)
+        grant = grant_for(*context, wanted.size, padding != Padding::zone_behind, padding != Padding::host_memory);
     }
     if (!grant) return padding == Padding::none && without_guard(Gap::guards_ineffective);
     cl_mem handle = nullptr;
+    if (grant->enlarged) padding = Padding::enlarged;
+    // The host could not reach the zone of an enlarged buffer with such flags.
     std::shared_ptr<PaddedMemory> memory =
-        PaddedMemory::make(session_, *context, *padding, wanted, grant->zones, handle);
+        grant->enlarged && (wanted.flags & host_access_flags) != 0
+            ? nullptr
+            : PaddedMemory::make(session_, *context, *padding, wanted, grant->zones, handle);
 
     const Session::Lock lock(session_);
     if (!memory) {
@@ -175,6 +189,7 @@ class GuardZones final : public Observer {
       return false;
     }
     if (padding == Padding::zone_behind) session_.reporter.report_gap(Gap::no_zone_before);
+    if (padding == Padding::enlarged) session_.reporter.report_gap(Gap::enlarged_buffers);
     wanted.address = memory->address();
     guards_.add(handle, std::make_shared<Guard>(session_, std::move(memory), *grant));
     call.result = handle;
@@ -185,7 +200,8 @@ class GuardZones final : public Observer {
     const std::shared_ptr<Buffer> parent = call.object<Buffer>();
     std::shared_ptr<PaddedMemory> memory;
     if (const Session::Lock lock(session_); const Guard* guard = guard_of(parent)) memory = guard->memory;
-    if (!memory || memory->whole_buffer() == nullptr || parent->kind != Buffer::Kind::buffer) return false;
+    if (!memory || memory->whole_buffer() == nullptr || memory->is_enlarged() || parent->kind != Buffer::Kind::buffer)
+      return false;
     call.code = CL_INVALID_VALUE;
     if (!fits_parent(*parent, wanted)) return true;
     const cl_buffer_region region{memory->front + wanted.region->origin, wanted.region->size};
@@ -206,7 +222,7 @@ class GuardZones final : public Observer {
       parent = session_.tracker.find(description.buffer);
       const Guard* guard = guard_of(parent);
       if (guard == nullptr || guard->memory->whole_buffer() == nullptr || guard->memory->front != 0 ||
-          parent->kind != Buffer::Kind::buffer)
+          guard->memory->is_enlarged() || parent->kind != Buffer::Kind::buffer)
         return false;
       // The driver must refuse an image that fits only with the zone.
       if (bytes_of(wanted) > parent->size) return false;

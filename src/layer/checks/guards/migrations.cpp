@@ -3,11 +3,7 @@
 namespace cldiag::layer {
 namespace {
 
-/// NVIDIA's driver crashes, or gives stale data, if a sub-buffer is used while its parent has been migrated to the
-/// host. It may also crash if a sub-buffer itself is migrated, which frees no memory there.
-bool mishandles_sub_buffers(const Context& context) {
-  return vendor_with(context.devices.front()->vendor) == Vendor::nvidia;
-}
+bool can_move(const Guard& guard) { return guard.grant.immovable == 0; }
 
 }  // namespace
 
@@ -18,38 +14,23 @@ std::shared_ptr<Guard> Migrations::guard_in_larger(const Object* object) const {
 
 void Migrations::before_call(Call& call) {
   if (!call.enqueues() || !call.queue) return;
-  std::vector<std::shared_ptr<Guard>> returning;
   const auto note_use = [&](const std::shared_ptr<Buffer>& buffer) {
     const std::shared_ptr<Guard> guard = guard_in_larger(buffer.get());
     if (!guard) return;
     guard->was_used = true;
-    if (std::exchange(guard->on_host, false) && mishandles_sub_buffers(*buffer->context)) returning.push_back(guard);
+    guard->on_host = false;
   };
   if (call.launch) std::ranges::for_each(call.kernel->buffers, note_use);
   if (const Transfer* transfer = call.get<Transfer>())
     std::ranges::for_each(transfer->uses, note_use, &MemoryUse::buffer);
   if (const Unmap* unmap = call.get<Unmap>()) note_use(unmap->object);
-  if (!returning.empty()) session_.defer([this, &call, returning] { bring_back(call, returning); });
 
   const Migrate* wanted = call.get<Migrate>();
   if (wanted == nullptr || (wanted->flags & CL_MIGRATE_MEM_OBJECT_HOST) == 0) return;
   for (cl_mem handle : wanted->objects) {
     const std::shared_ptr<Guard> guard = guard_in_larger(session_.tracker.find(handle).get());
-    if (guard && !guard->on_host) guard->save_zones_before(call);
+    if (guard && can_move(*guard) && !guard->on_host) guard->save_zones_before(call);
   }
-}
-
-void Migrations::bring_back(Call& call, const std::vector<std::shared_ptr<Guard>>& guards) {
-  std::vector<cl_mem> wholes(guards.size());
-  std::ranges::transform(guards, wholes.begin(), [](const auto& guard) { return guard->memory->whole_buffer(); });
-  const std::vector<cl_event> waits = call.all_waits();
-  cl_event moved = nullptr;
-  const cl_int code = session_.driver.clEnqueueMigrateMemObjects(call.queue->get(), static_cast<cl_uint>(wholes.size()),
-                                                                 wholes.data(), 0, static_cast<cl_uint>(waits.size()),
-                                                                 waits.empty() ? nullptr : waits.data(), &moved);
-  if (code == CL_SUCCESS) call.extra_wait = own(session_, moved);
-  const Session::Lock lock(session_);
-  for (const std::shared_ptr<Guard>& guard : guards) guard->on_host = code != CL_SUCCESS;
 }
 
 bool Migrations::perform(Call& call, const Migrate& wanted) {
@@ -65,9 +46,9 @@ bool Migrations::perform(Call& call, const Migrate& wanted) {
       buffer = session_.tracker.find(object);
       guard = guard_in_larger(buffer.get());
     }
-    if (guard && !buffer->parent) {
+    if (guard && can_move(*guard) && !buffer->parent) {
       object = moved.emplace_back(guard)->memory->whole_buffer();
-    } else if (guard && mishandles_sub_buffers(*buffer->context)) {
+    } else if (guard && !can_move(*guard)) {
       // An empty buffer in its place gives the call its usual checks and its event.
       if (cl_mem empty = session_.driver.clCreateBuffer(buffer->context->get(), 0, 1, nullptr, nullptr))
         object = stand_ins.emplace_back(own(session_, empty)).get();
@@ -96,8 +77,8 @@ bool Migrations::evict_unused(Context& context) {
     if (!session_.may_await_commands()) return false;
     for (const auto& [handle, guard] : guards_.all()) {
       const std::shared_ptr<Buffer> buffer = session_.tracker.find(static_cast<cl_mem>(const_cast<void*>(handle)));
-      if (guard_in_larger(buffer.get()) && buffer->context.get() == &context && !guard->was_used &&
-          !std::exchange(guard->on_host, true))
+      if (guard_in_larger(buffer.get()) && buffer->context.get() == &context && !guard->was_used && can_move(*guard) &&
+          guard->handles == 1 && !std::exchange(guard->on_host, true))
         unused.push_back(guard);
     }
   }

@@ -5,6 +5,7 @@
 namespace cldiag::layer {
 
 /// A buffer that lies in a larger one leaves the device only if that larger one does, so that is what is migrated.
+/// Where the driver cannot do that, the few and small buffers that are sub-buffers stay where they are.
 class Migrations {
  public:
   Migrations(Session& session, const GuardTable& guards) : session_(session), guards_(guards) {}
@@ -20,7 +21,6 @@ class Migrations {
  private:
   /// Null unless the object lies in a larger buffer.
   std::shared_ptr<Guard> guard_in_larger(const Object* object) const;
-  void bring_back(Call& call, const std::vector<std::shared_ptr<Guard>>& guards);
 
   Session& session_;
   const GuardTable& guards_;

@@ -68,22 +68,28 @@ class InHostMemory final : public PaddedMemory {
 
 class InLargerBuffer final : public PaddedMemory {
  public:
-  using PaddedMemory::PaddedMemory;
+  InLargerBuffer(std::size_t bytes, ZoneSizes zones, bool enlarged)
+      : PaddedMemory(bytes, zones.front, zones.behind), enlarged_(enlarged) {}
 
   static std::shared_ptr<PaddedMemory> make(Session& session, const Context& context, const CreateBuffer& wanted,
-                                            ZoneSizes zones, cl_mem& buffer) {
+                                            ZoneSizes zones, bool enlarged, cl_mem& buffer) {
     const Driver& driver = session.driver;
     const auto [front, zone] = zones;
-    const auto made = std::make_shared<InLargerBuffer>(wanted.size, front, zone);
+    const auto made = std::make_shared<InLargerBuffer>(wanted.size, zones, enlarged);
     made->queue_ = session.own_queue(context, *context.devices.front());
     if (!made->queue_ || driver.clCreateSubBuffer == nullptr) return nullptr;
-    const cl_mem_flags flags = CL_MEM_READ_WRITE | (wanted.flags & CL_MEM_ALLOC_HOST_PTR);
+    const cl_mem_flags flags = enlarged ? wanted.flags & ~cl_mem_flags{CL_MEM_COPY_HOST_PTR}
+                                        : CL_MEM_READ_WRITE | (wanted.flags & CL_MEM_ALLOC_HOST_PTR);
     made->whole_ =
         own(session, driver.clCreateBuffer(context.get(), flags, front + wanted.size + zone, nullptr, nullptr));
     if (!made->whole_) return nullptr;
     const bool copied =
         wanted.host == nullptr || made->queue_->write(made->whole_.get(), front, wanted.size, wanted.host);
     if (!made->write_zones(made->pattern()) || !copied) return nullptr;
+    if (enlarged) {
+      buffer = driver.clRetainMemObject(made->whole_.get()) == CL_SUCCESS ? made->whole_.get() : nullptr;
+      return buffer != nullptr ? made : nullptr;
+    }
     const cl_buffer_region middle{front, wanted.size};
     buffer = driver.clCreateSubBuffer(made->whole_.get(), wanted.flags & ~host_pointer_flags,
                                       CL_BUFFER_CREATE_TYPE_REGION, &middle, nullptr);
@@ -92,6 +98,8 @@ class InLargerBuffer final : public PaddedMemory {
 
   cl_mem whole_buffer() const override { return whole_.get(); }
   bool needs_commands() const override { return true; }
+  bool is_enlarged() const override { return enlarged_; }
+  bool holds_reference() const override { return enlarged_; }
 
   bool save_zones(const Call& call) override {
     const Driver& driver = whole_.get_deleter().session->driver;
@@ -125,6 +133,7 @@ class InLargerBuffer final : public PaddedMemory {
 
   std::shared_ptr<OwnQueue> queue_;
   Owned<cl_mem> whole_;
+  bool enlarged_;
 };
 
 class BehindBlock final : public PaddedMemory {
@@ -196,7 +205,7 @@ bool is_in_hosts_reach(const DeviceInfo& device, const AllocateShared& block) {
 std::shared_ptr<PaddedMemory> PaddedMemory::make(Session& session, const Context& context, Padding padding,
                                                  const CreateBuffer& wanted, ZoneSizes zones, cl_mem& buffer) {
   if (padding == Padding::host_memory) return InHostMemory::make(session, context, wanted, zones, buffer);
-  return InLargerBuffer::make(session, context, wanted, zones, buffer);
+  return InLargerBuffer::make(session, context, wanted, zones, padding == Padding::enlarged, buffer);
 }
 
 std::shared_ptr<PaddedMemory> PaddedMemory::behind_block(Session& session, const Buffer& block,

@@ -11,6 +11,7 @@ enum class Padding : std::uint8_t {
   host_memory,  ///< A CPU driver works in memory that the layer has allocated, with CL_MEM_USE_HOST_PTR.
   sub_buffer,   ///< The program's buffer is a sub-buffer in the middle of a larger one.
   zone_behind,  ///< It is a sub-buffer at the start of a larger one, and has no zone before it.
+  enlarged,     ///< It is itself larger than the program asked for, and has no zone before it.
 };
 
 /// The offsets, from the buffer's start, of the first and the last changed byte of a zone.
@@ -22,8 +23,9 @@ bool keep_until_destroyed(const Driver& driver, cl_mem buffer, std::shared_ptr<c
 /// Whether the host can reach the zone of such a block of shared memory without a command.
 bool is_in_hosts_reach(const DeviceInfo& device, const AllocateShared& block);
 
-/// The memory of one buffer, between two guard zones that hold a pattern. Either way the program gets a real buffer of
-/// the size that it asked for, so the driver itself checks every transfer. Called without the session's lock.
+/// The memory of one buffer, between two guard zones that hold a pattern. Unless it is enlarged, the program gets a
+/// real buffer of the size that it asked for, so the driver itself checks every transfer. Called without the session's
+/// lock.
 class PaddedMemory {
  public:
   /// Makes the program's buffer too, and leaves it in `buffer`. Null if memory is short.
@@ -53,6 +55,8 @@ class PaddedMemory {
   virtual std::uintptr_t address() const { return 0; }
   /// Sub-buffers do not nest, so those of a sub-buffer have to be cut from this one. Null where there is no such need.
   virtual cl_mem whole_buffer() const { return nullptr; }
+  /// The whole buffer is the program's own.
+  virtual bool is_enlarged() const { return false; }
   /// Whether the driver's count of references to the buffer includes one that the program did not make.
   virtual bool holds_reference() const { return false; }
 
