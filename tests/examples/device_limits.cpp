@@ -140,7 +140,7 @@ void large_buffer(const Program& p, const Numbers& given) {
   }
   cl_mem other = p.holding(Numbers(64));
   for (const std::size_t offset : {size - 1020, size - 1024}) {
-    const cl_buffer_region region{size - 1024, 1024 + offset % 1024};
+    const cl_buffer_region region{size - 1024 + 4096 * (offset % 1024), 1024};
     std::array<cl_int, 2> codes{};
     void* mapped =
         clEnqueueMapBuffer(p.queue, buffer, CL_TRUE, CL_MAP_READ, offset, 1024, 0, nullptr, nullptr, codes.data());

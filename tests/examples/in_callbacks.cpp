@@ -320,7 +320,7 @@ void overrun(Program& p) {
 
 int main(int argc, char** argv) {
   std::thread([] {
-    std::this_thread::sleep_for(std::chrono::seconds(getenv("STUCK") ? 8 : 120));
+    std::this_thread::sleep_for(120s);
     std::fprintf(stderr, "Stuck after a callback's %s\n", last_call.load());
     std::fflush(stdout);
     std::_Exit(9);

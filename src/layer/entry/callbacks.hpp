@@ -17,8 +17,11 @@ void chain_callback(Session& session, ContextCallback& callback, void*& user_dat
 
 class InCallback {
  public:
-  InCallback() : before_(std::exchange(platform::this_thread().in_callback, true)) {}
-  ~InCallback() { platform::this_thread().in_callback = before_; }
+  InCallback() : before_(std::exchange(platform::this_thread().in_callback, true)) { ++running_callbacks; }
+  ~InCallback() {
+    --running_callbacks;
+    platform::this_thread().in_callback = before_;
+  }
   InCallback(const InCallback&) = delete;
   InCallback& operator=(const InCallback&) = delete;
 

@@ -137,19 +137,7 @@ Result forward(Session& session, Result (*to_driver)(Arguments...), Arguments...
   if constexpr (constexpr std::size_t size = size_of_shared_block(function); size > 0) {
     if (const AllocateShared* wanted = call.get<AllocateShared>()) std::get<size>(given) += wanted->extra_bytes;
   }
-  bool performed = false;
-  if constexpr (function == Function::clSVMFree || function == Function::clMemFreeINTEL) {
-    if (const FreeShared* freed = call.get<FreeShared>(); freed != nullptr && freed->first) {
-      session.contain([&] {
-        session.defer_blocking([first = freed->first, to_driver, given] {
-          first();
-          std::apply(to_driver, given);
-        });
-        performed = true;
-      });
-    }
-  }
-  if (!performed && !session.perform(call)) {
+  if (!session.perform(call)) {
     call_driver(session, call, to_driver, given);
     if ((call.code != CL_SUCCESS || function == Function::clSVMAlloc) && session.give_way(call))
       call_driver(session, call, to_driver, given);

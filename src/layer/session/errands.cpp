@@ -27,6 +27,9 @@ void Errands::run(State& state) {
         idle = 0;
       }
     }
+    // A driver may hold a lock while it waits for its callback's thread, and the callback may need that lock next.
+    for (const double until = now_seconds() + 1; work && running_callbacks > 0 && now_seconds() < until;)
+      std::this_thread::sleep_for(1ms);
     work ? work() : std::this_thread::sleep_for(1ms);
   }
 }
@@ -54,6 +57,9 @@ void Errands::close() {
   state_->closed = true;
 }
 
-void Errands::forget() { state_ = new State; }
+void Errands::forget() {
+  state_ = new State;
+  running_callbacks = 0;
+}
 
 }  // namespace cldiag::layer

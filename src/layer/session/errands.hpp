@@ -1,5 +1,6 @@
 #pragma once
 
+#include <atomic>
 #include <deque>
 #include <functional>
 #include <memory>
@@ -10,6 +11,8 @@ namespace cldiag::layer {
 /// Whether this thread may wait for the driver. In a callback it may not: the driver's thread, or a lock that it holds,
 /// may be just what the awaited command needs.
 bool may_block();
+
+inline std::atomic<int> running_callbacks{0};
 
 /// Work that a callback may not do itself. It runs in order on a thread of the layer, which lives while there is some.
 class Errands {

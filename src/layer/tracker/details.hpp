@@ -42,8 +42,6 @@ struct AllocateShared {
 struct FreeShared {
   std::vector<const void*> pointers;
   bool waits = false;  ///< The block is freed only after the commands that use it.
-  /// In a callback, an observer may need this done first. It and the driver's call then run on a thread of the layer.
-  std::function<void()> first;
 };
 
 struct Query {

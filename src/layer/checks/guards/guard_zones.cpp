@@ -100,6 +100,7 @@ class GuardZones final : public Observer {
     if (const Unmap* unmap = call.get<Unmap>()) note_unmapped(call, *unmap);
     if (call.launch) note_launch(call, *call.kernel);
     if (const Query* query = call.get<Query>(); query != nullptr && query->value != nullptr) {
+      migrations_.correct_answer(call, *query);
       const std::shared_ptr<Buffer> buffer =
           query->shared_pointer != nullptr ? session_.tracker.block_at(query->shared_pointer) : call.object<Buffer>();
       const Guard* guard = guard_of(buffer);
@@ -113,15 +114,16 @@ class GuardZones final : public Observer {
     }
   }
 
-  void before_release(Call& call, Object& object) override {
+  void before_release(Call& /*call*/, Object& object) override {
+    if (object.type == ObjectType::event) return migrations_.forget(object);
     parents_.note_release(object.handle);
     const std::shared_ptr<Guard> guard = guards_.remove(object);
     if (!guard) return;
     const auto& buffer = static_cast<const Buffer&>(object);
-    if (buffer.kind == Buffer::Kind::shared_block) return retire(call, guard);
+    if (buffer.kind == Buffer::Kind::shared_block) return retire(guard);
     // To keep an enlarged buffer for a later look would hold back the program's callback.
     guard->has_destructor = guard->has_destructor || (guard->memory->is_enlarged() && buffer.has_destructor);
-    if (guard->has_destructor) return guard->handles == 0 ? retire(call, guard) : void();
+    if (guard->has_destructor) return guard->handles == 0 ? retire(guard) : void();
     if (!session_.inspections.keep(guard)) session_.reporter.report_gap(Gap::released_before_wait);
   }
 
@@ -262,22 +264,19 @@ class GuardZones final : public Observer {
     });
   }
 
-  /// Nothing can keep a block alive, so this is the last chance to look at its zone.
-  void retire(Call& call, const std::shared_ptr<Guard>& guard) {
-    const bool needs_commands = guard->memory->needs_commands();
-    const bool is_put_off = needs_commands && !may_block() &&
-                            (call.function == Function::clSVMFree || call.function == Function::clMemFreeINTEL);
+  /// The last chance to look at the zone of memory that the layer cannot keep alive. A callback's free is not put
+  /// off for that, since the driver would then see the program's calls in another order.
+  void retire(const std::shared_ptr<Guard>& guard) {
     const bool readable =
         session_.device_usable() && !guard->is_out_of_reach(true) &&
-        (!needs_commands || ((may_block() || is_put_off) && !session_.tracker.has_unset_user_event()));
+        (!guard->memory->needs_commands() || (may_block() && !session_.tracker.has_unset_user_event()));
     const bool waiting = guard->is_waiting();
     const bool due = waiting && session_.inspections.take_now(*guard) && readable;
     if (waiting && !due) session_.reporter.report_gap(Gap::released_before_wait);
-    const auto look = [guard, due] {
+    session_.defer([guard, due] {
       if (due) guard->inspect();
       guard->memory->retire();
-    };
-    is_put_off ? void(call.get<FreeShared>()->first = look) : session_.defer(look);
+    });
   }
 
   void note_created(const Buffer& buffer) {

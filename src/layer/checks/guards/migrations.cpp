@@ -34,40 +34,43 @@ void Migrations::before_call(Call& call) {
 }
 
 bool Migrations::perform(Call& call, const Migrate& wanted) {
-  if (!call.queue || call.malformed_wait_list) return false;
-  std::vector<cl_mem> objects(wanted.objects.begin(), wanted.objects.end());
+  constexpr cl_mem_migration_flags forgets = CL_MIGRATE_MEM_OBJECT_CONTENT_UNDEFINED;
+  if (!call.queue || call.malformed_wait_list || (wanted.flags & ~(CL_MIGRATE_MEM_OBJECT_HOST | forgets)) != 0)
+    return false;
+  std::vector<cl_mem> objects;
   std::vector<std::shared_ptr<Guard>> moved;
-  std::vector<Owned<cl_mem>> stand_ins;
-  for (cl_mem& object : objects) {
-    std::shared_ptr<Buffer> buffer;
-    std::shared_ptr<Guard> guard;
-    {
-      const Session::Lock lock(session_);
-      buffer = session_.tracker.find(object);
-      guard = guard_in_larger(buffer.get());
-    }
-    if (guard && can_move(*guard) && !buffer->parent) {
-      object = moved.emplace_back(guard)->memory->whole_buffer();
-    } else if (guard && !can_move(*guard)) {
-      // An empty buffer in its place gives the call its usual checks and its event.
-      if (cl_mem empty = session_.driver.clCreateBuffer(buffer->context->get(), 0, 1, nullptr, nullptr))
-        object = stand_ins.emplace_back(own(session_, empty)).get();
-    }
+  for (cl_mem object : wanted.objects) {
+    const Session::Lock lock(session_);
+    const std::shared_ptr<Buffer> buffer = session_.tracker.find(object);
+    const std::shared_ptr<Guard> guard = guard_in_larger(buffer.get());
+    // What the driver would refuse must reach it unchanged.
+    if (guard && buffer->context != call.queue->context) return false;
+    if (guard && !can_move(*guard)) continue;
+    objects.push_back(guard && !buffer->parent ? moved.emplace_back(guard)->memory->whole_buffer() : object);
   }
-  if (moved.empty() && stand_ins.empty()) return false;
+  if (moved.empty() && objects.size() == wanted.objects.size()) return false;
+  const Driver& driver = session_.driver;
+  const auto waits = static_cast<cl_uint>(call.wait_list.size());
+  const cl_event* const list = waits == 0 ? nullptr : call.wait_list.data();
   // The zones have to keep their content.
-  const cl_mem_migration_flags flags = wanted.flags & ~cl_mem_migration_flags{CL_MIGRATE_MEM_OBJECT_CONTENT_UNDEFINED};
-  call.code = session_.driver.clEnqueueMigrateMemObjects(
-      call.queue->get(), static_cast<cl_uint>(objects.size()), objects.data(), flags,
-      static_cast<cl_uint>(call.wait_list.size()), call.wait_list.empty() ? nullptr : call.wait_list.data(),
-      call.driver_event());
+  call.code = objects.empty() ? driver.clEnqueueMarkerWithWaitList(call.queue->get(), waits, list, call.driver_event())
+                              : driver.clEnqueueMigrateMemObjects(
+                                    call.queue->get(), static_cast<cl_uint>(objects.size()), objects.data(),
+                                    wanted.flags & ~forgets, waits, list, call.driver_event());
   if (call.code != CL_SUCCESS) return false;
   const Session::Lock lock(session_);
+  if (objects.empty() && call.event != nullptr) markers_.insert(*call.event);
   for (const std::shared_ptr<Guard>& guard : moved) {
     guard->was_used = true;
-    guard->on_host = (flags & CL_MIGRATE_MEM_OBJECT_HOST) != 0;
+    guard->on_host = (wanted.flags & CL_MIGRATE_MEM_OBJECT_HOST) != 0;
   }
   return true;
+}
+
+void Migrations::correct_answer(Call& call, const Query& query) const {
+  if (call.function == Function::clGetEventInfo && query.name == CL_EVENT_COMMAND_TYPE &&
+      markers_.contains(call.handles().front().handle))
+    *static_cast<cl_command_type*>(query.value) = CL_COMMAND_MIGRATE_MEM_OBJECTS;
 }
 
 bool Migrations::evict_unused(Context& context) {

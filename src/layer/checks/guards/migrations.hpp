@@ -12,6 +12,8 @@ class Migrations {
 
   /// With the session's lock.
   void before_call(Call& call);
+  void correct_answer(Call& call, const Query& query) const;
+  void forget(const Object& event) { markers_.erase(event.handle); }
 
   // Without it.
   bool perform(Call& call, const Migrate& wanted);
@@ -24,6 +26,7 @@ class Migrations {
 
   Session& session_;
   const GuardTable& guards_;
+  std::set<const void*> markers_;  ///< The events of those that stand for a migration in which nothing could move.
 };
 
 }  // namespace cldiag::layer

@@ -154,7 +154,7 @@ class BehindBlock final : public PaddedMemory {
 
   void retire() override {
     retired_ = true;
-    // Only a free that a callback has enqueued gets here with no right to wait, and the copy may need that thread.
+    // A callback has no right to wait, and the copy may need its thread.
     for (const double until = now_seconds() + 0.1; users_ > 0 && (may_block() || now_seconds() < until);)
       std::this_thread::yield();
   }
