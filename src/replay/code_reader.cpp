@@ -52,9 +52,9 @@ class CodeReader {
     visit(capture_.kernel);
     for (const CapturedUnit& unit : capture_.program.units) {
       const std::string options = unit.options + capture_.program.link_options;
-      note(Latitude::fast_math, (compares_reals_ || facts_.latitudes.contains(Latitude::rounding)) &&
-                                    contains_any(options, {"-cl-fast-relaxed-math", "-cl-unsafe-math",
-                                                           "-cl-finite-math", "-cl-mad-enable"}));
+      note(Hazard::fast_math, (compares_reals_ || facts_.hazards.contains(Hazard::rounding)) &&
+                                  contains_any(options, {"-cl-fast-relaxed-math", "-cl-unsafe-math", "-cl-finite-math",
+                                                         "-cl-mad-enable"}));
       note_text(unit.source);
     }
     for (const auto& [name, content] : capture_.program.headers) note_text(content);
@@ -63,8 +63,8 @@ class CodeReader {
   }
 
  private:
-  void note(Latitude latitude, bool applies) {
-    if (applies) facts_.latitudes.insert(latitude);
+  void note(Hazard hazard, bool applies) {
+    if (applies) facts_.hazards.insert(hazard);
   }
 
   void note_aliases() {
@@ -79,22 +79,22 @@ class CodeReader {
             !capture_.reach_of(arguments[i]).overlaps(capture_.reach_of(arguments[j])) ||
             (contains(one.qualifiers, "const") && contains(other.qualifiers, "const")))
           continue;
-        note(Latitude::aliased_restrict, contains(one.qualifiers + other.qualifiers, "restrict"));
-        note(Latitude::pointer_cast, one.type != other.type);
+        note(Hazard::aliased_restrict, contains(one.qualifiers + other.qualifiers, "restrict"));
+        note(Hazard::pointer_cast, one.type != other.type);
       }
     }
   }
 
   /// None of these leaves a trace in the code of a recent Clang.
   void note_text(const std::string& source) {
-    note(Latitude::pointer_cast,
+    note(Hazard::pointer_cast,
          compound_types_.contains("int3") && contains_any(source, {"as_float4", "as_int4", "as_uint4"}));
-    note(Latitude::unset_part, leaves_compound_unset(source));
-    note(Latitude::pointer_cast, contains_any(replaced(source, " ", ""), {"*)", "*const)", "*restrict)"}));
+    note(Hazard::unset_part, leaves_compound_unset(source));
+    note(Hazard::pointer_cast, contains_any(replaced(source, " ", ""), {"*)", "*const)", "*restrict)"}));
     for (const std::string& line : words(source, '\n')) {
-      note(Latitude::device_macro, line.starts_with('#') && contains(line.substr(0, line.find_first_of("(_")), "if") &&
-                                       !contains(line, "define ") &&
-                                       contains_any(line, {" cl_", "(cl_", " __", "(__", "FP_FAST"}));
+      note(Hazard::device_macro, line.starts_with('#') && contains(line.substr(0, line.find_first_of("(_")), "if") &&
+                                     !contains(line, "define ") &&
+                                     contains_any(line, {" cl_", "(cl_", " __", "(__", "FP_FAST"}));
     }
   }
 
@@ -107,20 +107,20 @@ class CodeReader {
       const std::string padded = other + " ";
       return &other != &line && contains_any(padded, {result + " ", result + ",", result + ")"});
     };
-    note(Latitude::atomic_order,
+    note(Hazard::atomic_order,
          name.starts_with("atom") && (contains_any(name, {"xchg", "exchange", "store"}) ||
                                       (!result.empty() && std::any_of(body.begin(), body.end(), uses_result))));
-    note(Latitude::native_function,
+    note(Hazard::native_function,
          name.starts_with("native_") || name.starts_with("half_") || name.starts_with("fast_"));
-    note(Latitude::group_copy, name.starts_with("async_work_group"));
-    note(Latitude::sub_group, contains(name, "sub_group"));
-    note(Latitude::group_size, capture_.local_size.empty() && contains_any(name, {"get_local_", "_group", "barrier"}));
-    note(Latitude::image_filter, name.starts_with("read_imagef") || name.starts_with("read_imageh"));
-    note(Latitude::signed_overflow, contains_any(name, {"mul24", "mad24"}));
+    note(Hazard::group_copy, name.starts_with("async_work_group"));
+    note(Hazard::sub_group, contains(name, "sub_group"));
+    note(Hazard::group_size, capture_.local_size.empty() && contains_any(name, {"get_local_", "_group", "barrier"}));
+    note(Hazard::image_filter, name.starts_with("read_imagef") || name.starts_with("read_imageh"));
+    note(Hazard::signed_overflow, contains_any(name, {"mul24", "mad24"}));
     const bool has_reals = contains_any(line, {"float", "double", "half "});
-    note(Latitude::conversion, has_reals && name.starts_with("convert_") &&
-                                   !contains_any(name, {"_sat", "convert_float", "convert_double", "convert_half"}));
-    note(Latitude::rounding,
+    note(Hazard::conversion, has_reals && name.starts_with("convert_") &&
+                                 !contains_any(name, {"_sat", "convert_float", "convert_double", "convert_half"}));
+    note(Hazard::rounding,
          has_reals && !contains_any(name, {"vload", "vstore", "shuffle", "select", "async_", "llvm.mem"}));
   }
 
@@ -150,10 +150,10 @@ class CodeReader {
 
   void note_head(std::string_view head) {
     const std::string_view result = head.substr(0, head.find(" @"));
-    note(Latitude::returned_pointer, contains_any(result, {"*", " ptr"}) &&
-                                         !contains_any(result, {"addrspace(1)", "addrspace(2)", "addrspace(3)"}));
+    note(Hazard::returned_pointer, contains_any(result, {"*", " ptr"}) &&
+                                       !contains_any(result, {"addrspace(1)", "addrspace(2)", "addrspace(3)"}));
     for (const std::string& parameter : split(head, ','))
-      note(Latitude::promise, contains(parameter, " noalias ") && !contains(parameter, " sret"));
+      note(Hazard::promise, contains(parameter, " noalias ") && !contains(parameter, " sret"));
   }
 
   void visit(const std::string& function) {
@@ -166,16 +166,16 @@ class CodeReader {
       if (!line.starts_with(' ')) labels.insert("%" + line.substr(0, line.find(':')));
       for (const std::string& word : line.starts_with("  br ") ? words(replaced(line, ",", ""), ' ') : Lines{})
         facts_.has_loop = facts_.has_loop || labels.contains(word);
-      note(Latitude::signed_overflow, contains(line, " nsw "));
-      note(Latitude::division, contains_any(line, {" sdiv ", " udiv ", " srem ", " urem "}) &&
-                                   (last.starts_with('%') || is_among(last, {"0", "-1", "zeroinitializer"})));
-      note(Latitude::conversion, contains_any(line, {" fptosi ", " fptoui "}));
-      note(Latitude::rounding, contains_any(line, {" fadd ", " fsub ", " fmul ", " fdiv "}));
+      note(Hazard::signed_overflow, contains(line, " nsw "));
+      note(Hazard::division, contains_any(line, {" sdiv ", " udiv ", " srem ", " urem "}) &&
+                                 (last.starts_with('%') || is_among(last, {"0", "-1", "zeroinitializer"})));
+      note(Hazard::conversion, contains_any(line, {" fptosi ", " fptoui "}));
+      note(Hazard::rounding, contains_any(line, {" fadd ", " fsub ", " fmul ", " fdiv "}));
       compares_reals_ = compares_reals_ || contains(line, " fcmp ");
-      note(Latitude::promise, trim(line) == "unreachable" || contains(line, "@llvm.assume"));
+      note(Hazard::promise, trim(line) == "unreachable" || contains(line, "@llvm.assume"));
       if (contains(line, " = alloca ")) note_variable(line);
-      note(Latitude::address, contains(line, " ptrtoint "));
-      note(Latitude::shared_flag, contains(line, " load volatile ") && contains(line, "addrspace("));
+      note(Hazard::address, contains(line, " ptrtoint "));
+      note(Hazard::shared_flag, contains(line, " load volatile ") && contains(line, "addrspace("));
       if (contains(line, " call ")) note_call(line, body);
     }
   }

@@ -166,7 +166,7 @@ class Trial {
         !failing_.device.is_cpu() && failing_.evidence.seconds_to_failure.value_or(0) >= shortest_watchdog)
       return give_up("The launch ran long enough for a watchdog to end it.",
                      "To see this device's limit, run: cldiag run long-kernel", Cause::watchdog_timeout);
-    weigh_latitudes();
+    weigh_hazards();
   }
 
   /// Without the optimiser, signed arithmetic wraps on every known device.
@@ -178,34 +178,34 @@ class Trial {
            !first_difference(evaluation_.capture, *reference->outputs, *plain->outputs, evaluation_.tolerance);
   }
 
-  bool explains(Latitude latitude) const {
-    if (latitude == Latitude::signed_overflow) return needs_optimiser();
-    if (is_among(latitude, std::array{Latitude::device_macro, Latitude::aliased_restrict, Latitude::promise,
-                                      Latitude::unset_part, Latitude::returned_pointer, Latitude::group_copy}))
+  bool explains(Hazard hazard) const {
+    if (hazard == Hazard::signed_overflow) return needs_optimiser();
+    if (is_among(hazard, std::array{Hazard::device_macro, Hazard::aliased_restrict, Hazard::promise, Hazard::unset_part,
+                                    Hazard::returned_pointer, Hazard::group_copy}))
       return true;
-    return !failing_.failed() || failing_.outcome == Outcome::hang || latitude == Latitude::division ||
-           latitude == Latitude::conversion;
+    return !failing_.failed() || failing_.outcome == Outcome::hang || hazard == Hazard::division ||
+           hazard == Hazard::conversion;
   }
 
-  void weigh_latitudes() {
+  void weigh_hazards() {
     if (!evaluation_.facts)
       return doubt("Clang could not read the kernel, so it may do something that allows different results.");
     Lines doubts;
     Lines licences;
-    for (const Latitude latitude : evaluation_.facts->latitudes) {
-      if (explains(latitude))
-        (latitude >= Latitude::fast_math && verdict_.difference ? licences : doubts).emplace_back(name_of(latitude));
+    for (const Hazard hazard : evaluation_.facts->hazards) {
+      if (explains(hazard))
+        (hazard >= Hazard::fast_math && verdict_.difference ? licences : doubts).emplace_back(name_of(hazard));
     }
     if (!licences.empty())
       return give_up(
           text("The specification allows the difference, since the kernel uses {}.", join(licences, "; and ")),
           text("Take that out of the capture's source or options and replay it again{}.",
-               evaluation_.facts->latitudes.contains(Latitude::rounding) ? ", or raise --tolerance" : ""));
+               evaluation_.facts->hazards.contains(Hazard::rounding) ? ", or raise --tolerance" : ""));
     if (verdict_.difference && verdict_.difference->in_bytes)
       return give_up(
           "cldiag compares a struct byte for byte, so the difference may be padding or the rounding of a member.",
           "If that byte is of a member that is wrong, have the kernel store the member in a buffer of its own type.");
-    if (verdict_.difference && evaluation_.facts->latitudes.contains(Latitude::rounding) &&
+    if (verdict_.difference && evaluation_.facts->hazards.contains(Hazard::rounding) &&
         is_residue(*verdict_.difference))
       return give_up("Both values are almost 0, as the rounding errors of a sum that cancels are.",
                      "If the difference matters, have the kernel store the terms of that sum.");

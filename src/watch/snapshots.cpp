@@ -15,9 +15,9 @@
 namespace cldiag {
 namespace {
 
-using protocol::CaptureObstacle;
+using protocol::CaptureSkipReason;
 
-std::string capture_obstacle_text(const protocol::Snapshot& snapshot, std::uint64_t limit) {
+std::string capture_skip_reason_text(const protocol::Snapshot& snapshot, std::uint64_t limit) {
   constexpr auto reasons = name_list(
       "the driver did not hand over its data", "", "the disk has no room for its data",
       "one of its arguments was never set", "one of its buffers had been released",
@@ -26,8 +26,8 @@ std::string capture_obstacle_text(const protocol::Snapshot& snapshot, std::uint6
       "it has a pipe, a queue or another object that cldiag cannot copy",
       "its program has neither a source nor a binary",
       "one of its memory objects may hold other memory of the process, which cldiag had no safe moment to clear");
-  if (snapshot.obstacle != CaptureObstacle::too_large)
-    return std::string(reasons.at(static_cast<std::size_t>(snapshot.obstacle)));
+  if (snapshot.skip_reason != CaptureSkipReason::too_large)
+    return std::string(reasons.at(static_cast<std::size_t>(snapshot.skip_reason)));
   return text("its {} of data did not fit within --capture-limit, which is {}",
               bytes_text(static_cast<double>(snapshot.capture.data_bytes())), bytes_text(static_cast<double>(limit)));
 }
@@ -61,18 +61,18 @@ class SnapshotReader {
 
   /// False if it is not all there.
   bool read_data() {
-    if (!snapshot || snapshot->obstacle != CaptureObstacle::none || head_.inputs_arrived == 0) return false;
+    if (!snapshot || snapshot->skip_reason != CaptureSkipReason::none || head_.inputs_arrived == 0) return false;
     IntervalSet blocks;
     for (const Interval& block : snapshot->shared_blocks) blocks.add(block);
     for (CapturedMemory& object : snapshot->capture.memory) {
       if (!object.parent && (object.input = next(object.bytes)).size() != object.bytes) return false;
       if (!snapshot->has_unmarked_memory) drop_ranges_with_data(object);
-      if (holds_address(object.input, blocks)) snapshot->obstacle = CaptureObstacle::inner_pointers;
+      if (holds_address(object.input, blocks)) snapshot->skip_reason = CaptureSkipReason::inner_pointers;
     }
     for (CapturedMemory& object : snapshot->capture.memory) {
       if (!object.parent && head_.outputs_arrived != 0) object.output = next(object.bytes);
     }
-    return snapshot->obstacle == CaptureObstacle::none;
+    return snapshot->skip_reason == CaptureSkipReason::none;
   }
 
   std::optional<protocol::Snapshot> snapshot;
@@ -90,8 +90,8 @@ class SnapshotReader {
 
 /// The report of the run matters more than the capture, so nothing is thrown.
 std::string read_or_say_why_not(SnapshotReader& reader, const protocol::Snapshot& snapshot, std::uint64_t limit) try {
-  if (snapshot.obstacle == CaptureObstacle::none) capture::require_within_limits(snapshot.capture);
-  return reader.read_data() ? "" : capture_obstacle_text(snapshot, limit);
+  if (snapshot.skip_reason == CaptureSkipReason::none) capture::require_within_limits(snapshot.capture);
+  return reader.read_data() ? "" : capture_skip_reason_text(snapshot, limit);
 } catch (const Refusal& refusal) {
   return refusal.what();
 } catch (const std::bad_alloc&) {

@@ -75,8 +75,8 @@ class Supervisor {
   }
 
  private:
-  std::pair<Watched, Lines> read(WatchedProcess& process, const Ending& ending, Inquiries& inquiries) {
-    std::pair<Watched, Lines> known = process.read(ending, channel_, sources_, inquiries);
+  std::pair<Watched, Lines> read(WatchedProcess& process, const Ending& ending, DeferredAnalysis& deferred) {
+    std::pair<Watched, Lines> known = process.read(ending, channel_, sources_, deferred);
     Evidence& evidence = known.first.experiment.evidence;
     evidence.with_sync = settings_.synchronous;
     evidence.with_guards = settings_.guards;
@@ -86,7 +86,7 @@ class Supervisor {
   }
 
   void finish(WatchedProcess& process, const std::optional<os::Exit>& exit, bool interrupted) {
-    auto [watched, questions] = read(process, process.ending(exit, interrupted), inquiries_);
+    auto [watched, questions] = read(process, process.ending(exit, interrupted), deferred_);
     process.free_slot(channel_);
     const std::int64_t id = watched.process.id;
     tally_.add(std::move(watched), questions);
@@ -97,9 +97,9 @@ class Supervisor {
     const std::uint32_t ticket = slot.stopping.asked;
     if (slot.stopping.answered == ticket) return;
     if (!stopped_) {
-      Inquiries inquiries;
-      std::vector<Watched> so_far{read(process, {}, inquiries).first};
-      inquiries.settle([this](const protocol::FootprintRequest& request) { return ask_worker(request); }, 10, so_far);
+      DeferredAnalysis deferred;
+      std::vector<Watched> so_far{read(process, {}, deferred).first};
+      deferred.settle([this](const protocol::FootprintRequest& request) { return ask_worker(request); }, 10, so_far);
       slot.stop = stop_for(findings_of(so_far.front(), settings_.suppressions));
       stopped_ = slot.stop != protocol::Stop::no;
     }
@@ -165,8 +165,8 @@ class Supervisor {
 
   WatchedRun result(double seconds, OutputTail& output) {
     WatchedRun run = tally_.total();
-    inquiries_.settle([this](const protocol::FootprintRequest& request) { return ask_worker(request); },
-                      interrupted_at_ ? 0.3 : 10, run.processes);
+    deferred_.settle([this](const protocol::FootprintRequest& request) { return ask_worker(request); },
+                     interrupted_at_ ? 0.3 : 10, run.processes);
     run.exit = exit_.value_or(os::Exit{});
     run.ended_by_cldiag = ended_at_ || ended_a_process_;
     for (Watched& one : run.processes) {
@@ -206,7 +206,7 @@ class Supervisor {
   os::ProcessTree tree_;
   std::optional<Worker> worker_;
   bool clang_sought_ = false;
-  Inquiries inquiries_;
+  DeferredAnalysis deferred_;
   std::map<std::size_t, WatchedProcess> processes_;  ///< By slot.
   std::optional<os::Exit> exit_;
   std::optional<double> interrupted_at_;

@@ -76,7 +76,7 @@ Ending WatchedProcess::ending(const std::optional<os::Exit>& exit, bool interrup
 }
 
 std::pair<Watched, Lines> WatchedProcess::read(const Ending& ending, const protocol::Channel& channel,
-                                               SourceTree& sources, Inquiries& inquiries) {
+                                               SourceTree& sources, DeferredAnalysis& deferred) {
   log_.drain(slot_.journal);
   Watched watched = read_slot(slot_, log_, ending);
   ProgramFiles programs(channel, slot_);
@@ -89,7 +89,7 @@ std::pair<Watched, Lines> WatchedProcess::read(const Ending& ending, const proto
     sources.locate(fact.place,
                    fact.place.line ? programs.find(program_of_launch[fact.place.launch.value_or(0)]).get() : nullptr,
                    watched.process.command);
-  Lines questions = inquiries.gather(programs, slot_, log_, watched.experiment.evidence);
+  Lines questions = deferred.gather(programs, slot_, log_, watched.experiment.evidence);
   return {std::move(watched), std::move(questions)};
 }
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "watch/inquiries.hpp"
+#include "watch/deferred_analysis.hpp"
 #include "watch/slot_reader.hpp"
 #include "watch/source_tree.hpp"
 
@@ -17,9 +17,9 @@ class WatchedProcess {
   double silence() const { return silence_; }
   /// Whether it has been silent for too long. A driver that is compiling gets ten times as long, and at least 30 s.
   bool is_hung(double timeout);
-  /// What is known of it so far, with the keys of the questions that it adds to the inquiries.
+  /// What is known of it so far, with the keys of the questions that it adds to the deferred analysis.
   std::pair<Watched, Lines> read(const Ending& ending, const protocol::Channel& channel, SourceTree& sources,
-                                 Inquiries& inquiries);
+                                 DeferredAnalysis& deferred);
   /// How it ended, if it has ended now.
   Ending ending(const std::optional<os::Exit>& exit, bool interrupted);
   void free_slot(const protocol::Channel& channel);

@@ -29,16 +29,16 @@ void Worker::start() {
 protocol::Reply Worker::ask(const protocol::Request& request) {
   protocol::Slot& slot = channel_.slots.back();
   const std::string path = channel_.mailbox_file(slot);
-  if (!os::write_in_place(path, protocol::encode(request)).empty()) return protocol::Obstacle{};
+  if (!os::write_in_place(path, protocol::encode(request)).empty()) return protocol::SkipReason{};
   AwakeTimer timer;
   for (const std::uint32_t ticket = ++slot.mailbox.asked; slot.mailbox.answered != ticket; look_after(timer.lap()))
     std::this_thread::sleep_for(std::chrono::milliseconds(1));
   return protocol::decode<protocol::Reply>(os::read_file(path, protocol::largest_message).value_or(""))
-      .value_or(protocol::Obstacle{});
+      .value_or(protocol::SkipReason{});
 }
 
 void Worker::look_after(double elapsed) {
-  using protocol::Obstacle;
+  using protocol::SkipReason;
   for (const std::string& line : words(process_->read(0), '\n')) log::debug(line);
   const auto is_open = [](const protocol::Slot& slot) { return slot.mailbox.taken != slot.mailbox.answered; };
   protocol::Slot* const open = std::find_if(channel_.slots.begin(), channel_.slots.end(), is_open);
@@ -50,10 +50,10 @@ void Worker::look_after(double elapsed) {
   process_.reset();
   for (protocol::Slot& slot : channel_.slots) {
     if (!is_open(slot) && !(crashed && !busy && slot.mailbox.asked != slot.mailbox.answered)) continue;
-    const Obstacle obstacle = crashed
-                                  ? Obstacle{Obstacle::Kind::unknown_syntax, "it: the rewriting crashed"}
-                                  : Obstacle{Obstacle::Kind::time_limit, duration_text(channel_.options.build_limit)};
-    os::write_in_place(channel_.mailbox_file(slot), protocol::encode(protocol::Reply(obstacle)));
+    const SkipReason skip_reason =
+        crashed ? SkipReason{SkipReason::Kind::unknown_syntax, "it: the rewriting crashed"}
+                : SkipReason{SkipReason::Kind::time_limit, duration_text(channel_.options.build_limit)};
+    os::write_in_place(channel_.mailbox_file(slot), protocol::encode(protocol::Reply(skip_reason)));
     slot.mailbox.answered = slot.mailbox.taken = slot.mailbox.asked.load();
   }
   start();

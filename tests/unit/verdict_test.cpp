@@ -20,14 +20,14 @@ struct Judged {
   std::string evidence;
 };
 
-Judged judged(const std::vector<Behaviour>& drivers, const std::set<replay::Latitude>& latitudes = {},
-              double seconds = 0, const std::string& element = "char") {
+Judged judged(const std::vector<Behaviour>& drivers, const std::set<replay::Hazard>& hazards = {}, double seconds = 0,
+              const std::string& element = "char") {
   const Capture capture{.origin = {"0", "device"},
                         .program = {.units = {{}}},
                         .kernel = "k",
                         .arguments = {{.kind = CapturedArgument::Kind::memory, .name = "out"}},
                         .memory = {{.bytes = 1, .element = element}}};
-  replay::Evaluation evaluation{capture, {}, replay::KernelFacts{.latitudes = latitudes}};
+  replay::Evaluation evaluation{capture, {}, replay::KernelFacts{.hazards = hazards}};
   for (std::size_t i = 0; i < drivers.size(); ++i) {
     const auto add = [&](RunMode mode, char result) -> replay::Run& {
       replay::Run run{{text("{}", i), text("{}", i), "device"},
@@ -54,11 +54,11 @@ Judged judged(const std::vector<Behaviour>& drivers, const std::set<replay::Lati
           result.device, join(first.evidence, " ")};
 }
 
-std::set<replay::Latitude> latitudes_in(const std::string& body) {
+std::set<replay::Hazard> hazards_in(const std::string& body) {
   const std::string code = "define spir_kernel void @k() {\n" + body +
                            "\n}\ndefine i32 @dead() {\n  %1 = add nsw i32 1, 2\n}\n" +
                            "define i32 @helper() {\n  %1 = fptosi float %0 to i32\n}\n";
-  return replay::facts_from_code({.kernel = "k", .local_size = {1}}, {code}).value_or(replay::KernelFacts{}).latitudes;
+  return replay::facts_from_code({.kernel = "k", .local_size = {1}}, {code}).value_or(replay::KernelFacts{}).hazards;
 }
 
 }  // namespace
@@ -75,13 +75,13 @@ TEST_CASE("the driver that differs from the others, or from itself, is the suspe
 }
 
 TEST_CASE("a verdict is no more certain than the checks allow") {
-  using replay::Latitude;
+  using replay::Hazard;
   const Judged tie = judged({{"aa", 'a'}, {"bb", 'b'}});
   CHECK((tie.verdict == "driver-defect possible" && tie.device == "0"));
-  CHECK(judged({{"bb", 'a'}}, {Latitude::signed_overflow}).verdict == "driver-defect possible");
-  CHECK(judged({{"bb", 'b'}, {"aa", 'a'}, {"aa", 'a'}}, {Latitude::signed_overflow}).verdict == "driver-defect likely");
-  CHECK(judged({{"!!", '!'}, {"aa", 'a'}}, {Latitude::division}).verdict == "driver-defect possible");
-  CHECK(judged({{"bb", 'a'}}, {Latitude::atomic_order}).verdict == "unknown possible");
+  CHECK(judged({{"bb", 'a'}}, {Hazard::signed_overflow}).verdict == "driver-defect possible");
+  CHECK(judged({{"bb", 'b'}, {"aa", 'a'}, {"aa", 'a'}}, {Hazard::signed_overflow}).verdict == "driver-defect likely");
+  CHECK(judged({{"!!", '!'}, {"aa", 'a'}}, {Hazard::division}).verdict == "driver-defect possible");
+  CHECK(judged({{"bb", 'a'}}, {Hazard::atomic_order}).verdict == "unknown possible");
   CHECK(judged({{"!!", 'a', {}, false}}).verdict == "unknown possible");
   CHECK(judged({{"!!", '!'}, {"!!", '!'}}).verdict == "unknown possible");
   CHECK(judged({{"bb", 'a'}}, {}, 0, "").verdict == "unknown possible");
@@ -112,7 +112,7 @@ TEST_CASE("a struct can make a difference legal only if it has no initialiser") 
     const std::string code = "define spir_kernel void @k() {\n  %1 = alloca %struct.Range, align 4\n}\n";
     return replay::facts_from_code({.program = {.units = {{source}}}, .kernel = "k"}, {code})
         .value_or(replay::KernelFacts{})
-        .latitudes.contains(replay::Latitude::unset_part);
+        .hazards.contains(replay::Hazard::unset_part);
   };
   CHECK(may_be_unset("Range make(int a) { Range r; r.low = a; return r; }"));
   CHECK(may_be_unset("void f(void) { struct Range r, s = {0}; }"));
@@ -120,10 +120,10 @@ TEST_CASE("a struct can make a difference legal only if it has no initialiser") 
 }
 
 TEST_CASE("only the code that a kernel reaches can make a difference legal") {
-  using replay::Latitude;
-  CHECK(latitudes_in("  %1 = udiv i32 %0, 3\n  %2 = call i32 @_Z10atomic_incPU3AS1Vj(ptr %0)\n  ret i32 %22").empty());
-  CHECK(latitudes_in("  %1 = udiv i32 3, %0") == std::set{Latitude::division});
-  CHECK(latitudes_in("  %2 = call i32 @_Z10atomic_incPU3AS1Vj(ptr %0)\n  store i32 %2, ptr %0") ==
-        std::set{Latitude::atomic_order});
-  CHECK(latitudes_in("  %1 = call i32 @helper()") == std::set{Latitude::conversion});
+  using replay::Hazard;
+  CHECK(hazards_in("  %1 = udiv i32 %0, 3\n  %2 = call i32 @_Z10atomic_incPU3AS1Vj(ptr %0)\n  ret i32 %22").empty());
+  CHECK(hazards_in("  %1 = udiv i32 3, %0") == std::set{Hazard::division});
+  CHECK(hazards_in("  %2 = call i32 @_Z10atomic_incPU3AS1Vj(ptr %0)\n  store i32 %2, ptr %0") ==
+        std::set{Hazard::atomic_order});
+  CHECK(hazards_in("  %1 = call i32 @helper()") == std::set{Hazard::conversion});
 }

@@ -268,10 +268,10 @@ struct KernelFault {
 /// A kernel was launched while kernel checks were on.
 struct KernelLaunched {
   std::string kernel;
-  std::optional<Obstacle> obstacle;
-  std::set<Omission> omissions;
+  std::optional<SkipReason> skip_reason;
+  std::set<SkippedCheck> skipped_checks;
 
-  void serialize(auto& archive) { archive(kernel, obstacle, omissions); }
+  void serialize(auto& archive) { archive(kernel, skip_reason, skipped_checks); }
 };
 
 /// Host memory that a command or a buffer needs. Its `other_call` is the call that handed it to OpenCL.

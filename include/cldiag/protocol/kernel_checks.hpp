@@ -69,7 +69,7 @@ struct MemoryObject {
 };
 
 /// Why a kernel runs unchecked.
-struct Obstacle {
+struct SkipReason {
   enum class Kind : std::uint8_t {
     from_binary,
     header_changed,  ///< The detail is a file that was included when a remembered binary was built.
@@ -102,12 +102,12 @@ struct Obstacle {
   Kind kind = Kind::no_resources;
   std::string detail;
 
-  auto operator<=>(const Obstacle&) const = default;  // NOLINT(modernize-use-nullptr)
+  auto operator<=>(const SkipReason&) const = default;  // NOLINT(modernize-use-nullptr)
   void serialize(auto& archive) { archive(kind, detail); }
 };
 
 /// A kind of access that is left out in a kernel that is otherwise checked.
-struct Omission {
+struct SkippedCheck {
   enum class Kind : std::uint8_t {
     images,
     unknown_function,
@@ -129,7 +129,7 @@ struct Omission {
   Kind kind = Kind::unknown_memory;
   std::string detail;
 
-  auto operator<=>(const Omission&) const = default;  // NOLINT(modernize-use-nullptr)
+  auto operator<=>(const SkippedCheck&) const = default;  // NOLINT(modernize-use-nullptr)
   void serialize(auto& archive) { archive(kind, detail); }
 };
 

@@ -164,7 +164,7 @@ struct Instrumented {
   std::vector<ShadowedObject> shadowed;
   RaceFormat races;
   std::uint64_t own_local_bytes = 0;  ///< At most, of the kernel's local variables and cldiag's.
-  std::set<Omission> omissions;
+  std::set<SkippedCheck> skipped_checks;
   std::uint64_t scratch_bytes = 0;   ///< The room that the widest suppressed access to global memory needs.
   std::set<int> deciding_arguments;  ///< The values that a specialised kernel depends on.
   std::optional<Work> work;          ///< If it was wanted, and the rounds of every loop have a bound.
@@ -173,7 +173,7 @@ struct Instrumented {
   bool uses_sub_groups = false;
 
   void serialize(auto& archive) {
-    archive(units, kernels, shares_variables, sites, objects, shadowed, races, own_local_bytes, omissions,
+    archive(units, kernels, shares_variables, sites, objects, shadowed, races, own_local_bytes, skipped_checks,
             scratch_bytes, deciding_arguments, work, slowdown, repeatable, uses_sub_groups);
   }
 };
@@ -204,6 +204,6 @@ struct Footprint {
 };
 
 using Request = std::variant<PrepareRequest, InstrumentRequest, FootprintRequest, WatchdogRequest>;
-using Reply = std::variant<Obstacle, MacroQuestion, Prepared, Instrumented, Footprint, WatchdogLimit>;
+using Reply = std::variant<SkipReason, MacroQuestion, Prepared, Instrumented, Footprint, WatchdogLimit>;
 
 }  // namespace cldiag::protocol

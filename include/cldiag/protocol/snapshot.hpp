@@ -12,7 +12,7 @@ struct SnapshotHead {
   std::uint64_t message_bytes = 0;
 };
 
-enum class CaptureObstacle : std::uint8_t {
+enum class CaptureSkipReason : std::uint8_t {
   none,
   too_large,
   no_room,
@@ -28,14 +28,14 @@ enum class CaptureObstacle : std::uint8_t {
 struct Snapshot {
   Capture capture;
   bool chosen = false;  ///< By --kernel or --launch.
-  CaptureObstacle obstacle = CaptureObstacle::none;
+  CaptureSkipReason skip_reason = CaptureSkipReason::none;
   /// The addresses of all such blocks of the process. The data must not hold one.
   std::vector<Interval> shared_blocks;
   bool shares_host_memory = false;   ///< Two of its buffers lie in the same memory of the host.
   bool has_unmarked_memory = false;  ///< Its unwritten bytes may hold more than zeros and the stale mark.
 
   void serialize(auto& archive) {
-    archive(capture, chosen, obstacle, shared_blocks, shares_host_memory, has_unmarked_memory);
+    archive(capture, chosen, skip_reason, shared_blocks, shares_host_memory, has_unmarked_memory);
   }
 };
 

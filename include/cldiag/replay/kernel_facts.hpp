@@ -8,7 +8,7 @@
 namespace cldiag::replay {
 
 /// A way in which two correct drivers may give different results, and which no check follows.
-enum class Latitude {
+enum class Hazard {
   // These make a difference legal only for some data.
   signed_overflow,
   division,
@@ -31,7 +31,7 @@ enum class Latitude {
   sub_group,
   aliased_restrict,
 };
-constexpr auto names(Latitude /*tag*/) {
+constexpr auto names(Hazard /*tag*/) {
   return name_list(
       "signed arithmetic, which is undefined if it overflows",
       "an integer division, which is unspecified for a divisor of 0",
@@ -59,7 +59,7 @@ struct Parameter {
 
 struct KernelFacts {
   std::vector<Parameter> parameters;
-  std::set<Latitude> latitudes;
+  std::set<Hazard> hazards;
   std::set<std::string> warnings;  ///< Clang's names of those that point to undefined behaviour.
   bool has_loop = false;
   std::size_t code_hash = 0;

@@ -33,7 +33,7 @@ bool Targets::add(const Targets& more) {
 
 void Scope::add_function(const Function& function, std::set<const Function*>& open) {
   if (is_among(&function, functions)) return;
-  if (!open.insert(&function).second) throw Unsupported(Obstacle::Kind::recursion, function.name);
+  if (!open.insert(&function).second) throw Unsupported(SkipReason::Kind::recursion, function.name);
   for (const Node* call : function.calls) {
     called_.insert(call->callee);
     add_function(*call->callee, open);
@@ -57,7 +57,7 @@ Scope::Scope(std::vector<const Function*> roots) : kernels(std::move(roots)) {
       const Variable& parameter = kernel->variables[i];
       if (!parameter.type->is(Type::Kind::pointer)) continue;
       const AddressSpace space = parameter.type->element->space;
-      if (space == AddressSpace::none) throw Unsupported(Obstacle::Kind::unknown_syntax, "a pointer's type");
+      if (space == AddressSpace::none) throw Unsupported(SkipReason::Kind::unknown_syntax, "a pointer's type");
       argument_objects_[&parameter] = objects.size();
       (is_plain_pointer(parameter) ? variable_targets_[&parameter] : stored_).objects.insert(objects.size());
       if (space == AddressSpace::global) stored_.objects.insert(objects.size());

@@ -166,7 +166,7 @@ void check_barriers(const Subject& subject, Insertions& insertions) {
   const auto has_collective = [](const Function* function) { return !function->collectives.empty(); };
   if (std::none_of(subject.scope.functions.begin(), subject.scope.functions.end(), has_collective)) return;
   std::optional<Predication> predication = Planner(subject).plan();
-  if (!predication) insertions.omissions.insert({protocol::Omission::Kind::barriers});
+  if (!predication) insertions.skipped_checks.insert({protocol::SkippedCheck::Kind::barriers});
   if (!predication || predication->functions.empty()) return;
   insertions.predication = std::move(*predication);
   insertions.files.insert("barriers.cl");

@@ -57,7 +57,7 @@ void check_bounds(const Subject& subject, Insertions& insertions) {
     const bool aligned = proof.aligned || (!misaligns && !over_aligned);
     if (is_by_name(*access) || access->form == Access::Form::pixel) continue;
     if (!proof.in_bounds && may_reach_neighbour(subject.scope, *access))
-      insertions.omissions.insert({protocol::Omission::Kind::stored_pointers});
+      insertions.skipped_checks.insert({protocol::SkippedCheck::Kind::stored_pointers});
     if (!proof.in_bounds || !aligned) {
       const auto alignment = static_cast<std::int64_t>(aligned ? 1 : access->alignment);
       insertions.accesses[access].guards.push_back({"__cld_in_bounds",

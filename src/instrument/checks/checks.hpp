@@ -30,7 +30,7 @@ inline Insertions run_checks(const Subject& subject, const protocol::KernelCheck
     if (wanted.*check.enabled) check.run(subject, insertions);
   }
   for (const Function* function : subject.scope.functions)
-    insertions.omissions.insert(function->omissions.begin(), function->omissions.end());
+    insertions.skipped_checks.insert(function->skipped_checks.begin(), function->skipped_checks.end());
   return insertions;
 }
 

@@ -54,7 +54,7 @@ void check_images(const Subject& subject, Insertions& insertions) {
     std::set<Mode> modes;
     sampler != nullptr ? add_modes(subject, *sampler, modes) : void(modes.insert(CLD_SAMPLER_IN_PIXELS));
     if (modes.size() != 1 || modes.contains(unknown)) {
-      insertions.omissions.insert({protocol::Omission::Kind::images});
+      insertions.skipped_checks.insert({protocol::SkippedCheck::Kind::images});
     } else if (!modes.contains(0)) {
       const Type& coordinate = access->type->is(Type::Kind::vector) ? *access->type->element : *access->type;
       insertions.accesses[access].guards.push_back(

@@ -89,9 +89,9 @@ bool may_be_undefined(const Subject& subject, const Object& object) {
 std::set<std::size_t> followed_objects(const Subject& subject) {
   const Scope& scope = subject.scope;
   const auto calls_unknown = [](const Function* function) {
-    return std::any_of(function->omissions.begin(), function->omissions.end(), [](const protocol::Omission& one) {
-      return one.kind == protocol::Omission::Kind::unknown_function;
-    });
+    return std::any_of(
+        function->skipped_checks.begin(), function->skipped_checks.end(),
+        [](const protocol::SkippedCheck& one) { return one.kind == protocol::SkippedCheck::Kind::unknown_function; });
   };
   const auto loses_origin = [&](const Access* access) { return access->writes() && scope.targets_of(*access).unknown; };
   const bool unseen_writes = std::any_of(scope.functions.begin(), scope.functions.end(), calls_unknown) ||

@@ -68,7 +68,7 @@ struct Insertions {
   std::map<std::size_t, protocol::ShadowUse> shadows;              ///< By object.
   protocol::RaceFormat races;
   Predication predication;
-  std::set<protocol::Omission> omissions;
+  std::set<protocol::SkippedCheck> skipped_checks;
 
   bool empty() const { return accesses.empty() && predication.functions.empty(); }
 };

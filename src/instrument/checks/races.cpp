@@ -16,7 +16,7 @@ namespace cldiag::instrument {
 namespace {
 
 using Is = Builtin::Kind;
-using protocol::Omission;
+using protocol::SkippedCheck;
 
 struct Candidate {
   const Access* access;
@@ -104,7 +104,7 @@ class RaceCheck {
     const std::unordered_map<const Node*, std::uint64_t> intervals = barrier_intervals(scope_);
     for (const Access* access : scope_.accesses) {
       if (access->form == Access::Form::pixel && access->writes())
-        insertions_.omissions.insert({Omission::Kind::image_races});
+        insertions_.skipped_checks.insert({SkippedCheck::Kind::image_races});
       std::set<std::size_t> objects = scope_.may_touch(*access);
       std::erase_if(objects, [&](std::size_t object) {
         return !is_local(object) && scope_.objects[object].space != AddressSpace::global;
@@ -164,7 +164,8 @@ class RaceCheck {
       if (access.kind == AccessKind::atomic || (access.space == AddressSpace::local && !local_atomics)) return false;
       return on_atomics.of_control(*access.operation) || (!access.writes() && on_atomics.of_value(*access.target));
     };
-    if (std::erase_if(hooked, synchronised) > 0) insertions_.omissions.insert({Omission::Kind::ordered_by_atomics});
+    if (std::erase_if(hooked, synchronised) > 0)
+      insertions_.skipped_checks.insert({SkippedCheck::Kind::ordered_by_atomics});
   }
 
   void add_hooks(const Candidate& candidate) {
@@ -204,7 +205,7 @@ class RaceCheck {
     insertions_.races.sub_groups = any_call([](const Node& node) { return node.is(Is::sub_group_barrier); });
     insertions_.races.spare_owner =
         insertions_.races.sub_groups || any_call([](const Node& node) { return node.is(Is::async_copy); });
-    if (insertions_.races.sub_groups) insertions_.omissions.insert({Omission::Kind::inside_sub_groups});
+    if (insertions_.races.sub_groups) insertions_.skipped_checks.insert({SkippedCheck::Kind::inside_sub_groups});
     insertions_.files.insert("races.cl");
   }
 

@@ -175,10 +175,10 @@ protocol::Instrumented emit(const Model& model, const std::vector<SourceText>& u
                                 .shadowed = plan.shadowed,
                                 .races = insertions.races,
                                 .own_local_bytes = plan.own_local_bytes,
-                                .omissions = insertions.omissions};
-  const bool calls_unknown =
-      std::any_of(result.omissions.begin(), result.omissions.end(),
-                  [](const protocol::Omission& one) { return one.kind == protocol::Omission::Kind::unknown_function; });
+                                .skipped_checks = insertions.skipped_checks};
+  const bool calls_unknown = std::any_of(
+      result.skipped_checks.begin(), result.skipped_checks.end(),
+      [](const protocol::SkippedCheck& one) { return one.kind == protocol::SkippedCheck::Kind::unknown_function; });
   for (const Function* kernel : scope.kernels) {
     result.kernels.push_back({kernel->name, checked_name(*kernel, false),
                               static_cast<std::uint32_t>(kernel->parameter_count), plan.hidden_arguments(*kernel),

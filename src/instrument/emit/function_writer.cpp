@@ -57,7 +57,7 @@ FunctionWriter::Text FunctionWriter::splice(const Node& node, const std::functio
     if (!changed) continue;
     const bool is_whole_macro = child.is(Kind::null_pointer) && source(child) == "NULL";
     if ((child.in_macro && !is_whole_macro) || child.span.end <= child.span.begin)
-      throw Unsupported(Obstacle::Kind::unknown_syntax, "an access inside one of OpenCL's own macros");
+      throw Unsupported(SkipReason::Kind::unknown_syntax, "an access inside one of OpenCL's own macros");
     edits.emplace_back(child.span, std::move(*changed));
   }
   if (edits.empty()) return std::nullopt;
@@ -68,7 +68,7 @@ FunctionWriter::Text FunctionWriter::splice(const Node& node, const std::functio
     // In `int a = 1, b = 2;` both declarations begin with the type.
     const std::size_t shared = done - std::min(done, span.begin);
     if (span.end > node.span.end || (shared > 0 && !node.is(Kind::declarations)))
-      throw Unsupported(Obstacle::Kind::unknown_syntax, "an expression whose extent Clang does not give");
+      throw Unsupported(SkipReason::Kind::unknown_syntax, "an expression whose extent Clang does not give");
     result.append(text_.substr(done, span.begin + shared - done)).append(replacement, shared);
     done = span.end;
   }
@@ -181,7 +181,7 @@ std::string FunctionWriter::body() {
                           declarations_, parameters, std::string_view(statements).substr(opening));
   // The copy has another name than the function.
   if (contains(statements, "__PRETTY_FUNCTION__"))
-    throw Unsupported(Obstacle::Kind::ambiguous_macro, "__PRETTY_FUNCTION__");
+    throw Unsupported(SkipReason::Kind::ambiguous_macro, "__PRETTY_FUNCTION__");
   for (const char* name : {"__func__", "__FUNCTION__"}) {
     if (contains(statements, name)) code = text("\n#define {0} \"{1}\"\n{2}\n#undef {0}", name, function_.name, code);
   }

@@ -9,7 +9,8 @@ namespace {
 
 std::string definition(const std::string& value) {
   // Drivers disagree on whether the quotes belong to the value, and a guess could change the results.
-  if (contains(value, '"') || contains(value, '\\')) throw Unsupported(Obstacle::Kind::ambiguous_option, "-D" + value);
+  if (contains(value, '"') || contains(value, '\\'))
+    throw Unsupported(SkipReason::Kind::ambiguous_option, "-D" + value);
   const std::size_t equals = value.find('=');
   return text("#define {} {}", value.substr(0, equals), equals == std::string::npos ? "1" : value.substr(equals + 1));
 }
@@ -30,7 +31,7 @@ BuildOptions parse_build_options(std::string_view options, const std::string& fo
     } else if (flag == "-include") {
       parsed.preprocessor.push_back(text("#include \"{}\"", path));
     } else if (lower(flag).starts_with("-cl-std=clc++")) {
-      throw Unsupported(Obstacle::Kind::cpp_for_opencl);
+      throw Unsupported(SkipReason::Kind::cpp_for_opencl);
     } else if (flag != "-Werror" && flag != "-w") {
       parsed.driver += " " + flag;
     }

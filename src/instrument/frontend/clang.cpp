@@ -35,7 +35,7 @@ std::string find_clang() {
 void ClangRun::require_success() const {
   if (succeeded) return;
   const std::string_view error = between(output, "error: ", "\n");
-  throw Unsupported(Obstacle::Kind::clang_failed,
+  throw Unsupported(SkipReason::Kind::clang_failed,
                     clipped(error.empty() ? "it crashed, or its output was too large" : error, 200));
 }
 
@@ -66,7 +66,7 @@ ClangRun run_clang(const std::string& clang, const Lines& arguments, bool compac
 }
 
 void write_work_file(const std::string& path, std::string_view content) {
-  if (!os::write_in_place(path, content).empty()) throw Unsupported(Obstacle::Kind::no_resources);
+  if (!os::write_in_place(path, content).empty()) throw Unsupported(SkipReason::Kind::no_resources);
 }
 
 }  // namespace cldiag::instrument

@@ -154,12 +154,12 @@ class Reader {
       const std::string quoted = token.starts_with('"') ? unescaped(token.substr(1, token.size() - 2)) : "";
       if (quoted == input_.main_file) return "__FILE__";
       if (contains(quoted, input_.work_folder) || (!quoted.empty() && input_.contents.contains(quoted)))
-        throw Unsupported(Obstacle::Kind::ambiguous_macro, "__FILE__");
+        throw Unsupported(SkipReason::Kind::ambiguous_macro, "__FILE__");
       const std::size_t at = token.find(deferred_macro);
       if (at == std::string_view::npos) return std::nullopt;
       const std::string name(tokens_of(token.substr(at + deferred_macro.size())).at(0));
       const bool whole = at == 0 && (input_.device_names.all.contains(name) || name.ends_with("__"));
-      if (!whole) throw Unsupported(Obstacle::Kind::ambiguous_macro, name);
+      if (!whole) throw Unsupported(SkipReason::Kind::ambiguous_macro, name);
       return name;
     });
   }

@@ -119,7 +119,7 @@ Node BodyReader::reference(const SyntaxNode& syntax) {
 
 Node BodyReader::call(const SyntaxNode& syntax) {
   const SyntaxNode& callee = without_casts(syntax[0]);
-  if (!callee.is("DeclRefExpr")) throw Unsupported(Obstacle::Kind::blocks);
+  if (!callee.is("DeclRefExpr")) throw Unsupported(SkipReason::Kind::blocks);
   const auto own = names_.functions.find(callee.target);
   Node node = start(own != names_.functions.end() ? Kind::call : Kind::builtin, syntax);
   if (own != names_.functions.end()) {
@@ -175,7 +175,7 @@ Node BodyReader::expression(const SyntaxNode& syntax) {
   if (kind == "InitListExpr") return with_children(Kind::initialiser_list, syntax);
   if (kind == "CompoundLiteralExpr") return with_children(Kind::compound_literal, syntax);
   if (kind == "ConditionalOperator") return with_children(Kind::conditional, syntax);
-  if (kind == "BlockExpr") throw Unsupported(Obstacle::Kind::blocks);
+  if (kind == "BlockExpr") throw Unsupported(SkipReason::Kind::blocks);
   Node node = start(Kind::other, syntax);
   if (kind == "ArraySubscriptExpr") {
     node = with_children(Kind::subscript, syntax);
@@ -208,7 +208,7 @@ Node BodyReader::expression(const SyntaxNode& syntax) {
       operand = std::move(load);
     }
   } else if (!is_among(kind, {"TypeTraitExpr", "OffsetOfExpr", "ImplicitValueInitExpr"})) {
-    throw Unsupported(Obstacle::Kind::unknown_syntax, kind);
+    throw Unsupported(SkipReason::Kind::unknown_syntax, kind);
   }
   return node;
 }

@@ -40,7 +40,7 @@ Function::Head head_of(const SyntaxNode& declaration, std::string_view source) {
   const std::size_t open = source.find('(', declaration.name_end);
   const std::size_t close = open == std::string_view::npos ? source.size() : closing_bracket(source, open);
   if (close >= source.size())
-    throw Unsupported(Obstacle::Kind::unknown_syntax, "the declaration of " + declaration.name);
+    throw Unsupported(SkipReason::Kind::unknown_syntax, "the declaration of " + declaration.name);
   const SyntaxNode* body = declaration.child("CompoundStmt");
   return {{declaration.begin, body != nullptr ? body->begin : close + 1},
           {declaration.name_begin, declaration.name_end},

@@ -39,7 +39,7 @@ void add_name(std::string_view name, Names& names) {
   if (!is_identifier(name) || is_preprocessors_own(name)) return;
   // The answer to any other test of this kind depends on files or on the compiler's own tables.
   if ((name.starts_with("__has_") || name.starts_with("__is_target")) && !is_among(name, feature_tests))
-    throw Unsupported(Obstacle::Kind::ambiguous_macro, std::string(name));
+    throw Unsupported(SkipReason::Kind::ambiguous_macro, std::string(name));
   names.all.emplace(name);
 }
 
@@ -91,10 +91,10 @@ void add_deciding_names(std::string_view source, Names& names) {
 void add_evaluated_names(std::string_view messages, std::string_view output, Names& names) {
   for (const std::string& line : split(messages, '\n')) {
     if (contains(line, "[-Wexpansion-to-defined]") && names.pastes)
-      throw Unsupported(Obstacle::Kind::ambiguous_macro, "defined");
+      throw Unsupported(SkipReason::Kind::ambiguous_macro, "defined");
     const std::string_view name = contains(line, "[-Wundef]") ? between(line, "warning: '", "'") : "";
     if (name.starts_with(deferred_macro))
-      throw Unsupported(Obstacle::Kind::ambiguous_macro, std::string(name.substr(deferred_macro.size())));
+      throw Unsupported(SkipReason::Kind::ambiguous_macro, std::string(name.substr(deferred_macro.size())));
     add_name(name, names);
   }
   for (const std::string_view token :

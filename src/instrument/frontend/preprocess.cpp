@@ -47,7 +47,7 @@ std::string undefinitions(const std::string& clang, const Lines& language, const
 
 void write_embedded_headers(const SourceUnit& unit, const std::string& folder) {
   for (const auto& [name, content] : unit.headers) {
-    if (os::is_absolute(name) || contains(name, "..")) throw Unsupported(Obstacle::Kind::ambiguous_header, name);
+    if (os::is_absolute(name) || contains(name, "..")) throw Unsupported(SkipReason::Kind::ambiguous_header, name);
     const std::string path = os::portable_path(folder + "/" + name);
     os::make_folders(path.substr(0, path.rfind('/')));
     write_work_file(path, content);
@@ -65,7 +65,7 @@ void require_one_reading(const std::string& path, const std::string& content, co
     const std::string name = path.substr(folder.size() + 1);
     for (const std::string& rival : rivals) {
       if (os::read_file(text("{}/{}", rival, name), largest_file).value_or(content) != content)
-        throw Unsupported(Obstacle::Kind::ambiguous_header, name);
+        throw Unsupported(SkipReason::Kind::ambiguous_header, name);
     }
   }
 }
@@ -133,7 +133,7 @@ std::variant<protocol::MacroQuestion, SourceText> preprocess(const std::string& 
     for (const auto& [path, content] : contents) {
       for (const char* counter : {"__LINE__", "__COUNTER__"}) {
         if (!macros.counts_alike() && contains(content, counter))
-          throw Unsupported(Obstacle::Kind::ambiguous_macro, counter);
+          throw Unsupported(SkipReason::Kind::ambiguous_macro, counter);
       }
     }
     SourceText source = read_expanded_text(output, {main_file, work.path(), contents, names});

@@ -90,7 +90,7 @@ Node BodyReader::statement(const SyntaxNode& syntax) {
   const std::optional<Kind> kind = plain_statement(syntax);
   const bool is_loop = syntax.is("ForStmt") || syntax.is("WhileStmt") || syntax.is("DoStmt");
   if (!kind && !is_loop && syntax.kind.ends_with("Stmt"))
-    throw Unsupported(Obstacle::Kind::unknown_syntax, syntax.is("GCCAsmStmt") ? "inline assembly" : syntax.kind);
+    throw Unsupported(SkipReason::Kind::unknown_syntax, syntax.is("GCCAsmStmt") ? "inline assembly" : syntax.kind);
   if (!kind && !is_loop) {
     Node node = start(Kind::expression, syntax);
     node.children.push_back(expression(syntax));

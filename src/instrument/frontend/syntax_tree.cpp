@@ -38,7 +38,7 @@ class TreeReader {
     if (scopes_.back() == Scope::begin || scopes_.back() == Scope::end || scopes_.back() == Scope::name) position_ = {};
     if (key_ == "expansionLoc") position_.in_macro = true;
     if (open_.size() > 5000)
-      throw Unsupported(Obstacle::Kind::unknown_syntax, "expressions that are nested very deeply");
+      throw Unsupported(SkipReason::Kind::unknown_syntax, "expressions that are nested very deeply");
     return true;
   }
 
@@ -113,7 +113,7 @@ class TreeReader {
   static bool number_float(double /*value*/, const std::string& /*text*/) { return true; }
   static bool binary(nlohmann::json::binary_t& /*value*/) { return true; }
   static bool parse_error(std::size_t /*at*/, const std::string& /*token*/, const std::exception& /*error*/) {
-    throw Unsupported(Obstacle::Kind::clang_failed, "its syntax tree is no valid JSON");
+    throw Unsupported(SkipReason::Kind::clang_failed, "its syntax tree is no valid JSON");
   }
 
  private:

@@ -100,7 +100,7 @@ class AccessFinder {
     if (node.modifies())
       add_lvalue(node, node.is(Kind::assign) && node.op == Operator::none ? AccessKind::store : AccessKind::update);
     if (node.is(Kind::builtin)) add_builtin(node);
-    if (may_overrun_events(node)) function_.omissions.insert({protocol::Omission::Kind::event_lists});
+    if (may_overrun_events(node)) function_.skipped_checks.insert({protocol::SkippedCheck::Kind::event_lists});
     if (node.is(Kind::subscript) && node[0].has(Type::Kind::vector) && !is_addressable(node[0])) {
       const Type* lane = node.type;
       function_.accesses.push_back(
@@ -192,7 +192,7 @@ class AccessFinder {
   Access& add_pointer(const Node& call, std::size_t argument, AccessKind kind,
                       Access::Form form = Access::Form::pointer) {
     const Node& pointer = call[argument].as_written();
-    if (!pointer.is_pointer()) throw Unsupported(Obstacle::Kind::unknown_syntax, "a call of " + call.builtin->name);
+    if (!pointer.is_pointer()) throw Unsupported(SkipReason::Kind::unknown_syntax, "a call of " + call.builtin->name);
     const Type* element = pointer.type->element;
     return function_.accesses.emplace_back(Access{form, kind, &function_, &call, &pointer, pointee_space(pointer),
                                                   element, 1, element->least_alignment()});
@@ -210,7 +210,7 @@ class AccessFinder {
     // Further arguments pick a level of detail or a sample. PoCL has no get_image_width for an image over a buffer.
     if (call.children.size() != coordinates + (writes ? 2 : 1) || call[0].has_effects ||
         !call[0].type->name.starts_with("image") || call[0].type->name == "image1d_buffer_t") {
-      function_.omissions.insert({protocol::Omission::Kind::images});
+      function_.skipped_checks.insert({protocol::SkippedCheck::Kind::images});
       return;
     }
     function_.accesses.push_back({Access::Form::pixel, writes ? AccessKind::store : AccessKind::load, &function_, &call,
@@ -253,12 +253,12 @@ class AccessFinder {
         break;
       case Is::harmless:
         if (builtin.name == "printf" && std::ranges::any_of(call.children, is_computed_string))
-          function_.omissions.insert({protocol::Omission::Kind::printed_strings});
+          function_.skipped_checks.insert({protocol::SkippedCheck::Kind::printed_strings});
         break;
       case Is::other:
         if (std::any_of(call.children.begin(), call.children.end(),
                         [](const Node& argument) { return argument.is_pointer(); }))
-          function_.omissions.insert({protocol::Omission::Kind::unknown_function, builtin.name});
+          function_.skipped_checks.insert({protocol::SkippedCheck::Kind::unknown_function, builtin.name});
         break;
       default:
         break;
@@ -298,7 +298,7 @@ const Node* sampler_of(const Node& call) {
 AddressSpace pointee_space(const Node& pointer) {
   const AddressSpace space = pointer.type->element->space;
   if (space == AddressSpace::none && pointer.type->element->is(Type::Kind::other))
-    throw Unsupported(Obstacle::Kind::unknown_syntax, "a pointer's type");
+    throw Unsupported(SkipReason::Kind::unknown_syntax, "a pointer's type");
   return space == AddressSpace::none ? AddressSpace::private_ : space;
 }
 

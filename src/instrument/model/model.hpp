@@ -63,7 +63,7 @@ struct Function {
   std::deque<Access> accesses;
   std::vector<const Node*> calls;        ///< Of the program's own functions.
   std::vector<const Node*> collectives;  ///< Barriers, and the other calls that all work-items of a group must make.
-  std::set<protocol::Omission> omissions;
+  std::set<protocol::SkippedCheck> skipped_checks;
   bool has_jumps = false;  ///< With goto, or with a case label inside another statement.
 };
 

@@ -6,14 +6,14 @@
 
 namespace cldiag::instrument {
 
-using protocol::Obstacle;
+using protocol::SkipReason;
 
 /// Thrown where a kernel cannot be rewritten with certainty. It then runs unchecked, and the report says why.
 struct Unsupported : std::exception {
-  explicit Unsupported(Obstacle::Kind kind, std::string detail = {}) : obstacle{kind, std::move(detail)} {}
-  const char* what() const noexcept override { return obstacle.detail.c_str(); }
+  explicit Unsupported(SkipReason::Kind kind, std::string detail = {}) : skip_reason{kind, std::move(detail)} {}
+  const char* what() const noexcept override { return skip_reason.detail.c_str(); }
 
-  Obstacle obstacle;
+  SkipReason skip_reason;
 };
 
 }  // namespace cldiag::instrument

@@ -24,7 +24,7 @@ constexpr std::size_t most_recent = 32;
 void require_unchanged_files(const SourceText& source, double built_at) {
   for (const SourceText::File& file : source.files) {
     if (os::is_absolute(file.name) && os::changed_at(file.name).value_or(built_at) >= built_at)
-      throw Unsupported(Obstacle::Kind::header_changed, file.name);
+      throw Unsupported(SkipReason::Kind::header_changed, file.name);
   }
 }
 
@@ -34,7 +34,7 @@ std::vector<const Function*> kernels_with_variables(const Model& model) {
     // The checked and the unchecked copy of a function would each have their own.
     for (const Variable& variable : function.variables) {
       if (variable.type->space == AddressSpace::global && !variable.type->is(Type::Kind::opaque))
-        throw Unsupported(Obstacle::Kind::shared_variables);
+        throw Unsupported(SkipReason::Kind::shared_variables);
     }
     if (function.is_kernel && Scope({&function}).uses_program_variables()) kernels.push_back(&function);
   }
@@ -83,7 +83,7 @@ std::vector<SourceText> Service::load(const protocol::Prepared& program) const {
   for (const std::string& unit : program.units) {
     std::optional<SourceText> saved = protocol::decode<SourceText>(
         os::read_file(folder_ + "/" + os::file_name(unit), protocol::largest_message).value_or(""));
-    if (!saved) throw Unsupported(Obstacle::Kind::no_resources);
+    if (!saved) throw Unsupported(SkipReason::Kind::no_resources);
     units.push_back(std::move(*saved));
   }
   return units;
@@ -102,7 +102,7 @@ const Service::Analysed& Service::analyse(const protocol::InstrumentRequest& req
   made.units = keep_reachable(whole, {name});
   made.model = read_model(clang_, made.units, request.address_bits);
   const Function* kernel = made.model->kernel(name);
-  if (kernel == nullptr) throw Unsupported(Obstacle::Kind::unknown_syntax, "the kernel's definition");
+  if (kernel == nullptr) throw Unsupported(SkipReason::Kind::unknown_syntax, "the kernel's definition");
   made.scope = std::make_unique<Scope>(std::vector{kernel});
   made.shares_variables = made.scope->uses_program_variables();
   if (made.shares_variables) {
@@ -119,7 +119,7 @@ protocol::Reply Service::handle(const protocol::InstrumentRequest& request) {
   if (std::optional<protocol::Instrumented> known = rewritten_.find(request)) return std::move(*known);
   ++rewrites;
   const Analysed& analysed = analyse(request);
-  if (!request.selected && !analysed.shares_variables) return Obstacle{Obstacle::Kind::not_selected};
+  if (!request.selected && !analysed.shares_variables) return SkipReason{SkipReason::Kind::not_selected};
   const Launch* launch = request.specialise && !analysed.shares_variables ? &request.launch : nullptr;
   const Proofs proofs = prove(*analysed.scope, launch);
   const Subject subject{*analysed.scope, proofs, launch};
@@ -147,9 +147,9 @@ protocol::Reply Service::answer(const protocol::Request& request) {
   try {
     return std::visit([&](const auto& one) { return handle(one); }, request);
   } catch (const Unsupported& unsupported) {
-    return unsupported.obstacle;
+    return unsupported.skip_reason;
   } catch (const std::out_of_range&) {
-    return Obstacle{Obstacle::Kind::unknown_syntax, "a part of Clang's syntax tree"};
+    return SkipReason{SkipReason::Kind::unknown_syntax, "a part of Clang's syntax tree"};
   }
 }
 

@@ -18,7 +18,7 @@ void serve(Service& service, const std::string& path) {
   const std::optional<protocol::Request> request =
       protocol::decode<protocol::Request>(os::read_file(path, protocol::largest_message).value_or(""));
   const std::uint64_t rewrites = service.rewrites;
-  const protocol::Reply reply = request ? service.answer(*request) : protocol::Obstacle{};
+  const protocol::Reply reply = request ? service.answer(*request) : protocol::SkipReason{};
   os::write_in_place(path, protocol::encode(reply));
   const auto* wanted = request ? std::get_if<protocol::InstrumentRequest>(&*request) : nullptr;
   if (wanted != nullptr && service.rewrites == rewrites) return;

@@ -28,7 +28,7 @@ void fields(auto& v, Goal& x) {
   v("checker", x.checker);
   v("clang", x.clang);
   v("clang_reads_kernel", x.clang_reads_kernel);
-  v("latitudes", x.latitudes);
+  v("hazards", x.hazards);
   v("warnings", x.warnings);
   v.always("timeout", x.timeout);
   v.always("tolerance", x.tolerance);
@@ -172,7 +172,7 @@ Goal goal_of(const Evaluation& evaluation, const Verdict& verdict, double timeou
   goal.clang = optional_clang();
   if (!evaluation.facts) return goal;
   goal.clang_reads_kernel = true;
-  append(goal.latitudes, evaluation.facts->latitudes);
+  append(goal.hazards, evaluation.facts->hazards);
   append(goal.warnings, evaluation.facts->warnings);
   return goal;
 }
@@ -193,8 +193,8 @@ std::optional<std::size_t> screen(const Goal& goal, Capture& candidate) {
   const auto all_among = [](const auto& some, const auto& all) {
     return std::all_of(some.begin(), some.end(), [&](const auto& one) { return is_among(one, all); });
   };
-  const bool passes = facts && all_among(facts->warnings, goal.warnings) &&
-                      all_among(facts->latitudes, goal.latitudes) && drop_missing_arguments(*facts, candidate);
+  const bool passes = facts && all_among(facts->warnings, goal.warnings) && all_among(facts->hazards, goal.hazards) &&
+                      drop_missing_arguments(*facts, candidate);
   // A compiler may fail on something that leaves no trace in the code.
   return passes ? std::optional(goal.in_build ? 0 : facts->code_hash) : std::nullopt;
 }

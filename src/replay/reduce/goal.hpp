@@ -24,7 +24,7 @@ struct Goal {
   std::optional<Device> checker;
   std::string clang;  ///< Empty if there is none.
   bool clang_reads_kernel = false;
-  std::vector<Latitude> latitudes;
+  std::vector<Hazard> hazards;
   Lines warnings;
   double timeout = 10;
   double tolerance = usual_tolerance;

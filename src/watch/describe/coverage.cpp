@@ -6,38 +6,38 @@ namespace {
 
 using namespace protocol;
 
-std::string omission_text(const Omission& omission) {
-  switch (omission.kind) {
-    case Omission::Kind::images:
+std::string skipped_check_text(const SkippedCheck& skipped_check) {
+  switch (skipped_check.kind) {
+    case SkippedCheck::Kind::images:
       return "accesses to an image1d_buffer_t, with a level of detail, or with a sampler that cldiag cannot trace";
-    case Omission::Kind::unknown_function:
-      return text("what {} does with its pointer", omission.detail);
-    case Omission::Kind::image_races:
+    case SkippedCheck::Kind::unknown_function:
+      return text("what {} does with its pointer", skipped_check.detail);
+    case SkippedCheck::Kind::image_races:
       return "races between writes to images";
-    case Omission::Kind::ordered_by_atomics:
+    case SkippedCheck::Kind::ordered_by_atomics:
       return "races of accesses that a fence and an atomic operation may order";
-    case Omission::Kind::inside_sub_groups:
+    case SkippedCheck::Kind::inside_sub_groups:
       return "races inside one sub-group";
-    case Omission::Kind::barriers:
+    case SkippedCheck::Kind::barriers:
       return "the divergence of a barrier behind a goto or inside a conditional expression";
-    case Omission::Kind::no_shadow_memory:
+    case SkippedCheck::Kind::no_shadow_memory:
       return "races and uninitialised reads in memory whose shadow did not fit the device beside the program's data";
-    case Omission::Kind::unseen_writes:
+    case SkippedCheck::Kind::unseen_writes:
       return "uninitialised reads of buffers, which an extension's commands may have written";
-    case Omission::Kind::all_but_bounds:
+    case SkippedCheck::Kind::all_but_bounds:
       return "races, barriers and uninitialised reads, whose checks could have set off the device's watchdog";
-    case Omission::Kind::too_many_barriers:
+    case SkippedCheck::Kind::too_many_barriers:
       return "races after more barriers than cldiag can count";
-    case Omission::Kind::loops_cut:
+    case SkippedCheck::Kind::loops_cut:
       return "the rounds of its loops beyond llvmpipe's limit of 65,535, toward which the checks' own loops count, "
              "so the kernel's results may be wrong in this run and it needs another device";
-    case Omission::Kind::stored_pointers:
+    case SkippedCheck::Kind::stored_pointers:
       return "an overrun from one of its arrays into another, through a pointer that was kept in memory";
-    case Omission::Kind::printed_strings:
+    case SkippedCheck::Kind::printed_strings:
       return "what printf reads of a string that is no literal";
-    case Omission::Kind::event_lists:
+    case SkippedCheck::Kind::event_lists:
       return "an index into an array of event_t, or the length of a list for wait_group_events";
-    case Omission::Kind::unknown_memory:
+    case SkippedCheck::Kind::unknown_memory:
       break;
   }
   return "accesses to memory whose size cldiag does not know";
@@ -54,18 +54,18 @@ constexpr std::string_view watchdog_advice =
 constexpr std::string_view trial_advice =
     "If it failed at once, then it was not the watchdog that ended it, and a run with --watchdog 0 will check it.";
 
-std::string advice_on(const Obstacle& obstacle) {
-  if (obstacle.kind <= Obstacle::Kind::header_changed) return std::string(cache_advice);
-  if (obstacle.kind == Obstacle::Kind::failed_trial_run) return std::string(trial_advice);
-  return std::string(obstacle.kind == Obstacle::Kind::watchdog ? watchdog_advice : "");
+std::string advice_on(const SkipReason& skip_reason) {
+  if (skip_reason.kind <= SkipReason::Kind::header_changed) return std::string(cache_advice);
+  if (skip_reason.kind == SkipReason::Kind::failed_trial_run) return std::string(trial_advice);
+  return std::string(skip_reason.kind == SkipReason::Kind::watchdog ? watchdog_advice : "");
 }
 
 }  // namespace
 
-std::string obstacle_text(const Obstacle& obstacle) {
-  using Kind = Obstacle::Kind;
-  const std::string& detail = obstacle.detail;
-  switch (obstacle.kind) {
+std::string skip_reason_text(const SkipReason& skip_reason) {
+  using Kind = SkipReason::Kind;
+  const std::string& detail = skip_reason.detail;
+  switch (skip_reason.kind) {
     case Kind::from_binary:
       return "its program came from a binary that was not built under cldiag";
     case Kind::header_changed:
@@ -127,30 +127,30 @@ std::string obstacle_text(const Obstacle& obstacle) {
 std::vector<KernelCoverage> kernel_coverage(const std::vector<Event>& events, const std::string& in_trial_run) {
   struct Seen {
     bool checked = false;
-    std::set<Obstacle> obstacles;
-    std::set<Omission> omissions;
+    std::set<SkipReason> skip_reasons;
+    std::set<SkippedCheck> skipped_checks;
   };
   std::map<std::string, Seen> kernels;
   for (const Event& event : events) {
     const auto* launched = std::get_if<KernelLaunched>(&event.body);
     if (launched == nullptr) continue;
     Seen& seen = kernels[launched->kernel];
-    launched->obstacle ? void(seen.obstacles.insert(*launched->obstacle)) : void(seen.checked = true);
-    seen.omissions.insert(launched->omissions.begin(), launched->omissions.end());
+    launched->skip_reason ? void(seen.skip_reasons.insert(*launched->skip_reason)) : void(seen.checked = true);
+    seen.skipped_checks.insert(launched->skipped_checks.begin(), launched->skipped_checks.end());
   }
-  if (!in_trial_run.empty()) kernels[in_trial_run].obstacles.insert({Obstacle::Kind::failed_trial_run});
+  if (!in_trial_run.empty()) kernels[in_trial_run].skip_reasons.insert({SkipReason::Kind::failed_trial_run});
   std::vector<KernelCoverage> coverage;
   for (auto& [name, seen] : kernels) {
     // A launch that was refused made no access.
-    if (seen.checked) seen.obstacles.erase({Obstacle::Kind::invalid_launch});
-    for (const Obstacle& obstacle : seen.obstacles)
-      coverage.push_back({name, false, obstacle_text(obstacle), false, advice_on(obstacle)});
+    if (seen.checked) seen.skip_reasons.erase({SkipReason::Kind::invalid_launch});
+    for (const SkipReason& skip_reason : seen.skip_reasons)
+      coverage.push_back({name, false, skip_reason_text(skip_reason), false, advice_on(skip_reason)});
     Lines omitted;
-    for (const Omission& omission : seen.omissions) omitted.push_back(omission_text(omission));
-    if (!omitted.empty() || seen.obstacles.empty())
+    for (const SkippedCheck& skipped_check : seen.skipped_checks) omitted.push_back(skipped_check_text(skipped_check));
+    if (!omitted.empty() || seen.skip_reasons.empty())
       coverage.push_back(
           {name, omitted.empty(), listed(omitted), !omitted.empty(),
-           std::string(seen.omissions.contains({Omission::Kind::all_but_bounds}) ? watchdog_advice : "")});
+           std::string(seen.skipped_checks.contains({SkippedCheck::Kind::all_but_bounds}) ? watchdog_advice : "")});
   }
   return coverage;
 }

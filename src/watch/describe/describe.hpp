@@ -69,7 +69,7 @@ std::string refusal_text(const protocol::BrokenRule& refusal);
 std::vector<KernelCoverage> kernel_coverage(const std::vector<protocol::Event>& events,
                                             const std::string& in_trial_run);
 /// It follows the word "since".
-std::string obstacle_text(const protocol::Obstacle& obstacle);
+std::string skip_reason_text(const protocol::SkipReason& skip_reason);
 std::string gap_text(protocol::CoverageGap::Kind kind);
 
 }  // namespace cldiag::describe

@@ -4,7 +4,7 @@
 
 namespace cldiag::describe {
 
-Fact recursion_fact(const std::string& kernel, const protocol::Obstacle& recursion) {
+Fact recursion_fact(const std::string& kernel, const protocol::SkipReason& recursion) {
   return {FactKind::invalid_source,
           {text("The function '{}' calls itself, directly or through others{}. OpenCL C does not allow recursion.",
                 recursion.detail, kernel.empty() ? "" : text(", and kernel '{}' uses it", kernel))},
@@ -14,8 +14,8 @@ Fact recursion_fact(const std::string& kernel, const protocol::Obstacle& recursi
 }
 
 MaybeFact fact_of(const protocol::KernelLaunched& event, const Context& /*context*/) {
-  if (!event.obstacle || event.obstacle->kind != protocol::Obstacle::Kind::recursion) return std::nullopt;
-  return recursion_fact(event.kernel, *event.obstacle);
+  if (!event.skip_reason || event.skip_reason->kind != protocol::SkipReason::Kind::recursion) return std::nullopt;
+  return recursion_fact(event.kernel, *event.skip_reason);
 }
 
 Fact compiler_fact(const std::string& kernel, const std::optional<protocol::Reply>& reply, const Evidence& evidence) {
@@ -24,17 +24,18 @@ Fact compiler_fact(const std::string& kernel, const std::optional<protocol::Repl
                   kernel.empty() ? "a program" : text("kernel '{}' for its first launch", kernel))},
             {.kernel = kernel},
             true};
-  const auto* obstacle = reply ? std::get_if<protocol::Obstacle>(&*reply) : nullptr;
-  if (reply && obstacle == nullptr) {
+  const auto* skip_reason = reply ? std::get_if<protocol::SkipReason>(&*reply) : nullptr;
+  if (reply && skip_reason == nullptr) {
     fact.details.emplace_back("Clang accepts the source.");
-  } else if (reply && obstacle->kind == protocol::Obstacle::Kind::clang_failed) {
+  } else if (reply && skip_reason->kind == protocol::SkipReason::Kind::clang_failed) {
     fact.kind = FactKind::invalid_source;
-    fact.details.push_back(text(
-        "Clang refuses the source: {}. The driver should have refused it too, with an error code.", obstacle->detail));
+    fact.details.push_back(
+        text("Clang refuses the source: {}. The driver should have refused it too, with an error code.",
+             skip_reason->detail));
   } else {
     fact.kind = FactKind::failed_compiling;
     fact.details.push_back(text("cldiag cannot tell whether the source is valid, since {}.",
-                                reply ? obstacle_text(*obstacle) : "Clang is not installed"));
+                                reply ? skip_reason_text(*skip_reason) : "Clang is not installed"));
   }
   return fact;
 }

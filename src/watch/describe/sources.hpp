@@ -6,7 +6,7 @@
 
 namespace cldiag::describe {
 
-Fact recursion_fact(const std::string& kernel, const protocol::Obstacle& recursion);
+Fact recursion_fact(const std::string& kernel, const protocol::SkipReason& recursion);
 
 /// There is no reply without Clang. The kernel's name is empty for a build.
 Fact compiler_fact(const std::string& kernel, const std::optional<protocol::Reply>& reply, const Evidence& evidence);

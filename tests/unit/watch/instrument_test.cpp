@@ -107,10 +107,10 @@ TEST_CASE("an access is held against its buffer's flags only if they forbid it")
   CHECK(contains(copy.code(bounds_only), "__cld_permitted"));
 }
 
-TEST_CASE("recursion is an obstacle that names its function") {
+TEST_CASE("recursion is a reason to skip that names its function") {
   const protocol::Reply reply =
       Rewriter("a[i] = f(n);", "int f(int x) { return x ? f(x - 1) : 0; }\n").reply(bounds_only);
-  CHECK(std::get<protocol::Obstacle>(reply) == protocol::Obstacle{protocol::Obstacle::Kind::recursion, "f"});
+  CHECK(std::get<protocol::SkipReason>(reply) == protocol::SkipReason{protocol::SkipReason::Kind::recursion, "f"});
 }
 
 TEST_CASE("a footprint claims only bytes that the launch touches whatever its data") {

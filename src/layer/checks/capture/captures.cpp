@@ -117,27 +117,27 @@ class Captures final : public Observer {
   }
 
   void copy_launch(Call& call, bool chosen) {
-    using protocol::CaptureObstacle;
+    using protocol::CaptureSkipReason;
     Description description = describe_launch(session_, call, written_);
     protocol::Snapshot& snapshot = description.snapshot;
     snapshot.chosen = chosen;
     snapshot.capture.program = programs_.of_kernel(*call.kernel, *call.queue->device);
     if (snapshot.capture.program.units.empty() && snapshot.capture.program.binary.empty())
-      snapshot.obstacle = CaptureObstacle::no_program;
-    if (!call.arguments_known) snapshot.obstacle = CaptureObstacle::unsupported_argument;
+      snapshot.skip_reason = CaptureSkipReason::no_program;
+    if (!call.arguments_known) snapshot.skip_reason = CaptureSkipReason::unsupported_argument;
     const std::uint64_t number = call.launch->number;
     const bool with_outputs = chosen && SnapshotFile::size_for(snapshot.capture, true) <= options_.limit;
     const std::uint64_t bytes = SnapshotFile::size_for(snapshot.capture, with_outputs);
     if (const Session::Lock lock(session_); bytes > options_.limit || !make_room(bytes)) {
-      snapshot.obstacle = CaptureObstacle::too_large;
+      snapshot.skip_reason = CaptureSkipReason::too_large;
       if (!make_room(0)) return;
     }
     auto file = std::make_shared<SnapshotFile>(session_, file_for(number), description, with_outputs);
     if (!file->is_open()) {
-      snapshot.obstacle = CaptureObstacle::no_room;
+      snapshot.skip_reason = CaptureSkipReason::no_room;
       file = std::make_shared<SnapshotFile>(session_, file_for(number), description, false);
     }
-    const bool copies = snapshot.obstacle == CaptureObstacle::none;
+    const bool copies = snapshot.skip_reason == CaptureSkipReason::none;
     if (copies) call.extra_wait = file->copy_inputs(call);
     {
       const Session::Lock lock(session_);

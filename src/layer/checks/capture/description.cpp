@@ -8,7 +8,7 @@
 namespace cldiag::layer {
 namespace {
 
-using protocol::CaptureObstacle;
+using protocol::CaptureSkipReason;
 
 KernelAccess access_of(const Buffer& object) {
   return (object.flags & CL_MEM_READ_ONLY) != 0    ? KernelAccess::read_only
@@ -35,13 +35,13 @@ class Describer {
                 .global_size = launch.global_size,
                 .local_size = launch.local_size};
     for (const std::shared_ptr<Buffer>& object : kernel_.buffers) {
-      if (object && object->references == 0) result_.snapshot.obstacle = CaptureObstacle::released_argument;
+      if (object && object->references == 0) result_.snapshot.skip_reason = CaptureSkipReason::released_argument;
       if (object) note_staleness(*object);
       if (object) note_extent(*object);
     }
-    if (!kernel_.exec_info.empty()) result_.snapshot.obstacle = CaptureObstacle::inner_pointers;
+    if (!kernel_.exec_info.empty()) result_.snapshot.skip_reason = CaptureSkipReason::inner_pointers;
     for (const Argument& argument : launch.arguments) {
-      if (result_.snapshot.obstacle == CaptureObstacle::none) capture_.arguments.push_back(described(argument));
+      if (result_.snapshot.skip_reason == CaptureSkipReason::none) capture_.arguments.push_back(described(argument));
     }
     return std::move(result_);
   }
@@ -50,7 +50,7 @@ class Describer {
   void note_staleness(const Buffer& object) {
     const Session::Lock lock(session_);
     result_.snapshot.has_unmarked_memory |= written_.is_unmarked(object);
-    if (written_.may_be_stale(object)) result_.snapshot.obstacle = CaptureObstacle::stale_memory;
+    if (written_.may_be_stale(object)) result_.snapshot.skip_reason = CaptureSkipReason::stale_memory;
   }
 
   /// Of a buffer that the kernel sees only through sub-buffers, just the part around those is kept.
@@ -83,8 +83,8 @@ class Describer {
     } else if (argument.kind == ArgumentKind::value) {
       describe_value(argument, result);
     } else {
-      result_.snapshot.obstacle =
-          argument.kind == ArgumentKind::unset ? CaptureObstacle::unset_argument : CaptureObstacle::unknown_pointer;
+      result_.snapshot.skip_reason =
+          argument.kind == ArgumentKind::unset ? CaptureSkipReason::unset_argument : CaptureSkipReason::unknown_pointer;
     }
     return result;
   }
@@ -99,7 +99,7 @@ class Describer {
       result.sampler = sampler->settings;
     } else if (kernel_.parameters.at(argument.index) == Kernel::Parameter::memory_object ||
                session_.tracker.find(static_cast<cl_command_queue>(handle))) {
-      result_.snapshot.obstacle = CaptureObstacle::unsupported_argument;
+      result_.snapshot.skip_reason = CaptureSkipReason::unsupported_argument;
     } else {
       result.value = argument.value;
     }
@@ -154,7 +154,7 @@ class Describer {
         std::max(image.width * pixel_bytes(format), image.row_pitch) * image.height * image.depth * image.layers;
     if (pixel_bytes(format) == 0 || type > CL_MEM_OBJECT_IMAGE1D_BUFFER ||
         (memory.parent && memory.bytes > capture_.memory[*memory.parent].bytes))
-      result_.snapshot.obstacle = CaptureObstacle::unsupported_argument;
+      result_.snapshot.skip_reason = CaptureSkipReason::unsupported_argument;
   }
 
   Session& session_;

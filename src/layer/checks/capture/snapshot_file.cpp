@@ -32,7 +32,7 @@ SnapshotFile::SnapshotFile(Session& session, std::string path, Description descr
       description_(std::move(description)),
       message_(protocol::encode(description_.snapshot)),
       file_(path_, sizeof(protocol::SnapshotHead) + message_.size() +
-                       (description_.snapshot.obstacle == protocol::CaptureObstacle::none
+                       (description_.snapshot.skip_reason == protocol::CaptureSkipReason::none
                             ? size_for(description_.snapshot.capture, with_outputs)
                             : 0)) {
   if (!is_open()) return;

@@ -16,7 +16,7 @@ class SnapshotFile {
  public:
   static std::uint64_t size_for(const Capture& capture, bool with_outputs);
 
-  /// With an obstacle, it has no room for data.
+  /// With a reason to skip it, it has no room for data.
   SnapshotFile(Session& session, std::string path, Description description, bool with_outputs);
 
   bool is_open() const { return !file_.bytes().empty(); }

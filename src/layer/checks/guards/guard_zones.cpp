@@ -23,7 +23,7 @@ bool is_plain(const CreateBuffer& wanted) {
          ((wanted.flags & CL_MEM_COPY_HOST_PTR) != 0) == (wanted.host != nullptr);
 }
 
-std::optional<Gap> obstacle(const CreateBuffer& wanted, const Context& context) {
+std::optional<Gap> skip_reason(const CreateBuffer& wanted, const Context& context) {
   if ((wanted.flags & CL_MEM_USE_HOST_PTR) != 0) return Gap::host_pointer_buffers;
   if ((wanted.flags & ~(access_flags | host_access_flags | host_pointer_flags)) != 0) return Gap::vendor_flags;
   if (wanted.has_list) return Gap::other_memory_objects;
@@ -157,7 +157,7 @@ class GuardZones final : public Observer {
   bool create_buffer(Call& call, CreateBuffer& wanted) {
     const std::shared_ptr<Context> context = call.context();
     if (!context || context->devices.empty() || wanted.size > context->devices.front()->largest_buffer) return false;
-    if (const std::optional<Gap> gap = obstacle(wanted, *context)) return without_guard(*gap);
+    if (const std::optional<Gap> gap = skip_reason(wanted, *context)) return without_guard(*gap);
     if (!is_plain(wanted)) return false;
     const DeviceInfo& device = *context->devices.front();
     std::optional<Padding> padding;
@@ -240,7 +240,7 @@ class GuardZones final : public Observer {
   void ask_for_zone(const Call& call, AllocateShared& block) {
     const std::shared_ptr<Context> context = call.context();
     if (!context || context->devices.empty() || block.size == 0 || !session_.device_usable()) return;
-    if (const std::optional<Gap> gap = obstacle({0, std::min<std::size_t>(block.size, SIZE_MAX / 2)}, *context))
+    if (const std::optional<Gap> gap = skip_reason({0, std::min<std::size_t>(block.size, SIZE_MAX / 2)}, *context))
       return session_.reporter.report_gap(*gap);
     if (!may_block() && !is_in_hosts_reach(*context->devices.front(), block))
       return session_.reporter.report_gap(Gap::made_in_callback);

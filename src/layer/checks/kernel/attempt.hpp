@@ -12,8 +12,8 @@ struct Attempt {
   ArgumentStates states;
   std::string unknown_extension;
   // What came of it.
-  std::optional<protocol::Obstacle> obstacle;
-  std::set<protocol::Omission> omissions;
+  std::optional<protocol::SkipReason> skip_reason;
+  std::set<protocol::SkippedCheck> skipped_checks;
   CheckedForm form;
   const protocol::KernelInterface* interface = nullptr;
   double share = 1;  ///< Of its groups, that may run at once.

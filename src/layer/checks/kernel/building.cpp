@@ -10,11 +10,11 @@
 namespace cldiag::layer {
 namespace {
 
-using protocol::Obstacle;
+using protocol::SkipReason;
 
-Obstacle failure(const Driver& driver, cl_program program, cl_device_id device, cl_int code) {
+SkipReason failure(const Driver& driver, cl_program program, cl_device_id device, cl_int code) {
   const Lines errors = program != nullptr ? build_errors(driver, program, device, 1) : Lines{};
-  return {Obstacle::Kind::build_failed, errors.empty() ? code_text(code) : clipped(errors.front(), 200)};
+  return {SkipReason::Kind::build_failed, errors.empty() ? code_text(code) : clipped(errors.front(), 200)};
 }
 
 BuildResult build_program(Session& session, const Context& context, const DeviceInfo& device,
@@ -64,11 +64,11 @@ BuildResult LimitedBuilds::build(const std::shared_ptr<Context>& context,
   ++running_;
   if ((closed_by_ != 0 && closed_by_ != platform::thread_id()) || !platform::start_thread(work)) {
     --running_;
-    return Obstacle{};
+    return SkipReason{};
   }
   const double limit = session_.options.build_limit;
   if (result.wait_for(std::chrono::duration<double>(limit)) == std::future_status::ready) return result.get();
-  return Obstacle{Obstacle::Kind::time_limit, duration_text(limit)};
+  return SkipReason{SkipReason::Kind::time_limit, duration_text(limit)};
 }
 
 void LimitedBuilds::close() {

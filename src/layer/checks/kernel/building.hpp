@@ -6,7 +6,7 @@
 
 namespace cldiag::layer {
 
-using BuildResult = std::variant<protocol::Obstacle, Owned<cl_program>>;
+using BuildResult = std::variant<protocol::SkipReason, Owned<cl_program>>;
 
 /// Tells cldiag, for a scope, that the time is its own: it shows progress, and does not count it toward a hang.
 class Building {

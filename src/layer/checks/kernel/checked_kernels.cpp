@@ -12,8 +12,8 @@
 namespace cldiag::layer {
 namespace {
 
-using protocol::Obstacle;
-using Kind = Obstacle::Kind;
+using protocol::SkipReason;
+using Kind = SkipReason::Kind;
 
 /// A kernel object of a checked program. One thread at a time has it, since its arguments change with each launch.
 struct Instance {
@@ -31,12 +31,12 @@ struct LateCompilation {
   double began = now_seconds();
 };
 
-std::optional<Obstacle> lacks_source(const ProgramSource* source) {
+std::optional<SkipReason> lacks_source(const ProgramSource* source) {
   const ProgramOrigin origin = source != nullptr ? source->origin : ProgramOrigin::unknown;
   if (origin == ProgramOrigin::source) return std::nullopt;
-  return Obstacle{origin == ProgramOrigin::binary                  ? Kind::from_binary
-                  : origin == ProgramOrigin::intermediate_language ? Kind::from_intermediate_language
-                                                                   : Kind::source_unknown};
+  return SkipReason{origin == ProgramOrigin::binary                  ? Kind::from_binary
+                    : origin == ProgramOrigin::intermediate_language ? Kind::from_intermediate_language
+                                                                     : Kind::source_unknown};
 }
 
 bool relaxes_arithmetic(const SourceUnit& unit) {
@@ -67,15 +67,15 @@ class CheckedKernels final : public Observer {
     const bool issued = try_checked(attempt);
     const Session::Lock lock(session_);
     if (follows_definedness())
-      definedness_.note_launch(call, attempt.obstacle ? nullptr : attempt.interface, attempt.followed);
+      definedness_.note_launch(call, attempt.skip_reason ? nullptr : attempt.interface, attempt.followed);
     if (follows_definedness() && definedness_.has_unseen_writes())
-      attempt.omissions.insert({protocol::Omission::Kind::unseen_writes});
-    if (attempt.obstacle) attempt.omissions.clear();
+      attempt.skipped_checks.insert({protocol::SkippedCheck::Kind::unseen_writes});
+    if (attempt.skip_reason) attempt.skipped_checks.clear();
     if (issued && std::ranges::any_of(call.launch->program->units, relaxes_arithmetic))
       session_.reporter.report_gap(protocol::CoverageGap::Kind::relaxed_math);
-    const std::size_t state = attempt.obstacle ? 1 + static_cast<std::size_t>(attempt.obstacle->kind) : 0;
-    if (reported_.emplace(kernel->name, state, attempt.omissions).second)
-      session_.reporter.report(protocol::KernelLaunched{kernel->name, attempt.obstacle, attempt.omissions});
+    const std::size_t state = attempt.skip_reason ? 1 + static_cast<std::size_t>(attempt.skip_reason->kind) : 0;
+    if (reported_.emplace(kernel->name, state, attempt.skipped_checks).second)
+      session_.reporter.report(protocol::KernelLaunched{kernel->name, attempt.skip_reason, attempt.skipped_checks});
     return issued;
   }
 
@@ -147,9 +147,9 @@ class CheckedKernels final : public Observer {
     const Call& call = attempt.call;
     const Launch& launch = *call.launch;
     const Kernel& kernel = attempt.kernel;
-    if (std::optional<Obstacle> obstacle = lacks_source(launch.program.get())) return *obstacle;
-    if (!kernel.context || !call.queue->device) return Obstacle{Kind::source_unknown};
-    if (call.misused) return Obstacle{Kind::invalid_launch};
+    if (std::optional<SkipReason> skip_reason = lacks_source(launch.program.get())) return *skip_reason;
+    if (!kernel.context || !call.queue->device) return SkipReason{Kind::source_unknown};
+    if (call.misused) return SkipReason{Kind::invalid_launch};
     const bool selected = is_selected(launch.kernel);
     const DeviceInfo& device = *call.queue->device;
     const std::size_t sub_groups = device.has_extension("cl_intel_required_subgroup_size")
@@ -157,7 +157,7 @@ class CheckedKernels final : public Observer {
                                        : 0;
     const Variant found = variants_.find(
         {launch, kernel.context, call.queue->device, selected, only_bounds, static_cast<std::uint32_t>(sub_groups)});
-    return !selected && std::holds_alternative<Obstacle>(found) ? Obstacle{Kind::not_selected} : found;
+    return !selected && std::holds_alternative<SkipReason>(found) ? SkipReason{Kind::not_selected} : found;
   }
 
   bool follows_definedness() const { return session_.options.checks.uninitialised; }
@@ -165,35 +165,35 @@ class CheckedKernels final : public Observer {
   /// False if there is none.
   bool take_form(Attempt& attempt, const Variant& variant) {
     const Launch& launch = *attempt.call.launch;
-    if (const Obstacle* obstacle = std::get_if<Obstacle>(&variant)) {
-      attempt.obstacle = *obstacle;
+    if (const SkipReason* skip_reason = std::get_if<SkipReason>(&variant)) {
+      attempt.skip_reason = *skip_reason;
       return false;
     }
     const CheckedProgram& checked = *(attempt.form = std::get<CheckedForm>(variant)).program;
     attempt.interface = checked.interface(attempt.kernel.name);
-    attempt.omissions = checked.plan.omissions;
-    if (has_unknown_pointer(launch)) attempt.omissions.insert({protocol::Omission::Kind::unknown_memory});
-    if (!attempt.unknown_extension.empty()) attempt.obstacle = {Kind::unknown_extension, attempt.unknown_extension};
-    if (!is_selected(attempt.kernel.name)) attempt.obstacle = {Kind::not_selected};
+    attempt.skipped_checks = checked.plan.skipped_checks;
+    if (has_unknown_pointer(launch)) attempt.skipped_checks.insert({protocol::SkippedCheck::Kind::unknown_memory});
+    if (!attempt.unknown_extension.empty()) attempt.skip_reason = {Kind::unknown_extension, attempt.unknown_extension};
+    if (!is_selected(attempt.kernel.name)) attempt.skip_reason = {Kind::not_selected};
     if (attempt.interface == nullptr || attempt.interface->parameters != launch.arguments.size())
-      attempt.obstacle = {Kind::unknown_syntax, "a kernel's signature"};
+      attempt.skip_reason = {Kind::unknown_syntax, "a kernel's signature"};
     return true;
   }
 
-  /// Leaves the attempt with a form that is safe, or with an obstacle.
+  /// Leaves the attempt with a form that is safe, or with a reason to skip the checks.
   void heed_watchdog(Attempt& attempt) {
     if (limits_.is_safe_by_its_source(attempt)) return;
     const CheckedForm full = attempt.form;
     const std::optional<double> seconds = limits_.time_settled(attempt);
-    if (attempt.obstacle || (seconds && Pacing::allows(full, *seconds))) return;
+    if (attempt.skip_reason || (seconds && Pacing::allows(full, *seconds))) return;
     const protocol::KernelChecks& checks = session_.options.checks;
     if ((checks.races || checks.uninitialised) && !full.program->plan.shares_variables &&
         take_form(attempt, choose(attempt, true)) &&
         (limits_.is_safe_by_its_source(attempt) || (seconds && Pacing::allows(attempt.form, *seconds)))) {
-      attempt.omissions.insert({protocol::Omission::Kind::all_but_bounds});
+      attempt.skipped_checks.insert({protocol::SkippedCheck::Kind::all_but_bounds});
       return;
     }
-    attempt.obstacle = {Kind::watchdog, duration_text(full.watchdog)};
+    attempt.skip_reason = {Kind::watchdog, duration_text(full.watchdog)};
   }
 
   /// Returns false for a launch that is left to the driver.
@@ -201,20 +201,20 @@ class CheckedKernels final : public Observer {
     Call& call = attempt.call;
     if (!take_form(attempt, choose(attempt, false))) return false;
     const bool shares_variables = attempt.form.program->plan.shares_variables;
-    if (!attempt.obstacle && attempt.form.watchdog > 0) heed_watchdog(attempt);
+    if (!attempt.skip_reason && attempt.form.watchdog > 0) heed_watchdog(attempt);
     const CheckedProgram& checked = *attempt.form.program;
-    if (!attempt.obstacle && checked.program && is_llvmpipe(call.queue->device->name) &&
+    if (!attempt.skip_reason && checked.program && is_llvmpipe(call.queue->device->name) &&
         !limits_.keeps_all_rounds(attempt))
-      attempt.obstacle = {Kind::loop_limit};
-    const auto leaves_accesses = [](const protocol::Omission& one) {
-      return one.kind <= protocol::Omission::Kind::unknown_memory;
+      attempt.skip_reason = {Kind::loop_limit};
+    const auto leaves_accesses = [](const protocol::SkippedCheck& one) {
+      return one.kind <= protocol::SkippedCheck::Kind::unknown_memory;
     };
-    call.accesses_checked = !attempt.obstacle && attempt.settings.exec_info.empty() &&
-                            std::none_of(attempt.omissions.begin(), attempt.omissions.end(), leaves_accesses);
+    call.accesses_checked = !attempt.skip_reason && attempt.settings.exec_info.empty() &&
+                            std::none_of(attempt.skipped_checks.begin(), attempt.skipped_checks.end(), leaves_accesses);
     if (!checked.program) return false;
-    if (!attempt.obstacle && issue(attempt)) return true;
+    if (!attempt.skip_reason && issue(attempt)) return true;
     call.accesses_checked = false;
-    attempt.obstacle = attempt.obstacle.value_or(Obstacle{Kind::exceeds_device});
+    attempt.skip_reason = attempt.skip_reason.value_or(SkipReason{Kind::exceeds_device});
     attempt.followed.clear();
     attempt.share = 1;
     return shares_variables && issue(attempt);
@@ -242,7 +242,7 @@ class CheckedKernels final : public Observer {
       scratch = std::move(scratches_.extract(call.queue->id).mapped());
     LaunchShadows shadows = prepare_shadows(call, attempt.form.program->plan, *attempt.interface, attempt.states,
                                             definedness_, scratch, preamble);
-    if (!shadows.layout.complete) attempt.omissions.insert({protocol::Omission::Kind::no_shadow_memory});
+    if (!shadows.layout.complete) attempt.skipped_checks.insert({protocol::SkippedCheck::Kind::no_shadow_memory});
     attempt.followed = std::move(shadows.followed);
     preamble.kept = shadows.bits;
     if (!set_hidden_arguments(driver, instance.kernel.get(), *call.launch, attempt.settings, *attempt.interface,
@@ -258,7 +258,7 @@ class CheckedKernels final : public Observer {
     };
     if (attempt.form.program->plan.uses_sub_groups &&
         sub_groups_of(instance.kernel.get()) != sub_groups_of(attempt.kernel.get())) {
-      attempt.obstacle = {Kind::other_sub_groups};
+      attempt.skip_reason = {Kind::other_sub_groups};
       return false;
     }
     // A checked kernel needs a little more local memory, and PoCL aborts where there is too little.
@@ -267,19 +267,19 @@ class CheckedKernels final : public Observer {
                          CL_KERNEL_LOCAL_MEM_SIZE) <= device.local_bytes;
   }
 
-  /// With an obstacle, it issues the checked program's unchecked copy of the kernel.
+  /// With a reason to skip it, it issues the checked program's unchecked copy of the kernel.
   bool issue(Attempt& attempt) {
     Call& call = attempt.call;
     const Kernel& kernel = attempt.kernel;
     const Launch& launch = *call.launch;
     const DeviceInfo& device = *call.queue->device;
-    Instance instance =
-        take_instance(kernel, attempt.form.program, attempt.obstacle ? kernel.name : attempt.interface->checked_name);
+    Instance instance = take_instance(kernel, attempt.form.program,
+                                      attempt.skip_reason ? kernel.name : attempt.interface->checked_name);
     cl_kernel handle = instance.kernel.get();
     Scratch scratch;
     Preamble preamble(session_, *call.queue);
     if (handle == nullptr || !copy_arguments(session_.driver, handle, launch, attempt.settings) ||
-        (!attempt.obstacle && !set_checks(attempt, instance, scratch, preamble)))
+        (!attempt.skip_reason && !set_checks(attempt, instance, scratch, preamble)))
       return false;
     session_.announce_launch(call);
     const bool compiles = device.cpu && std::exchange(instance.compiled_group, launch.local_size) != launch.local_size;
@@ -297,7 +297,7 @@ class CheckedKernels final : public Observer {
     if (attempt.form.watchdog > 0) pacing_.flush_in_time(call, attempt.form);
 
     const Session::Lock lock(session_);
-    if (!attempt.obstacle) attempt.form.program->note_launch(call, attempt.states);
+    if (!attempt.skip_reason) attempt.form.program->note_launch(call, attempt.states);
     scratch.queue = call.queue;
     if (scratch.buffer && call.queue->in_order && call.queue->references > 0)
       scratches_[call.queue->id] = std::move(scratch);
@@ -331,7 +331,7 @@ class CheckedKernels final : public Observer {
   Lines patterns_;
   std::map<std::uint64_t, std::vector<Instance>> idle_instances_;
   std::vector<std::shared_ptr<LateCompilation>> compilations_;
-  std::set<std::tuple<std::string, std::size_t, std::set<protocol::Omission>>> reported_;
+  std::set<std::tuple<std::string, std::size_t, std::set<protocol::SkippedCheck>>> reported_;
   bool source_released_ = false;
 };
 

@@ -94,7 +94,7 @@ CheckedProgram::Reported CheckedProgram::describe(std::size_t index, const cld_h
 }
 
 void CheckedProgram::report_flags(cld_u32 flags) {
-  using Kind = protocol::Omission::Kind;
+  using Kind = protocol::SkippedCheck::Kind;
   const cld_u32 new_flags = flags & ~std::exchange(reported_flags_, flags);
   if ((new_flags & CLD_RECORD_FULL) != 0) session_.reporter.report_gap(protocol::CoverageGap::Kind::record_full);
   for (const auto& [flag, kind] :

@@ -20,7 +20,7 @@ std::optional<double> DeviceLimits::time_original(Attempt& attempt) {
   if (!original || !copy_arguments(driver, original.get(), trial->launch(), attempt.settings)) return std::nullopt;
   Preamble preamble(session_, *attempt.call.queue);
   const std::optional<double> seconds = trial->run(original.get(), preamble);
-  if (trial->failed()) attempt.obstacle = {protocol::Obstacle::Kind::failed_trial_run};
+  if (trial->failed()) attempt.skip_reason = {protocol::SkipReason::Kind::failed_trial_run};
   return seconds;
 }
 

@@ -7,7 +7,7 @@ namespace cldiag::layer {
 namespace {
 
 using protocol::Instrumented;
-using protocol::Obstacle;
+using protocol::SkipReason;
 
 // Past any of these, a kernel gets its general form.
 constexpr int most_requests = 64;
@@ -15,7 +15,7 @@ constexpr double most_seconds_of_requests = 1;
 constexpr std::size_t most_specialised_builds = 2;
 
 std::size_t digest(const Instrumented& plan) {
-  std::size_t hash = plan.omissions.size();
+  std::size_t hash = plan.skipped_checks.size();
   for (const SourceUnit& unit : plan.units) hash = hash * 31 + std::hash<std::string>()(unit.source);
   for (const protocol::Site& site : plan.sites) hash = hash * 31 + (site.wrapping.empty() ? 0 : 1);
   return hash;
@@ -55,7 +55,7 @@ Variants::Preparation Variants::preparation_of(const std::shared_ptr<const Progr
   // A linked program has the units that were prepared when they were compiled.
   for (const std::shared_ptr<const ProgramSource>& input : source->inputs) {
     Preparation part = preparation_of(input, context, device);
-    if (std::holds_alternative<Obstacle>(part)) return part;
+    if (std::holds_alternative<SkipReason>(part)) return part;
     for (const std::string& unit : std::get<protocol::Prepared>(part).units)
       std::get<protocol::Prepared>(made).units.push_back(unit);
   }
@@ -64,9 +64,9 @@ Variants::Preparation Variants::preparation_of(const std::shared_ptr<const Progr
     ProgramSource program = *source;
     program.remembered = program.remembered || is_late;
     made = worker_.prepare(program, context, device);
-    if (auto* obstacle = std::get_if<Obstacle>(&made);
-        obstacle != nullptr && is_late && obstacle->kind == Obstacle::Kind::header_changed)
-      obstacle->kind = Obstacle::Kind::ambiguous_header;
+    if (auto* skip_reason = std::get_if<SkipReason>(&made);
+        skip_reason != nullptr && is_late && skip_reason->kind == SkipReason::Kind::header_changed)
+      skip_reason->kind = SkipReason::Kind::ambiguous_header;
   }
   const Session::Lock lock(session_);
   state_of(source, *device).preparation = made;
@@ -97,10 +97,10 @@ Variant Variants::build(Instrumented plan, const VariantRequest& wanted, double 
   BuildResult built =
       builds_.build(wanted.context, wanted.device,
                     {ProgramOrigin::source, std::exchange(plan.units, {}), original.linked, original.link_options});
-  if (const Obstacle* obstacle = std::get_if<Obstacle>(&built)) return *obstacle;
+  if (const SkipReason* skip_reason = std::get_if<SkipReason>(&built)) return *skip_reason;
   form.program =
       std::make_shared<CheckedProgram>(session_, std::move(plan), std::move(std::get<Owned<cl_program>>(built)));
-  return form.program->create_record(*wanted.context, *wanted.device) ? Variant(form) : Obstacle{};
+  return form.program->create_record(*wanted.context, *wanted.device) ? Variant(form) : SkipReason{};
 }
 
 Variant Variants::make(const VariantRequest& wanted, bool specialise) {
@@ -110,14 +110,14 @@ Variant Variants::make(const VariantRequest& wanted, bool specialise) {
   const Preparation preparation = preparation_of(launch.program, wanted.context, wanted.device);
   const double watchdog = watchdog_of(device);
   const double began = now_seconds();
-  std::variant<Obstacle, Instrumented> reply;
+  std::variant<SkipReason, Instrumented> reply;
   if (const auto* prepared = std::get_if<protocol::Prepared>(&preparation)) {
     reply = worker_.instrument({*prepared, launch,
                                 wanted.only_bounds ? protocol::KernelChecks{true} : session_.options.checks, specialise,
                                 wanted.selected, device.address_bits, device.local_bytes,
                                 watchdog > 0 || is_llvmpipe(device.name), watchdog > 0, wanted.sub_group_size});
   } else {
-    reply = std::get<Obstacle>(preparation);
+    reply = std::get<SkipReason>(preparation);
   }
   Instrumented* plan = std::get_if<Instrumented>(&reply);
   const std::size_t source = plan != nullptr ? digest(*plan) : 0;
@@ -128,10 +128,10 @@ Variant Variants::make(const VariantRequest& wanted, bool specialise) {
     const Session::Lock lock(session_);
     KernelState& state = state_of(wanted);
     if (plan != nullptr && plan->shares_variables && splits_variables() && !state.general)
-      return state.general.emplace(Obstacle{Obstacle::Kind::shared_variables});
-    if (plan == nullptr && std::get<Obstacle>(reply).kind == Obstacle::Kind::time_limit)
+      return state.general.emplace(SkipReason{SkipReason::Kind::shared_variables});
+    if (plan == nullptr && std::get<SkipReason>(reply).kind == SkipReason::Kind::time_limit)
       state_of(launch.program, device).ran_unchecked = true;
-    if (plan == nullptr) return state.general.emplace(std::get<Obstacle>(reply));
+    if (plan == nullptr) return state.general.emplace(std::get<SkipReason>(reply));
     if (++state.requests > 1) state.seconds += now_seconds() - began;
     if (!std::includes(state.deciding_arguments.begin(), state.deciding_arguments.end(),
                        plan->deciding_arguments.begin(), plan->deciding_arguments.end()))
@@ -151,13 +151,13 @@ Variant Variants::make(const VariantRequest& wanted, bool specialise) {
   const std::vector<protocol::KernelInterface> kernels = plan->kernels;
   Variant made = build(std::move(*plan), wanted, watchdog);
   const Session::Lock lock(session_);
-  if (shared && splits_variables()) made = Obstacle{Obstacle::Kind::shared_variables};
+  if (shared && splits_variables()) made = SkipReason{SkipReason::Kind::shared_variables};
   ProgramState& program = state_of(launch.program, device);
   KernelState& state = state_of(wanted);
   // Kernels that share variables all get this one program, unless another thread was quicker.
   for (const protocol::KernelInterface& kernel : kernels) {
     std::optional<Variant>& general = program.kernels[{kernel.name, wanted.only_bounds}].general;
-    if (!general && (shared || !specialise || std::holds_alternative<Obstacle>(made))) general = made;
+    if (!general && (shared || !specialise || std::holds_alternative<SkipReason>(made))) general = made;
   }
   state.by_source.emplace(source, made);
   return state.general ? *state.general
@@ -192,7 +192,7 @@ Variant Variants::find(const VariantRequest& wanted) {
     }
   }
   if (orders) order(wanted);
-  return may_block() ? make(wanted, specialise) : Obstacle{Obstacle::Kind::in_callback};
+  return may_block() ? make(wanted, specialise) : SkipReason{SkipReason::Kind::in_callback};
 }
 
 void Variants::before_exit() {

@@ -13,7 +13,7 @@ struct CheckedForm {
 };
 
 /// The checked form to launch, or why there is none.
-using Variant = std::variant<protocol::Obstacle, CheckedForm>;
+using Variant = std::variant<protocol::SkipReason, CheckedForm>;
 
 struct VariantRequest {
   const Launch& launch;
@@ -41,7 +41,7 @@ class Variants {
   void after_fork();
 
  private:
-  using Preparation = std::variant<protocol::Obstacle, protocol::Prepared>;
+  using Preparation = std::variant<protocol::SkipReason, protocol::Prepared>;
 
   struct KernelState {
     std::optional<Variant> general;

@@ -8,13 +8,13 @@
 namespace cldiag::layer {
 namespace {
 
-using protocol::Obstacle;
+using protocol::SkipReason;
 
 template <class Wanted>
-std::variant<Obstacle, Wanted> expect(protocol::Reply reply) {
+std::variant<SkipReason, Wanted> expect(protocol::Reply reply) {
   if (Wanted* wanted = std::get_if<Wanted>(&reply)) return std::move(*wanted);
-  const Obstacle* obstacle = std::get_if<Obstacle>(&reply);
-  return obstacle != nullptr ? *obstacle : Obstacle{};
+  const SkipReason* skip_reason = std::get_if<SkipReason>(&reply);
+  return skip_reason != nullptr ? *skip_reason : SkipReason{};
 }
 
 }  // namespace
@@ -24,22 +24,23 @@ protocol::Reply WorkerClient::exchange(const protocol::Request& request) {
   const std::lock_guard turn(mailbox_mutex_);
   protocol::Slot& slot = session_.slot();
   const std::string path = session_.channel.mailbox_file(slot);
-  if (slot.process == 0 || !os::write_in_place(path, protocol::encode(request)).empty()) return Obstacle{};
+  if (slot.process == 0 || !os::write_in_place(path, protocol::encode(request)).empty()) return SkipReason{};
   // cldiag answers in a worker's place if that crashes or takes too long.
   const std::uint32_t ticket = ++slot.mailbox.asked;
   for (auto pause = 50us; slot.mailbox.answered != ticket; pause = std::min(pause + 50us, 2000us)) {
-    if (!platform::process_exists(session_.channel.supervisor)) return Obstacle{};
+    if (!platform::process_exists(session_.channel.supervisor)) return SkipReason{};
     std::this_thread::sleep_for(pause);
   }
   return protocol::decode<protocol::Reply>(os::read_file(path, protocol::largest_message).value_or(""))
-      .value_or(Obstacle{});
+      .value_or(SkipReason{});
 }
 
-std::optional<Obstacle> WorkerClient::answer(protocol::MacroQuestion& question, const std::shared_ptr<Context>& context,
-                                             const std::shared_ptr<const DeviceInfo>& device) {
+std::optional<SkipReason> WorkerClient::answer(protocol::MacroQuestion& question,
+                                               const std::shared_ptr<Context>& context,
+                                               const std::shared_ptr<const DeviceInfo>& device) {
   const BuildResult built =
       builds_.build(context, device, {ProgramOrigin::source, {{question.source, question.options}}});
-  if (const Obstacle* obstacle = std::get_if<Obstacle>(&built)) return *obstacle;
+  if (const SkipReason* skip_reason = std::get_if<SkipReason>(&built)) return *skip_reason;
   std::string& bytes = question.answer;
   bytes.assign(question.answer_bytes, '\0');
   const std::shared_ptr<OwnQueue> queue = session_.own_queue(*context, *device);
@@ -49,23 +50,23 @@ std::optional<Obstacle> WorkerClient::answer(protocol::MacroQuestion& question, 
   const bool answered = queue && out &&
                         queue->run_once(std::get<Owned<cl_program>>(built).get(), "macros", out.get()) &&
                         queue->read(out.get(), 0, bytes.size(), bytes.data()) && queue->finish();
-  return answered ? std::nullopt : std::optional(Obstacle{});
+  return answered ? std::nullopt : std::optional(SkipReason{});
 }
 
-std::variant<Obstacle, protocol::Prepared> WorkerClient::prepare(const ProgramSource& program,
-                                                                 const std::shared_ptr<Context>& context,
-                                                                 const std::shared_ptr<const DeviceInfo>& device) {
+std::variant<SkipReason, protocol::Prepared> WorkerClient::prepare(const ProgramSource& program,
+                                                                   const std::shared_ptr<Context>& context,
+                                                                   const std::shared_ptr<const DeviceInfo>& device) {
   protocol::PrepareRequest request{text("{}\n{}\n{}", device->platform, device->name, device->driver), program};
   for (;;) {
     protocol::Reply reply = exchange(request);
     protocol::MacroQuestion* question = std::get_if<protocol::MacroQuestion>(&reply);
     if (question == nullptr) return expect<protocol::Prepared>(std::move(reply));
-    if (std::optional<Obstacle> obstacle = answer(*question, context, device)) return *obstacle;
+    if (std::optional<SkipReason> skip_reason = answer(*question, context, device)) return *skip_reason;
     request.answered = std::move(*question);
   }
 }
 
-std::variant<Obstacle, protocol::Instrumented> WorkerClient::instrument(const protocol::InstrumentRequest& request) {
+std::variant<SkipReason, protocol::Instrumented> WorkerClient::instrument(const protocol::InstrumentRequest& request) {
   return expect<protocol::Instrumented>(exchange(request));
 }
 

@@ -12,17 +12,17 @@ class WorkerClient {
   WorkerClient(Session& session, LimitedBuilds& builds) : session_(session), builds_(builds) {}
 
   /// Has the program preprocessed, and answers the worker's questions with the device's compiler.
-  std::variant<protocol::Obstacle, protocol::Prepared> prepare(const ProgramSource& program,
-                                                               const std::shared_ptr<Context>& context,
-                                                               const std::shared_ptr<const DeviceInfo>& device);
-  std::variant<protocol::Obstacle, protocol::Instrumented> instrument(const protocol::InstrumentRequest& request);
+  std::variant<protocol::SkipReason, protocol::Prepared> prepare(const ProgramSource& program,
+                                                                 const std::shared_ptr<Context>& context,
+                                                                 const std::shared_ptr<const DeviceInfo>& device);
+  std::variant<protocol::SkipReason, protocol::Instrumented> instrument(const protocol::InstrumentRequest& request);
   /// The seconds that the device's watchdog gives a launch; 0 without one.
   double watchdog_of(const DeviceInfo& device);
 
  private:
   protocol::Reply exchange(const protocol::Request& request);
-  std::optional<protocol::Obstacle> answer(protocol::MacroQuestion& question, const std::shared_ptr<Context>& context,
-                                           const std::shared_ptr<const DeviceInfo>& device);
+  std::optional<protocol::SkipReason> answer(protocol::MacroQuestion& question, const std::shared_ptr<Context>& context,
+                                             const std::shared_ptr<const DeviceInfo>& device);
 
   Session& session_;
   LimitedBuilds& builds_;

@@ -13,7 +13,7 @@ namespace cldiag {
 
 /// What can be judged only with a kernel's source in Clang's hands. That waits until the program has ended, so plain
 /// `watch` never holds the program up for it, and it costs nothing if no question has come up.
-class Inquiries {
+class DeferredAnalysis {
  public:
   /// Gives nothing if there is no Clang.
   using Ask = std::function<std::optional<protocol::Reply>(const protocol::FootprintRequest&)>;

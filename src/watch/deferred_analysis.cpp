@@ -1,4 +1,4 @@
-#include "watch/inquiries.hpp"
+#include "watch/deferred_analysis.hpp"
 
 #include "cldiag/base/clock.hpp"
 #include "cldiag/protocol/codec.hpp"
@@ -40,8 +40,8 @@ std::string question_key(protocol::Event event, ProgramFiles& programs) {
 
 }  // namespace
 
-Lines Inquiries::gather(ProgramFiles& programs, const protocol::Slot& slot, const EventLog& log,
-                        const Evidence& evidence) {
+Lines DeferredAnalysis::gather(ProgramFiles& programs, const protocol::Slot& slot, const EventLog& log,
+                               const Evidence& evidence) {
   const auto add = [&](Question question, const std::vector<const Launch*>& launches) {
     for (const Launch* launch : launches)
       question.programs[launch->program_number] = programs.find(launch->program_number);
@@ -66,14 +66,15 @@ Lines Inquiries::gather(ProgramFiles& programs, const protocol::Slot& slot, cons
   return keys;
 }
 
-std::optional<protocol::Reply> Inquiries::read(const Ask& ask, const Question& question, const Launch& launch) {
+std::optional<protocol::Reply> DeferredAnalysis::read(const Ask& ask, const Question& question, const Launch& launch) {
   const std::shared_ptr<const ProgramSource>& program = question.programs.at(launch.program_number);
-  if (!program) return protocol::Obstacle{protocol::Obstacle::Kind::source_unknown};
-  if (question.event && now_seconds() > deadline_) return protocol::Obstacle{protocol::Obstacle::Kind::no_time_left};
+  if (!program) return protocol::SkipReason{protocol::SkipReason::Kind::source_unknown};
+  if (question.event && now_seconds() > deadline_)
+    return protocol::SkipReason{protocol::SkipReason::Kind::no_time_left};
   return ask({*program, launch});
 }
 
-void Inquiries::settle_conflict(const Ask& ask, const Question& question, Watched& watched, Lines& gaps) {
+void DeferredAnalysis::settle_conflict(const Ask& ask, const Question& question, Watched& watched, Lines& gaps) {
   const auto& conflict = std::get<protocol::CommandsConflict>(question.event->body);
   const protocol::Counters counters{};
   const describe::Context context{*question.event, counters, false};
@@ -95,9 +96,9 @@ void Inquiries::settle_conflict(const Ask& ask, const Question& question, Watche
     if (!use->launch) continue;
     const std::optional<protocol::Reply> reply = read(ask, question, *use->launch);
     if (!reply) return leave_open("Clang is not installed");
-    if (const auto* obstacle = std::get_if<protocol::Obstacle>(&*reply))
+    if (const auto* skip_reason = std::get_if<protocol::SkipReason>(&*reply))
       return leave_open(
-          text("kernel '{}' could not be read: {}", use->launch->kernel, describe::obstacle_text(*obstacle)));
+          text("kernel '{}' could not be read: {}", use->launch->kernel, describe::skip_reason_text(*skip_reason)));
     footprints.at(use == &conflict.later ? 1 : 0) = std::get<protocol::Footprint>(*reply);
   }
   describe::ConflictVerdict verdict = describe::judge_conflict(conflict, footprints[0], footprints[1], context);
@@ -109,7 +110,7 @@ void Inquiries::settle_conflict(const Ask& ask, const Question& question, Watche
   watched.experiment.evidence.facts.push_back(std::move(*verdict.fact));
 }
 
-void Inquiries::settle(const Ask& ask, double seconds, std::vector<Watched>& processes) {
+void DeferredAnalysis::settle(const Ask& ask, double seconds, std::vector<Watched>& processes) {
   deadline_ = now_seconds() + seconds;
   Lines& gaps = processes.front().experiment.not_covered;
   if (overflowed_)
@@ -129,9 +130,9 @@ void Inquiries::settle(const Ask& ask, double seconds, std::vector<Watched>& pro
     if (std::any_of(facts.begin(), facts.end(), is_invalid)) continue;
     const Launch& launch = question.event ? *launches_in(*question.event).front() : question.launch;
     const std::optional<protocol::Reply> reply = read(ask, question, launch);
-    const auto* obstacle = reply ? std::get_if<protocol::Obstacle>(&*reply) : nullptr;
-    if (obstacle != nullptr && obstacle->kind == protocol::Obstacle::Kind::recursion) {
-      facts.insert(facts.begin(), describe::recursion_fact(launch.kernel, *obstacle));
+    const auto* skip_reason = reply ? std::get_if<protocol::SkipReason>(&*reply) : nullptr;
+    if (skip_reason != nullptr && skip_reason->kind == protocol::SkipReason::Kind::recursion) {
+      facts.insert(facts.begin(), describe::recursion_fact(launch.kernel, *skip_reason));
     } else if (!question.event) {
       facts.insert(facts.begin(), describe::compiler_fact(launch.kernel, reply, watched.experiment.evidence));
     }
