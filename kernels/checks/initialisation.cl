@@ -51,7 +51,10 @@ __CLD_CHECK void __cld_read(__CLD_REPORTER, uint site, __CLD_ORIGIN o, uint spac
   const uint seen = __cld_scan(c, o, space, at, bytes, 0);
   if (__builtin_expect(seen < __CLD_SOME_UNDEFINED, 1) || c->group.divergences != 0) return;
   const bool has_padding = (o->flags & CLD_HAS_PADDING) != 0 || (use & CLD_READ_STRUCT) != 0;
-  if (has_padding && ((seen & __CLD_SOME_DEFINED) != 0 || use == CLD_READ_COPY)) return;
+  if (has_padding && ((seen & __CLD_SOME_DEFINED) != 0 || (use & ~CLD_READ_DEFERRED) == CLD_READ_COPY)) return;
+#ifdef __CLD_SUSPECTS
+  c->suspect |= use & CLD_READ_DEFERRED;
+#endif
   __CLD_REPORT(c, site, CLD_UNDEFINED, o->object, at - o->base, o->size, bytes, stride, use);
 }
 
@@ -65,3 +68,33 @@ __CLD_CHECK void __cld_define_copy(__CLD_REPORTER, __CLD_ORIGIN o, uint space, u
   if (step == 1) __cld_define(c, calls, o, space, at, count * stride);
   for (ulong i = c->group.item; i < count && step != 1; i += c->group.items) __cld_define(c, calls, o, space, at + i * step * stride, stride);
 }
+
+#ifdef __CLD_SUSPECTS
+__CLD_INLINE void __cld_store_suspect(__CLD_REPORTER, uint site) {
+  if (__builtin_expect(c->suspect != 0, 0)) __CLD_REPORT(c, site, CLD_UNSET_STORED, CLD_UNKNOWN_OBJECT, 0, 0, 0, 0, 0);
+}
+
+// Sets the suspect bits of some bytes of local memory to `mark`, unless that is negative. Returns whether any was set.
+__CLD_APART bool __cld_suspect_bits(__CLD_CONTEXT c, __CLD_ORIGIN o, ulong at, ulong bytes, int mark) {
+  if ((o->flags & CLD_HAS_SUSPECT_BITS) == 0 || !__cld_holds(o, at, bytes)) return false;
+  uint found = 0;
+  for (ulong bit = o->first_bit + (o->size + 63) / 64 * 64 + (at - o->base), taken; bytes != 0; bit += taken, bytes -= taken) {
+    taken = min(bytes, 32 - (bit & 31));
+    const uint mask = 0xFFFFFFFFu >> (32 - taken) << (bit & 31);
+    volatile __CLD_POOL uint* word = (__CLD_POOL uint*)c->group.pool + (bit >> 5);
+    const uint had = *word & mask;
+    found |= had;
+    if (mark > 0) atomic_or(word, mask);
+    if (mark == 0 && had != 0) atomic_and(word, ~mask);
+  }
+  return found != 0;
+}
+
+__CLD_INLINE void __cld_take_on(__CLD_REPORTER, __CLD_ORIGIN o, ulong at, ulong bytes) {
+  c->suspect |= __cld_suspect_bits(c, o, at, bytes, -1);
+}
+
+__CLD_INLINE void __cld_pass_on(__CLD_REPORTER, __CLD_ORIGIN o, ulong at, ulong bytes, bool may_be_unset) {
+  __cld_suspect_bits(c, o, at, bytes, may_be_unset && c->suspect != 0);
+}
+#endif

@@ -11,6 +11,9 @@ typedef uint cld_u32;
 typedef ulong cld_u64;
 #endif
 
+// In shadow memory, an image is an array of pixels that have this size.
+#define CLD_PIXEL_BYTES 8
+
 // The size of memory that the layer knows nothing about.
 #define CLD_UNKNOWN_SIZE (~(cld_u64)0)
 // In place of an object's number.
@@ -25,18 +28,29 @@ typedef ulong cld_u64;
 #define CLD_DATA_RACE 5      // `detail` is the size of the group.
 // `detail` work-items are missing of `size`, and the last of them is `offset` after `other_item`.
 #define CLD_DIVERGENCE 6
-#define CLD_UNDEFINED 7  // `detail` has the CLD_READ bits.
-#define CLD_FORBIDDEN 8  // `detail` is CLD_NO_READS or CLD_NO_WRITES.
+#define CLD_UNDEFINED 7        // `detail` has the CLD_READ bits.
+#define CLD_FORBIDDEN 8        // `detail` is CLD_NO_READS or CLD_NO_WRITES.
+#define CLD_NO_RESULT 9        // A function whose result is used has ended without a return statement.
+#define CLD_WRONG_CHANNELS 10  // `detail` has the CLD_CHANNELS value of the function, and `size` that of the image.
+#define CLD_UNSET_STORED 11    // A work-item that has read an unset variable stores a value that may come from it.
+
+// What the functions with the endings f and h, i, and ui read and write.
+#define CLD_CHANNELS_REAL 1
+#define CLD_CHANNELS_SIGNED 2
+#define CLD_CHANNELS_UNSIGNED 3
 
 #define CLD_READ_COPY 1  // The value is only passed on.
 #define CLD_READ_VECTOR 2
 #define CLD_READ_STRUCT 4
+#define CLD_READ_OWN 8        // The variable is read in its own initialiser.
+#define CLD_READ_DEFERRED 16  // It counts only beside a CLD_UNSET_STORED.
 
 // The bits of cld_record.flags.
 #define CLD_RECORD_FULL 1
 #define CLD_UNKNOWN_MEMORY 2     // An access could not be checked, since the size of its memory is not known.
 #define CLD_TOO_MANY_BARRIERS 4  // A group has passed more barriers than a race record can count.
 #define CLD_LOOPS_CUT 8          // The device has ended loops early.
+#define CLD_TOO_MANY_COPIES 16   // More asynchronous copies were under way at a barrier than a work-item can follow.
 
 // The colours of accesses in a race record. Those above CLD_ANY_VALUE are hashes of stored values.
 #define CLD_ATOMIC_READ 1
@@ -90,6 +104,7 @@ typedef ulong4 cld_groups;
 #define CLD_HAS_PADDING 0x200
 #define CLD_NO_READS 0x400
 #define CLD_NO_WRITES 0x800
+#define CLD_HAS_SUSPECT_BITS 0x1000  // They follow the other bits, from the next word of 64 on.
 
 // A path of calls holds the site of each call plus 1, in this many bits. The innermost call is in the lowest bits.
 #define CLD_CALL_BITS 16

@@ -145,12 +145,42 @@ __CLD_INLINE void __cld_race(__CLD_REPORTER, uint site, __CLD_ORIGIN o, ulong at
 }
 
 // An asynchronous copy is an owner of its own, and the work-items share the work of marking its elements.
-__CLD_INLINE void __cld_race_copy(__CLD_REPORTER, uint site, __CLD_ORIGIN o, ulong at, ulong count, ulong step, uint stride,
+__CLD_INLINE void __cld_mark_copy(__CLD_REPORTER, uint site, __CLD_ORIGIN o, ulong at, ulong count, ulong step, uint stride,
                                   uint colour) {
   for (ulong i = c->group.item; i < count && o->covered != 0; i += c->group.items) {
     if (__cld_touch(c, calls, site, o, at + i * step * stride, stride, stride, colour, 0, (1u << c->group.bits) - 1)) return;
   }
 }
+
+__CLD_INLINE void __cld_race_copy(__CLD_REPORTER, uint site, __CLD_ORIGIN o, ulong at, ulong count, ulong step, uint stride,
+                                  uint colour) {
+  __cld_mark_copy(c, calls, site, o, at, count, step, stride, colour);
+#ifdef __CLD_COPIES
+  if (o->covered == 0) return;
+  __private __cld_pending_copy* copy = c->copies + c->copy_count++ % __CLD_MOST_COPIES;
+  __cld_copy(&copy->origin, o);
+  copy->at = at;
+  copy->count = count;
+  copy->step = step;
+  copy->site = site;
+  copy->stride = stride;
+  copy->colour = colour;
+#endif
+}
+
+#ifdef __CLD_COPIES
+// A copy that has not been waited for also touches its elements after a barrier.
+__CLD_APART void __cld_go_on_copying(__CLD_REPORTER) {
+  if (c->copy_count > __CLD_MOST_COPIES) __cld_flag(c, CLD_TOO_MANY_COPIES);
+  for (uint i = 0; i < min(c->copy_count, (uint)__CLD_MOST_COPIES); ++i) {
+    __private __cld_pending_copy* copy = c->copies + i;
+    __cld_mark_copy(c, calls, copy->site, &copy->origin, copy->at, copy->count, copy->step, copy->stride, copy->colour);
+  }
+}
+
+// Events are not told apart, so any wait ends all copies.
+__CLD_INLINE void __cld_end_copies(__CLD_REPORTER) { c->copy_count = 0; }
+#endif
 
 // Bit 0 of `fences` stands for local memory, and bit 1 for global memory.
 __CLD_INLINE void __cld_pass_barrier(__CLD_REPORTER, uint fences) {

@@ -5,6 +5,8 @@
 //   __CLD_FOREIGN       1 if such a pointer may also lead elsewhere.
 //   __CLD_SCRATCH       The size of each scratch area in the record.
 //   __CLD_LOCAL_CELL, __CLD_CONSTANT_CELL   The same for the other address spaces.
+//   __CLD_SUSPECTS      Some reads of unset variables count only if their values are stored.
+//   __CLD_COPIES        An asynchronous copy may still be under way at a barrier.
 //   __CLD_GROUPS        groups.cl follows, and __CLD_SHADOWED objects have shadow memory outside the work-item.
 
 #if defined(__OPENCL_C_VERSION__) && __OPENCL_C_VERSION__ >= 120
@@ -70,6 +72,14 @@ typedef struct {
 } __cld_group;
 #endif
 
+// One side of an asynchronous copy.
+#define __CLD_MOST_COPIES 4
+typedef struct {
+  __cld_origin origin;
+  ulong at, count, step;
+  uint site, stride, colour;
+} __cld_pending_copy;
+
 // One for each work-item. Its ids are copied here, since PoCL inlines every function that asks for them.
 typedef struct {
   __global cld_record* record;
@@ -88,6 +98,13 @@ typedef struct {
   cld_shadow shadows[__CLD_SHADOWED];
   __global uint* global_bits[__CLD_SHADOWED];
 #endif
+#endif
+#ifdef __CLD_SUSPECTS
+  uint suspect;  // It may hold a value that comes from an unset variable.
+#endif
+#ifdef __CLD_COPIES
+  __cld_pending_copy copies[__CLD_MOST_COPIES];
+  uint copy_count;
 #endif
 } __cld_context;
 #define __CLD_CONTEXT __private __cld_context*
@@ -140,6 +157,12 @@ __CLD_INLINE void __cld_start(__CLD_CONTEXT c, __global cld_record* record, cld_
   c->y = get_global_id(1);
   c->z = get_global_id(2);
   c->suppressed = 0;
+#ifdef __CLD_SUSPECTS
+  c->suspect = 0;
+#endif
+#ifdef __CLD_COPIES
+  c->copy_count = 0;
+#endif
   __cld_unknown(&c->returned);
 #if __CLD_ESCAPED > 0
   for (uint i = 0; i < __CLD_ESCAPED; ++i) __cld_null(c->escaped + i);

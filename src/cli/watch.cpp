@@ -93,7 +93,7 @@ Status watch_command(const Options& options, Report& report) {
   name_ctest_tests(options.subject, result);
   if (!run.ended_by_cldiag) result.exit_status = run.exit.status;
   if (!result.findings.empty()) result.command = report.command_line;
-  if (options.require_checked) result.unchecked = why_unchecked(run);
+  if (options.require_checked) result.unchecked = why_unchecked(run, result);
   const bool lacks_capture =
       !options.capture.empty() && !save_capture(run, options.capture, report) && settings.capture.launch > 0;
   report.interrupted = experiment.interrupted;

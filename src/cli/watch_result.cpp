@@ -40,8 +40,15 @@ Result watch_result(const WatchedRun& run, const std::vector<Suppression>& suppr
     list.push_back(finding);
   }
   for (const Suppression& suppression : suppressions) {
+    bool accepts = false;
+    for (KernelCoverage& kernel : result.kernels) {
+      if (kernel.checked || !accepts_gap(suppression, kernel.name)) continue;
+      if (kernel.suppression.empty()) kernel.suppression = suppression.as_written();
+      accepts = true;
+    }
     const auto matches = [&](const Finding& finding) { return suppresses(suppression, finding); };
-    if (!run.used_suppressions.contains(suppression.as_written()) && std::none_of(all.begin(), all.end(), matches))
+    if (!accepts && !run.used_suppressions.contains(suppression.as_written()) &&
+        std::none_of(all.begin(), all.end(), matches))
       result.unused_suppressions.push_back(text("{} (line {})", suppression.as_written(), suppression.line));
   }
   if (result.findings.empty()) {
@@ -54,11 +61,11 @@ Result watch_result(const WatchedRun& run, const std::vector<Suppression>& suppr
   return result;
 }
 
-std::string why_unchecked(const WatchedRun& run) {
+std::string why_unchecked(const WatchedRun& run, const Result& result) {
   const Watched& sums = run.processes.front();
   Lines unchecked;
-  for (const KernelCoverage& kernel : sums.experiment.kernels) {
-    if (!kernel.checked) add_once(unchecked, kernel.name);
+  for (const KernelCoverage& kernel : result.kernels) {
+    if (!kernel.checked && kernel.suppression.empty()) add_once(unchecked, kernel.name);
   }
   if (!unchecked.empty()) return text("{} went unchecked, wholly or in part", clipped(listed(unchecked), 400));
   if (sums.experiment.kernels.empty()) return "no kernel was launched";

@@ -9,6 +9,6 @@ namespace cldiag {
 Result watch_result(const WatchedRun& run, const std::vector<Suppression>& suppressions);
 
 /// Why the run does not count as checked; empty if it does.
-std::string why_unchecked(const WatchedRun& run);
+std::string why_unchecked(const WatchedRun& run, const Result& result);
 
 }  // namespace cldiag

@@ -11,6 +11,8 @@
 namespace cldiag {
 namespace {
 
+constexpr std::string_view gap_word = "unchecked";
+
 /// Only * is special, since names of functions have brackets.
 bool fits_pattern(std::string_view pattern, std::string_view name) {
   const Lines parts = split(pattern, '*');
@@ -59,7 +61,16 @@ bool may_fit(std::string_view pattern, const Place& place) {
          std::ranges::any_of(place.callers, has_it) || std::ranges::any_of(place.stack, has_it);
 }
 
+/// The sanitizers' marks for the two ends change nothing here.
+std::string_view without_anchors(std::string_view pattern) {
+  if (pattern.starts_with('^')) pattern.remove_prefix(1);
+  if (pattern.ends_with('$')) pattern.remove_suffix(1);
+  if (pattern.starts_with("./")) pattern.remove_prefix(2);
+  return pattern;
+}
+
 std::string cause_hint(const std::string& written) {
+  if (contains(lower(written), "check")) return text("Did you mean {}?", gap_word);
   Lines near;
   for (const std::string_view name : names(Cause{})) {
     const Lines parts = words(replaced(lower(written), "_", "-"), '-');
@@ -73,7 +84,9 @@ std::string cause_hint(const std::string& written) {
 
 }  // namespace
 
-std::string Suppression::as_written() const { return text("{}:{}", cause ? name_of(*cause) : "*", pattern); }
+std::string Suppression::as_written() const {
+  return text("{}:{}", of_gap ? gap_word : cause ? name_of(*cause) : "*", pattern);
+}
 
 std::vector<Suppression> parse_suppressions(std::string_view content) {
   constexpr std::size_t most_suppressions = 500'000;
@@ -90,27 +103,27 @@ std::vector<Suppression> parse_suppressions(std::string_view content) {
     const std::string cause(trim(line.substr(0, colon)));
     const std::string pattern(trim(colon != npos ? line.substr(colon + 1) : ""));
     if (pattern.empty()) throw Refusal(text("line {} should be CAUSE:PATTERN, not '{}'", number, clipped(line, 80)));
-    if (cause != "*" && !from_name<Cause>(cause))
+    if (cause != "*" && cause != gap_word && !from_name<Cause>(cause))
       throw Refusal(text("line {} has '{}', which is not a cause. {}", number, clipped(cause, 80), cause_hint(cause)));
     if (all.size() == most_suppressions)
       throw Refusal(text("it has more than the limit of {} suppressions", count_text(most_suppressions)));
-    all.push_back({number, from_name<Cause>(cause), pattern});
+    all.push_back({number, from_name<Cause>(cause), pattern, cause == gap_word});
   }
   return all;
 }
 
 bool suppresses(const Suppression& suppression, const Finding& finding) {
-  if (suppression.cause.value_or(finding.cause) != finding.cause) return false;
-  // The sanitizers' marks for the two ends change nothing here.
-  std::string_view pattern = suppression.pattern;
-  if (pattern.starts_with('^')) pattern.remove_prefix(1);
-  if (pattern.ends_with('$')) pattern.remove_suffix(1);
-  if (pattern.starts_with("./")) pattern.remove_prefix(2);
+  if (suppression.of_gap || suppression.cause.value_or(finding.cause) != finding.cause) return false;
+  const std::string_view pattern = without_anchors(suppression.pattern);
   if (!may_fit(pattern, finding.place)) return false;
   const Lines names = names_in(finding.place);
   return pattern == "*" || std::any_of(names.begin(), names.end(), [&](const std::string& name) {
            return !name.empty() && fits_pattern(pattern, name);
          });
+}
+
+bool accepts_gap(const Suppression& suppression, const std::string& kernel) {
+  return suppression.of_gap && fits_pattern(without_anchors(suppression.pattern), kernel);
 }
 
 std::string suppression_for(const Finding& finding) {

@@ -12,7 +12,8 @@ std::string proof_signature(const Launch& launch, const std::set<int>& deciding_
     std::for_each(sizes->begin(), sizes->end(), add);
   }
   for (const Argument& argument : launch.arguments) {
-    add(static_cast<std::uint64_t>(argument.kind) << 8 | argument.address % 128);
+    add(std::uint64_t{argument.channels} << 16 | static_cast<std::uint64_t>(argument.kind) << 8 |
+        argument.address % 128);
     add(argument.bytes);
     add(argument.flags << 2 | (argument.has_undefined_bytes ? 2 : 0) | (argument.allocation != 0 ? 1 : 0));
     for (int earlier = 0; earlier < argument.index && argument.allocation != 0; ++earlier) {

@@ -275,6 +275,8 @@ void fields(auto& v, KernelCoverage& x) {
   v("reason", x.reason);
   v("partly_checked", x.partly_checked);
   v("advice", x.advice);
+  v("program", x.program);
+  v("suppression", x.suppression);
 }
 
 void fields(auto& v, ReplayRow& x) {

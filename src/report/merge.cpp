@@ -47,7 +47,8 @@ void Merger::add_coverage(const Result& result) {
     if (gaps_.insert(gap).second) sums_.not_covered.push_back(gap);
   }
   for (const KernelCoverage& kernel : result.kernels) {
-    if (kernels_.emplace(kernel.name, kernel.checked, kernel.reason).second) sums_.kernels.push_back(kernel);
+    if (kernels_.emplace(kernel.name + kernel.program, kernel.checked, kernel.reason).second)
+      sums_.kernels.push_back(kernel);
   }
   if (sums_.coverage.empty()) sums_.coverage = result.coverage;
   if (!result.coverage.empty() && result.coverage != sums_.coverage)

@@ -142,7 +142,7 @@ OrderedJson notifications_of(const Report& report, const std::string& incomplete
       notify(Level::warning, text("{} was skipped: {}", result.name, result.reason));
     Lines unchecked;
     for (const KernelCoverage& kernel : result.kernels) {
-      if (!kernel.checked) unchecked.push_back(kernel.name);
+      if (!kernel.checked) add_once(unchecked, kernel.name);
     }
     if (!unchecked.empty())
       notify(Level::warning, text("{} went unchecked, wholly or in part.", clipped(listed(unchecked), 400)));

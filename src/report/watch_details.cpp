@@ -20,13 +20,15 @@ std::string pending_text(const PendingLaunch& pending) {
 
 Lines coverage_lines(const std::vector<KernelCoverage>& kernels) {
   std::map<std::pair<bool, std::string>, Lines> unchecked;
-  std::map<std::string, bool> wholly_checked;
+  std::map<std::pair<std::string, std::string>, bool> wholly_checked;
   Lines advice;
   std::set<std::string> advised;
   for (const KernelCoverage& kernel : kernels) {
-    bool& whole = wholly_checked.try_emplace(kernel.name, true).first->second;
+    bool& whole = wholly_checked.try_emplace(kernel.identity(), true).first->second;
     whole = whole && kernel.checked;
-    if (!kernel.checked) unchecked[{kernel.partly_checked, kernel.reason}].push_back(kernel.name);
+    if (!kernel.checked)
+      add_once(unchecked[{kernel.partly_checked, kernel.reason}],
+               kernel.name + (kernel.suppression.empty() ? "" : " (accepted)"));
     if (!kernel.advice.empty() && advised.insert(kernel.advice).second) advice.push_back(kernel.advice);
   }
   if (kernels.empty()) return {};

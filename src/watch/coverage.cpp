@@ -13,11 +13,11 @@ namespace {
 std::string coverage_sentence(const WatchSettings& settings, const Experiment& experiment) {
   Lines checked{"the host's OpenCL calls and their order", "host pointers whose block is known"};
   Lines unchecked;
-  std::set<std::string> all;
-  std::set<std::string> incomplete;
+  std::set<std::pair<std::string, std::string>> all;
+  std::set<std::pair<std::string, std::string>> incomplete;
   for (const KernelCoverage& kernel : experiment.kernels) {
-    all.insert(kernel.name);
-    if (!kernel.checked) incomplete.insert(kernel.name);
+    all.insert(kernel.identity());
+    if (!kernel.checked) incomplete.insert(kernel.identity());
   }
   (settings.guards ? checked : unchecked).emplace_back("writes just outside buffers");
   const protocol::KernelChecks& checks = settings.checks;

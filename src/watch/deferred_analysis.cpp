@@ -54,6 +54,14 @@ Lines DeferredAnalysis::gather(ProgramFiles& programs, const protocol::Slot& slo
   std::string test;
   for (const protocol::Event& event : log.events()) {
     if (const auto* began = std::get_if<protocol::TestBegan>(&event.body)) test = began->name;
+    if (const auto* damage = std::get_if<protocol::GuardDamaged>(&event.body);
+        damage != nullptr && damage->launch && overruns_.size() < most_questions) {
+      overruns_.push_back({event,
+                           *damage->launch,
+                           slot.process,
+                           test,
+                           {{damage->launch->program_number, programs.find(damage->launch->program_number)}}});
+    }
     if (!std::holds_alternative<protocol::CommandsConflict>(event.body) &&
         !std::holds_alternative<protocol::RecursionSuspected>(event.body))
       continue;
@@ -110,16 +118,39 @@ void DeferredAnalysis::settle_conflict(const Ask& ask, const Question& question,
   watched.experiment.evidence.facts.push_back(std::move(*verdict.fact));
 }
 
+void DeferredAnalysis::explain_overrun(const Ask& ask, const Question& question, Watched& watched) {
+  const auto& damage = std::get<protocol::GuardDamaged>(question.event->body);
+  const protocol::Counters counters{};
+  const describe::Context context{*question.event, counters, watched.experiment.evidence.failed()};
+  const describe::MaybeFact plain = describe::fact_of(damage, context);
+  for (Fact& fact : watched.experiment.evidence.facts) {
+    if (!plain || fact.details.empty() || fact.details.front() != plain->details.front()) continue;
+    const std::optional<protocol::Reply> reply = read(ask, question, question.launch);
+    const auto* footprint = reply ? std::get_if<protocol::Footprint>(&*reply) : nullptr;
+    const describe::MaybeFact fuller =
+        footprint != nullptr ? describe::fact_of(damage, context, footprint->kernel) : plain;
+    if (!fuller || fact.details.size() < plain->details.size()) return;
+    // Others may have added lines since.
+    Lines details = fuller->details;
+    details.insert(details.end(), fact.details.begin() + static_cast<std::ptrdiff_t>(plain->details.size()),
+                   fact.details.end());
+    fact.details = std::move(details);
+    fact.doubtful = fact.doubtful || fuller->doubtful;
+  }
+}
+
 void DeferredAnalysis::settle(const Ask& ask, double seconds, std::vector<Watched>& processes) {
   deadline_ = now_seconds() + seconds;
   Lines& gaps = processes.front().experiment.not_covered;
   if (overflowed_)
     gaps.push_back(
         text("After {} pairs of commands whose order was in doubt, further ones were not examined.", most_questions));
+  const auto asker_of = [&](const Question& question) {
+    return std::ranges::find(processes, question.process, [](const Watched& one) { return one.process.id; });
+  };
   const auto is_invalid = [](const Fact& fact) { return fact.kind == FactKind::invalid_source; };
   for (const Question& question : questions_) {
-    const auto asker = std::find_if(processes.begin(), processes.end(),
-                                    [&](const Watched& one) { return one.process.id == question.process; });
+    const auto asker = asker_of(question);
     if (asker == processes.end()) continue;
     Watched& watched = *asker;
     std::vector<Fact>& facts = watched.experiment.evidence.facts;
@@ -136,6 +167,9 @@ void DeferredAnalysis::settle(const Ask& ask, double seconds, std::vector<Watche
     } else if (!question.event) {
       facts.insert(facts.begin(), describe::compiler_fact(launch.kernel, reply, watched.experiment.evidence));
     }
+  }
+  for (const Question& question : overruns_) {
+    if (const auto asker = asker_of(question); asker != processes.end()) explain_overrun(ask, question, *asker);
   }
 }
 

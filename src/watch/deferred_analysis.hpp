@@ -35,8 +35,10 @@ class DeferredAnalysis {
 
   std::optional<protocol::Reply> read(const Ask& ask, const Question& question, const Launch& launch);
   void settle_conflict(const Ask& ask, const Question& question, Watched& watched, Lines& gaps);
+  void explain_overrun(const Ask& ask, const Question& question, Watched& watched);
 
   std::vector<Question> questions_;
+  std::vector<Question> overruns_;  ///< These are findings already, to which the kernel's description adds reasons.
   std::set<std::string> asked_;
   std::set<std::string> settled_;
   bool overflowed_ = false;

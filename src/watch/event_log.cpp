@@ -72,6 +72,8 @@ void EventLog::add(Event event) {
   if (const auto* damage = std::get_if<GuardDamaged>(&event.body); damage != nullptr && damage->users.empty()) {
     if (GuardDamaged* same = earlier(events_, *damage, &GuardDamaged::fault)) return void(++same->more_buffers);
   }
+  // A program may build the same source again and again.
+  if (std::holds_alternative<KernelLaunched>(event.body) && !launched_.insert(encode(event)).second) return;
   const auto* failed = std::get_if<CallFailed>(&event.body);
   const bool is_failure = failed != nullptr && !failed->survivable && failed->rejected_kernel.empty();
   std::size_t& count = counts_.at(event.body.index());

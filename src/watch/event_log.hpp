@@ -1,5 +1,7 @@
 #pragma once
 
+#include <set>
+
 #include "cldiag/protocol/events.hpp"
 #include "cldiag/protocol/journal.hpp"
 
@@ -22,6 +24,7 @@ class EventLog {
   void note_substitute(const protocol::LaunchAccepted& accepted);
 
   std::vector<protocol::Event> events_;
+  std::set<std::string> launched_;
   std::optional<protocol::Event> stall_;
   std::array<std::size_t, std::variant_size_v<protocol::EventBody>> counts_{};
   std::uint64_t lost_ = 0;

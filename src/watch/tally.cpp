@@ -17,7 +17,7 @@ void Tally::add_sums(const Watched& process) {
     if (notes_.size() < most_notes) add_once(notes_, note);
   }
   for (const KernelCoverage& kernel : experiment.kernels)
-    kernels_.try_emplace({kernel.name, kernel.checked, kernel.reason}, kernel);
+    kernels_.try_emplace({kernel.identity(), kernel.checked, kernel.reason}, kernel);
   const auto is_build = [](const CallError& error) { return error.code == CL_BUILD_PROGRAM_FAILURE; };
   if (experiment.measurements.at("launches") == 0 &&
       std::any_of(experiment.refused.begin(), experiment.refused.end(), is_build))

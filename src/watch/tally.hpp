@@ -36,7 +36,7 @@ class Tally {
   bool unseen_work_ = false;
   Lines gaps_;
   Lines notes_;  ///< Of the processes that did not fail.
-  std::map<std::tuple<std::string, bool, std::string>, KernelCoverage> kernels_;
+  std::map<std::tuple<std::pair<std::string, std::string>, bool, std::string>, KernelCoverage> kernels_;
 };
 
 }  // namespace cldiag

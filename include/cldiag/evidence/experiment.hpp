@@ -44,6 +44,10 @@ struct KernelCoverage {
   std::string reason;
   bool partly_checked = false;  ///< Then `reason` names what was left out.
   std::string advice;
+  std::string program;      ///< A hash that tells kernels of one name apart.
+  std::string suppression;  ///< The line that accepts what was not checked.
+
+  std::pair<std::string, std::string> identity() const { return {name, program}; }
 };
 
 using Values = std::map<std::string, double>;

@@ -1,6 +1,7 @@
 // A launch as a value. The layer's checks, the instrumenter and reports all use this one record.
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <map>
 #include <memory>
@@ -51,10 +52,16 @@ struct Argument {
   std::uint64_t address = 0;     ///< In the host's address space, where that is known.
   bool has_undefined_bytes = false;  ///< As far as --uninit knows.
   std::string type;                  ///< As the kernel declares it, where that is known.
-  std::string shown;                 ///< A value as a report prints it. Messages leave it out.
+  /// Of an image: its size along each coordinate, and the CLD_CHANNELS value of its format.
+  std::array<std::uint64_t, 3> image_shape{};
+  std::uint8_t channels = 0;
+  std::string shown;  ///< A value as a report prints it. Messages leave it out.
+
+  std::uint64_t pixels() const { return image_shape[0] * image_shape[1] * image_shape[2]; }
 
   void serialize(auto& archive) {
-    archive(index, name, kind, bytes, value, allocation, offset, flags, address, has_undefined_bytes, type);
+    archive(index, name, kind, bytes, value, allocation, offset, flags, address, has_undefined_bytes, type,
+            image_shape[0], image_shape[1], image_shape[2], channels);
   }
 };
 

@@ -210,18 +210,17 @@ struct GuardDamaged {
   std::uint64_t zone_bytes = 0;
   std::int64_t first_offset = 0;  ///< Of the changed bytes, from the buffer's start.
   std::int64_t last_offset = 0;
-  bool other_writers = false;      ///< Commands that cldiag does not see may have used the buffer too.
-  bool some_unchecked = false;     ///< One of the launches had accesses that --bounds did not check.
-  bool other_launches = false;     ///< Some that did not have the buffer ran in the same time.
-  std::optional<Launch> launch;    ///< The last of them.
-  std::string three_vector;        ///< A type such as float3 that its source names.
-  bool has_barrier = false;        ///< Its source has one, and it ran on a CPU.
+  bool other_writers = false;    ///< Commands that cldiag does not see may have used the buffer too.
+  bool some_unchecked = false;   ///< One of the launches had accesses that --bounds did not check.
+  bool other_launches = false;   ///< Some that did not have the buffer ran in the same time.
+  std::optional<Launch> launch;  ///< The last of them.
+  bool on_cpu = false;
   std::string fault;               ///< The same for one argument of one kernel. A repeat carries nothing else.
   std::uint64_t more_buffers = 0;  ///< Counts the repeats. Messages leave it out.
 
   void serialize(auto& archive) {
     archive(users, first_launch, last_launch, buffer_bytes, zone_bytes, first_offset, last_offset, other_writers,
-            launch, three_vector, has_barrier, fault, some_unchecked, other_launches);
+            launch, on_cpu, fault, some_unchecked, other_launches);
   }
 };
 
@@ -270,8 +269,9 @@ struct KernelLaunched {
   std::string kernel;
   std::optional<SkipReason> skip_reason;
   std::set<SkippedCheck> skipped_checks;
+  std::uint64_t program = 0;  ///< A hash of its source and options, which is the same in every process; or 0.
 
-  void serialize(auto& archive) { archive(kernel, skip_reason, skipped_checks); }
+  void serialize(auto& archive) { archive(kernel, skip_reason, skipped_checks, program); }
 };
 
 /// Host memory that a command or a buffer needs. Its `other_call` is the call that handed it to OpenCL.

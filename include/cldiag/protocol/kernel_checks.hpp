@@ -39,6 +39,17 @@ struct SourceLine {
   void serialize(auto& archive) { archive(file, line, text); }
 };
 
+/// The type of an array's elements, as the kernel's compiler lays it out.
+struct ElementType {
+  std::string name;         ///< Empty for a struct or a union.
+  std::uint64_t bytes = 0;  ///< 0 where it is not known.
+  bool is_struct = false;
+  std::string three_vector;  ///< A 3-component vector that it is or holds, which takes the room of 4 components.
+
+  bool operator==(const ElementType&) const = default;
+  void serialize(auto& archive) { archive(name, bytes, is_struct, three_vector); }
+};
+
 /// A place in a kernel that a check can refer to: an access, a call, a barrier or a condition.
 struct Site {
   SourceLine where;
@@ -48,14 +59,13 @@ struct Site {
   std::string member;
   std::string object;  ///< The argument or variable that the access touches, if it can be only one.
   AccessKind kind = AccessKind::load;
-  /// The type of the elements has a 3-component vector, which takes the room of 4 components.
-  std::string three_vector;
+  ElementType element;  ///< Of the array that the access indexes, after any cast.
   /// A 32-bit product or sum in the index, and a value of it that its type does not hold.
   std::string wrapping;
   std::int64_t wrapping_value = 0;
 
   void serialize(auto& archive) {
-    archive(where, function, writes, member, object, kind, three_vector, wrapping, wrapping_value);
+    archive(where, function, writes, member, object, kind, element, wrapping, wrapping_value);
   }
 };
 
@@ -84,6 +94,7 @@ struct SkipReason {
     ambiguous_header,  ///< The detail is the header.
     clang_failed,      ///< The detail is Clang's message.
     unknown_syntax,    ///< The detail names the construct.
+    hidden_type,       ///< The detail is the name.
     time_limit,        ///< The detail is the limit.
     build_failed,      ///< The detail is the driver's message.
     exceeds_device,
@@ -120,8 +131,12 @@ struct SkippedCheck {
     barriers,
     no_shadow_memory,
     unseen_writes,
+    large_variable,  ///< The detail is its name.
+    untraced_writes,
+    unwritten_pixels,
     all_but_bounds,
     too_many_barriers,
+    too_many_copies,
     loops_cut,
     stored_pointers
   };

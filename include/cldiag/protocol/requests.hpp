@@ -7,7 +7,7 @@
 #include "cldiag/base/region.hpp"
 #include "cldiag/base/text.hpp"
 #include "cldiag/evidence/launch.hpp"
-#include "cldiag/protocol/kernel_checks.hpp"
+#include "cldiag/protocol/description.hpp"
 
 namespace cldiag::protocol {
 
@@ -109,8 +109,9 @@ struct ShadowUse {
   bool may_race_alone = false;   ///< If not, it needs records only where another argument is the same memory.
   bool has_bits = false;
   bool leaves_padding = false;
+  bool has_suspect_bits = false;  ///< In local memory: which bytes may come from an unset variable.
 
-  void serialize(auto& archive) { archive(cell_bytes, may_race_alone, has_bits, leaves_padding); }
+  void serialize(auto& archive) { archive(cell_bytes, may_race_alone, has_bits, leaves_padding, has_suspect_bits); }
 };
 
 /// An object in global or local memory that has shadow memory.
@@ -124,7 +125,9 @@ struct ShadowedObject {
   std::uint64_t record_words(std::uint64_t size) const {
     return use.cell_bytes == 0 ? 0 : (size + use.cell_bytes - 1) / use.cell_bytes;
   }
-  std::uint64_t bit_words(std::uint64_t size) const { return use.has_bits ? (size + 63) / 64 : 0; }
+  std::uint64_t bit_words(std::uint64_t size) const {
+    return (use.has_suspect_bits ? 2 : use.has_bits ? 1 : 0) * ((size + 63) / 64);
+  }
 
   void serialize(auto& archive) { archive(use, space, parameter, bytes); }
 };
@@ -200,7 +203,8 @@ struct Touch {
 struct Footprint {
   std::vector<Touch> touches;
   bool rests_on_guess = false;  ///< The source tests macros that a driver defines.
-  void serialize(auto& archive) { archive(touches, rests_on_guess); }
+  KernelDescription kernel;
+  void serialize(auto& archive) { archive(touches, rests_on_guess, kernel); }
 };
 
 using Request = std::variant<PrepareRequest, InstrumentRequest, FootprintRequest, WatchdogRequest>;

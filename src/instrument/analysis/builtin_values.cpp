@@ -69,7 +69,7 @@ void Interpreter::record_builtin(const Node& operation, const std::vector<Value>
   for (auto [entry, end] = accesses_.equal_range(&operation); entry != end; ++entry) {
     const Access& access = *entry->second;
     if (access.form == Access::Form::pixel) {
-      record(access, {}, {}, true);
+      record(access, {.initialised = false}, {}, true);
       continue;
     }
     std::size_t argument = 0;

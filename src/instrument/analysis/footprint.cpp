@@ -82,7 +82,8 @@ std::vector<int> arguments_of(const Scope& scope, const Access& access) {
       if (kernel.variables[i].type->is(Type::Kind::opaque)) arguments.push_back(static_cast<int>(i));
     }
   }
-  for (const std::size_t number : scope.may_touch(access)) {
+  for (const std::size_t number :
+       access.form == Access::Form::pixel ? std::set<std::size_t>() : scope.may_touch(access)) {
     if (scope.objects[number].is_argument) arguments.push_back(static_cast<int>(scope.objects[number].variable->slot));
   }
   return arguments;

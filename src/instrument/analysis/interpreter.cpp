@@ -125,7 +125,9 @@ Value Interpreter::call(const Function& function, std::vector<Value> arguments) 
   execute(function.body);
   deciding_ |= std::exchange(deciding_branches_, outer_branches);
   frame_ = caller;
-  const Value result = frame.result && !function.has_jumps ? *frame.result : Value{Range::of(function.result)};
+  if (frame.state.reachable && !function.result->is(Type::Kind::nothing)) proofs_.without_return.insert(&function);
+  const Value result =
+      frame.result && !frame.state.reachable && !function.has_jumps ? *frame.result : Value{Range::of(function.result)};
   calls_[&function].emplace_back(std::move(arguments), result);
   return result;
 }
@@ -258,8 +260,15 @@ Proofs prove(const Scope& scope, const Launch* launch, const WorkItems* part) {
       continue;
     }
   }
+  return no_proofs(scope);
+}
+
+Proofs no_proofs(const Scope& scope) {
   Proofs none;
   for (const Access* access : scope.accesses) none.accesses[access] = {false, false, false, false, Range{}};
+  for (const Function* function : scope.functions) {
+    if (!function->result->is(Type::Kind::nothing)) none.without_return.insert(function);
+  }
   return none;
 }
 

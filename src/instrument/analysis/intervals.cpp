@@ -76,7 +76,8 @@ std::optional<int> fences_of(const Node& call) {
   // The elements of a copy are visible to the whole group once it has waited for them.
   if (call.is(Builtin::Kind::wait_for_copies)) return 3;
   if (!call.is(Builtin::Kind::barrier)) return 0;
-  return call.value ? std::optional(static_cast<int>(*call.value & 3)) : std::nullopt;
+  // The flag for images counts as that for global memory.
+  return call.value ? std::optional(static_cast<int>((*call.value & 3) | (*call.value & 4) >> 1)) : std::nullopt;
 }
 
 std::unordered_map<const Node*, std::uint64_t> barrier_intervals(const Scope& scope) {

@@ -31,6 +31,8 @@ struct Proofs {
   std::unordered_map<const Access*, AccessProof> accesses;
   /// The conditions that come out the same way every time.
   std::set<const Node*> constant_conditions;
+  /// The functions with a result that may end without a return statement.
+  std::set<const Function*> without_return;
   std::set<int> deciding_arguments;
   /// The most rounds of each loop that can run: infinity where a counter has no known limit, and none without one.
   std::map<const Node*, std::optional<double>> rounds;
@@ -47,6 +49,9 @@ struct WorkItems {
   Axes first{};
   Axes count{};
 };
+
+/// Leaves every check to the device.
+Proofs no_proofs(const Scope& scope);
 
 /// Without a launch, it proves what holds for every launch. With `part`, slopes count from its first work-item.
 Proofs prove(const Scope& scope, const Launch* launch, const WorkItems* part = nullptr);

@@ -61,14 +61,21 @@ Range shrinking(Operator op, const Range& a, const Range& b) {
   return {};
 }
 
+/// It rounds down, where a division would round toward zero.
+Range shifted_right(const Range& a, const Range& counts) {
+  return Range::between(a.low > -infinite ? std::min(a.low >> counts.low, a.low >> counts.high) : -infinite,
+                        a.high < infinite ? std::max(a.high >> counts.low, a.high >> counts.high) : infinite);
+}
+
 Range apply_plainly(Operator op, const Range& a, const Range& b, const Type* type) {
   if (op == Operator::shift_left || op == Operator::shift_right) {
     const auto bits = static_cast<std::int64_t>(std::min<std::uint64_t>(type->layout().size * 8, 60));
     if (b.low < 0 || b.high >= bits)
       return op == Operator::shift_right && a.low >= 0 ? Range::between(0, a.high) : Range{};
+    if (op == Operator::shift_right) return shifted_right(a, b);
     const Range factor = b.is_single() ? Range::exactly(std::int64_t{1} << b.low)
                                        : Range::between(std::int64_t{1} << b.low, std::int64_t{1} << b.high);
-    return apply_plainly(op == Operator::shift_left ? Operator::multiply : Operator::divide, a, factor, type);
+    return apply_plainly(Operator::multiply, a, factor, type);
   }
   const bool bitwise = op == Operator::bit_and || op == Operator::bit_or || op == Operator::bit_xor;
   if (!is_small(a) || !is_small(b)) return shrinking(op, a, b);

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "cldiag/base/lists.hpp"
+#include "cldiag/base/text.hpp"
 #include "instrument/model/unsupported.hpp"
 
 namespace cldiag::instrument {
@@ -55,6 +56,10 @@ Scope::Scope(std::vector<const Function*> roots) : kernels(std::move(roots)) {
     add_function(*kernel, open);
     for (std::size_t i = 0; i < kernel->parameter_count; ++i) {
       const Variable& parameter = kernel->variables[i];
+      if (is_image(*parameter.type)) {
+        argument_objects_[&parameter] = objects.size();
+        objects.push_back({AddressSpace::global, &parameter, true});
+      }
       if (!parameter.type->is(Type::Kind::pointer)) continue;
       const AddressSpace space = parameter.type->element->space;
       if (space == AddressSpace::none) throw Unsupported(SkipReason::Kind::unknown_syntax, "a pointer's type");
@@ -128,8 +133,48 @@ Targets Scope::targets_of(const Node& pointer) const {
 }
 
 Targets Scope::targets_of(const Access& access) const {
-  if (access.form == Access::Form::lane || access.form == Access::Form::pixel) return {};
+  if (access.form == Access::Form::lane) return {};
+  if (access.form == Access::Form::pixel) {
+    Targets images;
+    for (const Node* source : sources_of((*access.operation)[0])) {
+      if (argument_objects_.contains(source->variable)) images.objects.insert(argument_objects_.at(source->variable));
+    }
+    return images;
+  }
   return access.form == Access::Form::lvalue ? targets_of_lvalue(*access.target) : targets_of(*access.target);
+}
+
+std::vector<const Node*> Scope::sources_of(const Node& opaque) const {
+  if (!opaque.value && (opaque.is(Kind::convert) || opaque.is(Kind::load))) return sources_of(opaque[0]);
+  const Variable* variable = opaque.variable;
+  if (variable == nullptr || !variable->is_parameter) return {&opaque};
+  std::vector<const Node*> sources;
+  if (is_among(variable->function, kernels)) sources.push_back(&opaque);
+  for (const Function* function : functions) {
+    for (const Node* call : function->calls) {
+      for (const Node* source :
+           call->callee == variable->function ? sources_of((*call)[variable->slot]) : std::vector<const Node*>())
+        if (!is_among(source, sources)) sources.push_back(source);
+    }
+  }
+  return sources;
+}
+
+std::optional<bool> Scope::is_normalised(const Access& pixel) const {
+  const Node* sampler = sampler_of(*pixel.operation);
+  const Type& coordinate = pixel.type->is(Type::Kind::vector) ? *pixel.type->element : *pixel.type;
+  if (sampler == nullptr || !coordinate.is(Type::Kind::floating)) return false;
+  std::set<std::optional<bool>> answers;
+  for (const Node* source : sources_of(*sampler)) {
+    const std::optional<std::int64_t> flags =
+        source->variable != nullptr ? source->variable->sampler_flags : source->value;
+    answers.insert(flags ? std::optional((*flags & 1) != 0) : std::nullopt);
+  }
+  return answers.size() == 1 ? *answers.begin() : std::nullopt;
+}
+
+bool Scope::locates(const Access& pixel) const {
+  return targets_of(pixel).objects.size() == 1 && is_normalised(pixel).has_value();
 }
 
 std::set<std::size_t> Scope::may_touch(const Access& access) const {
@@ -199,6 +244,19 @@ void Scope::note_foreign_pointers() {
   const auto is_literal = [&](std::size_t object) { return objects[object].literal != nullptr; };
   has_foreign_pointers = has_foreign_pointers || (makes_pointers && !makes_integers) ||
                          std::any_of(escaped.begin(), escaped.end(), is_literal);
+}
+
+bool Scope::has_untraced_image_writes() const {
+  std::set<const Node*> traced;
+  for (const Access* access : accesses) {
+    if (access->form == Access::Form::pixel && access->writes() && locates(*access)) traced.insert(access->operation);
+  }
+  const auto is_untraced = [&](const Node& node) {
+    const bool is_unknown = (node.is(Builtin::Kind::other) || node.is(Builtin::Kind::per_work_item)) &&
+                            contains(node.builtin->name, "write") && !node.children.empty() && is_image(*node[0].type);
+    return is_unknown || (node.is(Builtin::Kind::image_write) && !traced.contains(&node));
+  };
+  return std::ranges::any_of(functions, [&](const Function* function) { return function->body.any(is_untraced); });
 }
 
 bool Scope::uses_program_variables() const {

@@ -50,6 +50,14 @@ class Scope {
   /// With the escaped objects of a fitting address space in place of `unknown`.
   std::set<std::size_t> may_touch(const Access& access) const;
 
+  /// The values that an image or a sampler can be: a kernel's parameters, variables, or expressions.
+  std::vector<const Node*> sources_of(const Node& opaque) const;
+  /// Whether the coordinates of an access to an image run from 0 to 1. None where that depends on the launch or the
+  /// call.
+  std::optional<bool> is_normalised(const Access& pixel) const;
+  /// Whether it is known which pixel of which image the access touches.
+  bool locates(const Access& pixel) const;
+
   /// The object of a variable, or of a literal; and that of the memory behind a kernel's parameter.
   std::size_t object_of(const Node& root) const;
   std::size_t object_of(const Variable& variable) const { return variable_objects_.at(&variable); }
@@ -57,6 +65,8 @@ class Scope {
 
   bool is_called(const Function& function) const { return called_.contains(&function); }
   bool uses_program_variables() const;
+  /// It may write to an image with a call that is none of its accesses, or whose pixel is not known.
+  bool has_untraced_image_writes() const;
 
  private:
   void add_function(const Function& function, std::set<const Function*>& open);

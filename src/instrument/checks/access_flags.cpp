@@ -10,6 +10,7 @@ namespace cldiag::instrument {
 
 void check_access_flags(const Subject& subject, Insertions& insertions) {
   for (const Access* access : subject.scope.accesses) {
+    if (access->form == Access::Form::pixel) continue;
     const std::uint64_t forbidding =
         (access->writes() ? CL_MEM_READ_ONLY : 0) | (access->reads() ? CL_MEM_WRITE_ONLY : 0);
     const auto may_forbid = [&](std::size_t number) {

@@ -9,6 +9,7 @@ void check_bounds(const Subject& subject, Insertions& insertions);
 void check_images(const Subject& subject, Insertions& insertions);
 void check_access_flags(const Subject& subject, Insertions& insertions);
 void check_initialisation(const Subject& subject, Insertions& insertions);
+void check_unset_values(const Subject& subject, Insertions& insertions);
 void check_races(const Subject& subject, Insertions& insertions);
 void check_barriers(const Subject& subject, Insertions& insertions);
 
@@ -22,6 +23,7 @@ inline Insertions run_checks(const Subject& subject, const protocol::KernelCheck
       {&protocol::KernelChecks::bounds, check_images},
       {&protocol::KernelChecks::bounds, check_access_flags},
       {&protocol::KernelChecks::uninitialised, check_initialisation},
+      {&protocol::KernelChecks::uninitialised, check_unset_values},
       {&protocol::KernelChecks::races, check_races},
       {&protocol::KernelChecks::races, check_barriers},
   };

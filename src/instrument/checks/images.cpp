@@ -1,4 +1,5 @@
 // Checks that a write lies inside its image, and so does a read whose sampler leaves other coordinates undefined.
+// It also checks that the function is the one for the image's channel type.
 //
 //   write_imagef(image, at, v);    becomes    inside(at) ? write_imagef(image, at, v) : (void)0;
 #include "cldiag/base/lists.hpp"
@@ -7,8 +8,6 @@
 
 namespace cldiag::instrument {
 namespace {
-
-using Kind = Node::Kind;
 
 /// One of the CLD_SAMPLER values; or, from here on, the number of a sampler among the kernel's parameters.
 using Mode = std::int64_t;
@@ -29,20 +28,31 @@ Mode mode_of_parameter(const Subject& subject, const Variable& parameter) {
   return found == samplers.end() ? unknown : first_parameter + (found - samplers.begin());
 }
 
-void add_modes(const Subject& subject, const Node& sampler, std::set<Mode>& modes) {
-  if (!sampler.value && (sampler.is(Kind::convert) || sampler.is(Kind::load)))
-    return add_modes(subject, sampler[0], modes);
-  const Variable* variable = sampler.variable;
-  if (variable == nullptr || !variable->is_parameter) {
-    modes.insert(mode_of_flags(variable != nullptr ? variable->sampler_flags : sampler.value));
-    return;
+std::set<Mode> modes_of(const Subject& subject, const Node& sampler) {
+  std::set<Mode> modes;
+  for (const Node* source : subject.scope.sources_of(sampler)) {
+    const Variable* variable = source->variable;
+    modes.insert(variable != nullptr && variable->is_parameter
+                     ? mode_of_parameter(subject, *variable)
+                     : mode_of_flags(variable != nullptr ? variable->sampler_flags : source->value));
   }
-  if (is_among(variable->function, subject.scope.kernels)) modes.insert(mode_of_parameter(subject, *variable));
-  for (const Function* function : subject.scope.functions) {
-    for (const Node* call : function->calls) {
-      if (call->callee == variable->function) add_modes(subject, (*call)[variable->slot], modes);
-    }
-  }
+  return modes;
+}
+
+void check_channels(const Subject& subject, const Access& access, Insertions& insertions) {
+  const Node& call = *access.operation;
+  const Type& colour = access.writes() ? *call.children.back().type : *call.type;
+  const Type& channel = colour.is(Type::Kind::vector) ? *colour.element : colour;
+  const std::int64_t wanted = channel.is(Type::Kind::floating) ? CLD_CHANNELS_REAL
+                              : channel.is_signed              ? CLD_CHANNELS_SIGNED
+                                                               : CLD_CHANNELS_UNSIGNED;
+  const auto fits = [&](std::size_t image) {
+    const Argument* argument = subject.argument_of(subject.scope.objects[image]);
+    return argument != nullptr && argument->channels == wanted;
+  };
+  if (std::ranges::all_of(subject.scope.may_touch(access), fits)) return;
+  insertions.accesses[&access].member_checks.push_back(
+      {"__cld_fits_channels", {Operand::context, Operand::site, Operand::channel_type, wanted}});
 }
 
 }  // namespace
@@ -51,8 +61,9 @@ void check_images(const Subject& subject, Insertions& insertions) {
   for (const Access* access : subject.scope.accesses) {
     if (access->form != Access::Form::pixel || subject.proofs.of(*access).in_bounds) continue;
     const Node* sampler = sampler_of(*access->operation);
-    std::set<Mode> modes;
-    sampler != nullptr ? add_modes(subject, *sampler, modes) : void(modes.insert(CLD_SAMPLER_IN_PIXELS));
+    const std::set<Mode> modes =
+        sampler != nullptr ? modes_of(subject, *sampler) : std::set<Mode>{CLD_SAMPLER_IN_PIXELS};
+    check_channels(subject, *access, insertions);
     if (modes.size() != 1 || modes.contains(unknown)) {
       insertions.skipped_checks.insert({protocol::SkippedCheck::Kind::images});
     } else if (!modes.contains(0)) {
@@ -60,7 +71,6 @@ void check_images(const Subject& subject, Insertions& insertions) {
       insertions.accesses[access].guards.push_back(
           {coordinate.is(Type::Kind::floating) ? "__cld_near_image" : "__cld_in_image",
            {Operand::context, Operand::site, Operand::pixel, Operand::image_size, *modes.begin()}});
-      insertions.files.insert("images.cl");
     }
   }
 }

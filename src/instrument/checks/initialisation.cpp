@@ -2,9 +2,15 @@
 //
 //   x = a[i] + 1;    becomes    x = *(require_defined(&a[i]), &a[i]) + 1;
 //   a[i] = x;        becomes    (a[i] = x, define(&a[i]));
+//
+// An unset private value counts only if it matters. One that can reach a condition or an address is reported where it
+// is read. One that can only be stored makes its work-item a suspect, and with it whoever reads what a suspect has put
+// into local memory. It is reported once a suspect stores to a buffer or an image a value that could come from it.
 #include <algorithm>
 
 #include "cldiag/base/text.hpp"
+#include "instrument/analysis/dependence.hpp"
+#include "instrument/analysis/uses.hpp"
 #include "instrument/checks/checks.hpp"
 #include "kernels/checks/layout.h"
 
@@ -48,12 +54,6 @@ bool is_passed_to_be_filled(const Access& access) {
   });
 }
 
-/// As in `(void)unused;`
-bool is_discarded(const Access& access) {
-  const Node& user = *access.operation->parent;
-  return access.operation->is(Kind::load) && user.is(Kind::convert) && user.has(Type::Kind::nothing);
-}
-
 std::int64_t use_of(const Access& access) {
   if (access.form == Access::Form::range)
     return CLD_READ_COPY | (access.type->is(Type::Kind::record) ? CLD_READ_STRUCT : 0);
@@ -64,13 +64,13 @@ std::int64_t use_of(const Access& access) {
 
 /// Whether a correct program may leave the bytes next to this store undefined, and copy them later.
 bool leaves_padding(const Access& access) {
+  if (access.form == Access::Form::pixel) return false;
   const auto is_padded = [](const Node& node) { return node.field != nullptr && node.field->owner->has_padding; };
   return !access.lanes.empty() || access.count == 3 || access.type->has_padding() || access.target->any(is_padded) ||
          (access.target->is(Kind::subscript) && (*access.target)[0].has(Type::Kind::vector));
 }
 
 bool may_be_undefined(const Subject& subject, const Object& object) {
-  constexpr std::uint64_t largest_private = 65536;
   if (object.variable == nullptr) return false;
   if (object.is_argument) {
     const Argument* argument = subject.argument_of(object);
@@ -82,11 +82,19 @@ bool may_be_undefined(const Subject& subject, const Object& object) {
   while (element->is(Type::Kind::array)) element = element->element;
   return !variable.has_initialiser && !variable.is_parameter && size > 0 &&
          (object.space == AddressSpace::local ||
-          (object.space == AddressSpace::private_ && size <= largest_private && !element->is(Type::Kind::opaque)));
+          (object.space == AddressSpace::private_ && !element->is(Type::Kind::opaque)));
+}
+
+bool checks_read(const Subject& subject, const Uses& uses, const Access& access) {
+  return !only_stores(access) && !subject.proofs.of(access).initialised && !is_passed_to_be_filled(access) &&
+         !(access.operation->is(Kind::load) && is_discarded(*access.operation)) &&
+         (access.space != AddressSpace::private_ || uses.of(access) != Use::none);
 }
 
 /// The objects whose every write can be seen, and which a read or a later launch may find undefined.
-std::set<std::size_t> followed_objects(const Subject& subject) {
+std::set<std::size_t> followed_objects(const Subject& subject, const Uses& uses,
+                                       std::set<protocol::SkippedCheck>& skipped) {
+  constexpr std::uint64_t largest_private = 65536;
   const Scope& scope = subject.scope;
   const auto calls_unknown = [](const Function* function) {
     return std::any_of(
@@ -97,20 +105,29 @@ std::set<std::size_t> followed_objects(const Subject& subject) {
   const bool unseen_writes = std::any_of(scope.functions.begin(), scope.functions.end(), calls_unknown) ||
                              (scope.escaped.size() > most_escaped_objects &&
                               std::any_of(scope.accesses.begin(), scope.accesses.end(), loses_origin));
+  const bool unseen_pixels = scope.has_untraced_image_writes();
   std::set<std::size_t> followed;
   for (const Access* access : scope.accesses) {
     const AccessProof& proof = subject.proofs.of(*access);
     for (const std::size_t number : proof.offset ? scope.may_touch(*access) : std::set<std::size_t>()) {
       const Object& object = scope.objects[number];
-      const bool matters = (!only_stores(*access) && !proof.initialised) || object.space == AddressSpace::global;
-      if (matters && may_be_undefined(subject, object) && !(unseen_writes && scope.escaped.contains(number)))
+      const bool matters = checks_read(subject, uses, *access) || object.space == AddressSpace::global;
+      if (!matters || !may_be_undefined(subject, object)) continue;
+      if (object.space == AddressSpace::private_ && object.variable->type->layout().size > largest_private) {
+        skipped.insert({protocol::SkippedCheck::Kind::large_variable, object.variable->name});
+      } else if (access->form == Access::Form::pixel && (unseen_pixels || !scope.locates(*access))) {
+        if (access->reads()) skipped.insert({protocol::SkippedCheck::Kind::unwritten_pixels});
+      } else if (unseen_writes && scope.escaped.contains(number)) {
+        skipped.insert({protocol::SkippedCheck::Kind::untraced_writes});
+      } else {
         followed.insert(number);
+      }
     }
   }
   return followed;
 }
 
-void add_hooks(const Access& access, bool checks_read, AccessHooks& hooks) {
+void add_hooks(const Access& access, bool checks_read, bool deferred, AccessHooks& hooks) {
   const auto space =
       static_cast<std::int64_t>(access.space == AddressSpace::constant ? AddressSpace::global : access.space);
   if (access.operation->is(Is::async_copy)) {
@@ -124,7 +141,7 @@ void add_hooks(const Access& access, bool checks_read, AccessHooks& hooks) {
   if (checks_read) {
     hooks.observers.push_back({"__cld_read",
                                {Operand::context, Operand::site, Operand::origin, space, Operand::address,
-                                Operand::bytes, Operand::stride, use_of(access)}});
+                                Operand::bytes, Operand::stride, use_of(access) | (deferred ? CLD_READ_DEFERRED : 0)}});
   }
   // After an update, global memory stays undefined, so that the report can tell which bytes earlier commands wrote.
   if (access.writes() && (only_stores(access) || access.space != AddressSpace::global)) {
@@ -133,18 +150,53 @@ void add_hooks(const Access& access, bool checks_read, AccessHooks& hooks) {
   }
 }
 
+/// Follows the values of these reads into local memory, and to the stores that they can reach.
+void follow_suspects(const Subject& subject, const std::set<const Node*>& reads, Insertions& insertions) {
+  const Scope& scope = subject.scope;
+  const Dependence dependence(
+      scope, subject.proofs, [&](const Node& node) { return reads.contains(&node); }, false);
+  const auto passes_on = [&](const Access& access) {
+    return access.writes() && dependence.of_value(*access.operation);
+  };
+  std::set<std::size_t> shared;
+  for (const Access* access : scope.accesses) {
+    if (!subject.proofs.of(*access).offset || !passes_on(*access)) continue;
+    if (access->space == AddressSpace::local) shared.merge(scope.may_touch(*access));
+    if (access->space == AddressSpace::global)
+      insertions.accesses[access].stores.push_back({"__cld_store_suspect", {Operand::context, Operand::site}});
+  }
+  for (const Access* access : scope.accesses) {
+    const auto is_shared = [&](std::size_t object) { return shared.contains(object); };
+    if (access->form == Access::Form::range || std::ranges::none_of(scope.may_touch(*access), is_shared)) continue;
+    AccessHooks& hooks = insertions.accesses[access];
+    if (access->reads())
+      hooks.observers.push_back(
+          {"__cld_take_on", {Operand::context, Operand::origin, Operand::address, Operand::bytes}});
+    if (access->writes())
+      hooks.stores.push_back(
+          {"__cld_pass_on",
+           {Operand::context, Operand::origin, Operand::address, Operand::bytes, passes_on(*access) ? 1 : 0}});
+  }
+  for (const std::size_t object : shared) insertions.shadows[object].has_suspect_bits = true;
+  insertions.switches.insert("__CLD_SUSPECTS");
+}
+
 }  // namespace
 
 void check_initialisation(const Subject& subject, Insertions& insertions) {
-  const std::set<std::size_t> followed = followed_objects(subject);
+  const Uses uses(subject.scope);
+  std::set<const Node*> deferred;
+  const std::set<std::size_t> followed = followed_objects(subject, uses, insertions.skipped_checks);
   for (const Access* access : subject.scope.accesses) {
+    if (access->form == Access::Form::pixel && !subject.scope.locates(*access)) continue;
     const AccessProof& proof = subject.proofs.of(*access);
     std::set<std::size_t> objects = subject.scope.may_touch(*access);
     std::erase_if(objects, [&](std::size_t object) { return !followed.contains(object); });
-    const bool checks_read =
-        !only_stores(*access) && !proof.initialised && !is_passed_to_be_filled(*access) && !is_discarded(*access);
-    if (objects.empty() || !proof.offset || (!checks_read && !access->writes())) continue;
-    add_hooks(*access, checks_read, insertions.accesses[access]);
+    const bool reads = checks_read(subject, uses, *access);
+    if (objects.empty() || !proof.offset || (!reads && !access->writes())) continue;
+    if (reads && access->space == AddressSpace::private_ && uses.of(*access) == Use::stored)
+      deferred.insert(access->operation);
+    add_hooks(*access, reads, deferred.contains(access->operation), insertions.accesses[access]);
     for (const std::size_t object : objects) {
       protocol::ShadowUse& use = insertions.shadows[object];
       use.has_bits = true;
@@ -152,6 +204,7 @@ void check_initialisation(const Subject& subject, Insertions& insertions) {
     }
     insertions.files.insert("initialisation.cl");
   }
+  if (!deferred.empty()) follow_suspects(subject, deferred, insertions);
 }
 
 }  // namespace cldiag::instrument

@@ -4,6 +4,7 @@
 #include <unordered_set>
 #include <variant>
 
+#include "cldiag/base/lists.hpp"
 #include "cldiag/protocol/requests.hpp"
 #include "instrument/analysis/proofs.hpp"
 
@@ -22,6 +23,7 @@ enum class Operand : std::uint8_t {
   member_stride,  ///< uint
   pixel,          ///< The coordinates, as an int4 or a float4
   image_size,     ///< int4: the size along each coordinate, or 0 where the image does not use it
+  channel_type,   ///< int: that of the image
   value,          ///< const uchar*: the bytes that are stored, or 0 where they are not known
   count,          ///< ulong: the elements of an asynchronous copy
   step,           ///< ulong: the elements from one of those to the next
@@ -38,12 +40,16 @@ struct Hook {
 struct AccessHooks {
   /// Each returns whether the access may go ahead. If not, it is suppressed, and no other hook of it runs.
   std::vector<Hook> guards;
-  std::vector<Hook> member_checks;  ///< Once for each of the access's member_subscripts.
+  std::vector<Hook> member_checks;  ///< Once for each of the access's member_subscripts, or once for a pixel.
   /// These run before the access, once for each run of a vector's lanes.
   std::vector<Hook> observers;
   std::vector<Hook> stores;  ///< The same after a store, suppressed or not.
 
-  bool needs_origin() const { return count() > member_checks.size(); }
+  bool needs_origin() const {
+    const auto has_it = [](const Hook& hook) { return is_among(Hook::Argument(Operand::origin), hook.operands); };
+    return std::ranges::any_of(guards, has_it) || std::ranges::any_of(observers, has_it) ||
+           std::ranges::any_of(stores, has_it);
+  }
   std::size_t count() const { return guards.size() + member_checks.size() + observers.size() + stores.size(); }
 };
 
@@ -62,15 +68,18 @@ struct Predication {
 };
 
 struct Insertions {
-  std::set<std::string> files;  ///< In kernels/checks.
+  std::set<std::string> files;     ///< In kernels/checks.
+  std::set<std::string> switches;  ///< The macros that turn on parts of those files.
   std::unordered_map<const Access*, AccessHooks> accesses;
   std::unordered_map<const Node*, std::vector<Hook>> collectives;  ///< They run after the call.
-  std::map<std::size_t, protocol::ShadowUse> shadows;              ///< By object.
+  /// Each runs where its function ends without a return statement, if the caller uses the result.
+  std::map<const Function*, Hook> ends;
+  std::map<std::size_t, protocol::ShadowUse> shadows;  ///< By object.
   protocol::RaceFormat races;
   Predication predication;
   std::set<protocol::SkippedCheck> skipped_checks;
 
-  bool empty() const { return accesses.empty() && predication.functions.empty(); }
+  bool empty() const { return accesses.empty() && ends.empty() && predication.functions.empty(); }
 };
 
 /// What a check may look at.

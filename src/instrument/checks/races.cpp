@@ -58,6 +58,7 @@ bool are_apart(const Candidate& one, const Candidate& other, const Axes& extents
 /// The largest cell that this access never covers only in part.
 std::uint64_t cell_of(const Access& access) {
   const Type& type = *access.type;
+  if (access.form == Access::Form::pixel) return CLD_PIXEL_BYTES;
   if (access.packed || (access.form == Access::Form::range && !access.operation->is(Is::async_copy))) return 1;
   const bool in_parts = !access.lanes.empty() || type.has_padding();
   return in_parts ? type.smallest_part()
@@ -89,32 +90,45 @@ class RaceCheck {
     return std::any_of(scope_.functions.begin(), scope_.functions.end(), holds);
   }
 
-  /// OpenCL 1.2 has no atomic load. A volatile load stands for one, and so does the load before a compare-and-swap.
+  /// OpenCL 1.2 has no atomic load. A volatile load stands for one, and so does a load whose value a compare-and-swap
+  /// confirms: it gives the expected value, or decides whether the swap is tried.
   bool stands_for_atomic_load(const Candidate& load) const {
+    std::optional<Dependence> on_load;
     return std::any_of(candidates_.begin(), candidates_.end(), [&](const Candidate& atomic) {
-      const Access& access = *atomic.access;
-      const bool swaps = access.operation->is(Is::compare_exchange) && access.function == load.access->function;
+      const Node& call = *atomic.access->operation;
       const auto shared = [&](std::size_t object) { return load.objects.contains(object); };
-      return access.kind == AccessKind::atomic && (swaps || load.access->type->is_volatile) &&
-             std::any_of(atomic.objects.begin(), atomic.objects.end(), shared);
+      if (atomic.access->kind != AccessKind::atomic || std::ranges::none_of(atomic.objects, shared)) return false;
+      if (load.access->type->is_volatile) return true;
+      if (!call.is(Is::compare_exchange)) return false;
+      if (!on_load)
+        on_load.emplace(
+            scope_, subject_.proofs, [&](const Node& node) { return &node == load.access->operation; }, false);
+      return on_load->of_value(call[1].is_pointer() ? call : call[1]) || on_load->of_control(call);
     });
   }
 
   void find_candidates() {
     const std::unordered_map<const Node*, std::uint64_t> intervals = barrier_intervals(scope_);
     for (const Access* access : scope_.accesses) {
-      if (access->form == Access::Form::pixel && access->writes())
-        insertions_.skipped_checks.insert({SkippedCheck::Kind::image_races});
+      if (access->form == Access::Form::pixel && !scope_.locates(*access)) {
+        if (access->writes()) insertions_.skipped_checks.insert({SkippedCheck::Kind::image_races});
+        continue;
+      }
       std::set<std::size_t> objects = scope_.may_touch(*access);
       std::erase_if(objects, [&](std::size_t object) {
-        return !is_local(object) && scope_.objects[object].space != AddressSpace::global;
+        // A buffer can be one argument's constant memory and another's global memory.
+        const Object& one = scope_.objects[object];
+        return !is_local(object) && one.space != AddressSpace::global && !one.is_argument;
       });
       const std::optional<Range>& offset = subject_.proofs.of(*access).offset;
       if (objects.empty() || !offset) continue;
       const std::int64_t colour = access->kind != AccessKind::atomic ? (access->writes() ? CLD_ANY_VALUE : CLD_READ)
                                   : access->writes()                 ? CLD_ATOMIC
                                                                      : CLD_ATOMIC_READ;
-      candidates_.push_back({access, std::move(objects), *offset, intervals.at(access->operation), colour});
+      candidates_.push_back(
+          {access, std::move(objects), *offset,
+           // No barrier completes an asynchronous copy.
+           access->operation->is(Is::async_copy) ? ~std::uint64_t{0} : intervals.at(access->operation), colour});
     }
     const auto has_atomic = [](const Candidate& one) { return one.colour == CLD_ATOMIC; };
     if (std::none_of(candidates_.begin(), candidates_.end(), has_atomic)) return;
@@ -133,6 +147,7 @@ class RaceCheck {
         const Argument* x = subject_.argument_of(first);
         const Argument* y = subject_.argument_of(second);
         const bool may_alias = first.is_argument && second.is_argument && !is_local(a) && !is_local(b) &&
+                               is_image(*first.variable->type) == is_image(*second.variable->type) &&
                                (x == nullptr || x->allocation == y->allocation);
         if ((a != b && !may_alias) || (is_local(a) && (one.intervals & other.intervals) == 0)) continue;
         const bool same_start = a == b || (x != nullptr && x->offset == y->offset);
@@ -194,11 +209,17 @@ class RaceCheck {
   void count_barriers() {
     const auto is_global = [&](const auto& entry) { return entry.second.cell_bytes > 0 && !is_local(entry.first); };
     const bool in_global_memory = std::any_of(insertions_.shadows.begin(), insertions_.shadows.end(), is_global);
+    const bool outlasts_barriers = any_call([](const Node& node) { return node.is(Is::async_copy); }) &&
+                                   any_call([](const Node& node) { return node.is(Is::barrier); });
+    if (outlasts_barriers) insertions_.switches.insert("__CLD_COPIES");
     for (const Function* function : scope_.functions) {
       for (const Node* call : function->collectives) {
         const std::optional<int> fences = fences_of(*call);
         if (fences == 0) continue;
         insertions_.collectives[call].push_back({"__cld_pass_barrier", {Operand::context, Operand::fences}});
+        if (outlasts_barriers)
+          insertions_.collectives[call].push_back(
+              {call->is(Is::barrier) ? "__cld_go_on_copying" : "__cld_end_copies", {Operand::context}});
         insertions_.races.two_records = insertions_.races.two_records || (in_global_memory && fences != 1);
       }
     }

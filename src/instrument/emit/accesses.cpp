@@ -68,9 +68,7 @@ std::string FunctionWriter::pointer_type(const Access& access) const {
 
 FunctionWriter::Values FunctionWriter::start_access(const Access& access, const AccessHooks& hooks,
                                                     const std::string& pointer, std::string& resolution) {
-  const Node& place =
-      access.form == Access::Form::lvalue || access.form == Access::Form::lane ? *access.target : *access.operation;
-  Values values{{Operand::site, text("{}", plan_.add_site(access, place, member_name(access)))}};
+  Values values{{Operand::site, text("{}", plan_.add_site(access, member_name(access)))}};
   values[Operand::address] = address_text(access.space, pointer);
   values[Operand::stride] = size_of(access);
   values[Operand::bytes] =

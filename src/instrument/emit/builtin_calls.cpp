@@ -86,29 +86,4 @@ std::string FunctionWriter::range_call(const Node& node) {
                          : text("({}{} ? (void){} : (void)0, {})", start, good, whole, arguments[0]);
 }
 
-std::string FunctionWriter::pixel_call(const Access& access) {
-  const Node& call = *access.operation;
-  const std::string image(source(call[0]));
-  const std::string& kind = call[0].type->name;
-  const bool has_sampler = sampler_of(call) != nullptr;
-  Lines sizes{text("get_image_width({})", image)};
-  if (!contains(kind, "1d")) sizes.push_back(text("get_image_height({})", image));
-  if (contains(kind, "3d")) sizes.push_back(text("get_image_depth({})", image));
-  // A read with a sampler clamps the layer.
-  if (contains(kind, "array") && !has_sampler) sizes.push_back(text("(int)get_image_array_size({})", image));
-  sizes.resize(4, "0");
-  const std::string at = temporary(access.type->name);
-  const Type& scalar = access.type->is(Type::Kind::vector) ? *access.type->element : *access.type;
-  const Values values{{Operand::site, text("{}", plan_.add_site(function_, call, access.writes(), image))},
-                      {Operand::pixel, text("({}4)({}{})", scalar.name, at, access.type->length == 2 ? ", 0, 0" : "")},
-                      {Operand::image_size, text("(int4)({})", join(sizes, ", "))}};
-  std::string start = text("{} = ({}), ", at, text_of(*access.target));
-  Lines arguments{image, at};
-  if (has_sampler) arguments.insert(arguments.begin() + 1, text_of(call[1]));
-  if (access.writes())
-    start += text("{} = ({}), ", arguments.emplace_back(temporary(call[2].type->name)), text_of(call[2]));
-  return text("({}{} ? {}({}) : ({})0)", start, verdict(access, *plan_.hooks_of(access), values), call.builtin->name,
-              join(arguments, ", "), access.writes() ? "void" : call.type->name);
-}
-
 }  // namespace cldiag::instrument

@@ -22,7 +22,9 @@ std::set<std::uint32_t> written_parameters(const Scope& scope, const Function& k
   std::set<std::uint32_t> written;
   for (std::uint32_t i = 0; i < kernel.parameter_count; ++i) {
     const Variable& parameter = kernel.variables[i];
-    if (parameter.type->is(Type::Kind::pointer) && objects.contains(scope.argument_object(parameter)))
+    const bool is_memory = parameter.type->is(Type::Kind::pointer) || is_image(*parameter.type);
+    if ((is_memory && objects.contains(scope.argument_object(parameter))) ||
+        (is_image(*parameter.type) && scope.has_untraced_image_writes()))
       written.insert(i);
   }
   return written;
@@ -95,6 +97,7 @@ class UnitWriter {
       for (std::size_t i = 0; i < function.parameter_count; ++i) {
         if (plan_.keeps_origin(function.variables[i])) parameters.push_back(text("__CLD_ORIGIN __cld_origin{}", i));
       }
+      if (plan_.insertions.ends.contains(&function)) parameters.emplace_back("const bool __cld_used");
     } else {
       for (const HiddenArgument& hidden : plan_.hidden_arguments(function))
         parameters.push_back(declaration_of(hidden));
@@ -143,6 +146,7 @@ std::string prelude(const Plan& plan, const protocol::Instrumented& result) {
       plan.escape_slots(), plan.has_foreign_pointers(), result.scratch_bytes, plan.cell(AddressSpace::local).size,
       plan.cell(AddressSpace::constant).size);
   if (plan.scope.uses_generic_space) code += "#define __CLD_GENERIC\n";
+  for (const std::string& name : plan.insertions.switches) code += text("#define {}\n", name);
   if (plan.hook_count() > most_inline_hooks) code += "#define __CLD_OUT_OF_LINE\n";
   if (plan.has_groups()) {
     code += text(
@@ -153,7 +157,10 @@ std::string prelude(const Plan& plan, const protocol::Instrumented& result) {
   }
   code.append(embedded_file("kernels/checks/layout.h")).append(embedded_file("kernels/checks/runtime.cl"));
   if (plan.has_groups()) code += embedded_file("kernels/checks/groups.cl");
-  for (const std::string& file : plan.insertions.files) code += embedded_file("kernels/checks/" + file);
+  std::set<std::string> files = plan.insertions.files;
+  const auto has_pixel = [](const auto& entry) { return entry.first->form == Access::Form::pixel; };
+  if (std::ranges::any_of(plan.insertions.accesses, has_pixel)) files.insert("images.cl");
+  for (const std::string& file : files) code += embedded_file("kernels/checks/" + file);
   return code + std::string(end_of_prelude);
 }
 

@@ -97,6 +97,7 @@ FunctionWriter::Text FunctionWriter::call(const Node& node, bool by_all) {
   for (std::size_t i = 0; i < callee.parameter_count; ++i) {
     if (plan_.keeps_origin(callee.variables[i])) hidden.push_back(origin_of(node[i]));
   }
+  if (plan_.insertions.ends.contains(&callee)) hidden.emplace_back(is_discarded(node) ? "false" : "true");
   Lines arguments;
   for (const Node& argument : node.children) {
     const bool guarded = by_all && !argument.is(Kind::null_pointer) && !argument.has(Type::Kind::record) &&
@@ -172,9 +173,25 @@ FunctionWriter::Text FunctionWriter::rewrite_active(const Node& node) {
   return rewrite_plainly(node);
 }
 
+std::string FunctionWriter::result_type() const {
+  Lines parameters;
+  for (std::size_t i = 0; i < function_.parameter_count; ++i) parameters.push_back(function_.variables[i].name);
+  return text("__typeof__({}({}))", function_.name, join(parameters, ", "));
+}
+
+std::string FunctionWriter::end_without_return() {
+  const auto hook = plan_.insertions.ends.find(&function_);
+  if (hook == plan_.insertions.ends.end()) return predicated_end();
+  const Values values{{Operand::site, text("{}", plan_.add_site(function_, function_.body))}};
+  const bool some_are_off = !plan_.insertions.predication.functions.empty();
+  return text("if (__cld_used{}) {}; {}{{ {} __cld_nothing = {{0}}; return __cld_nothing; }} ",
+              some_are_off ? " && __cld->group.off == 0" : "", hook_call(hook->second, values), predicated_end(),
+              result_type());
+}
+
 std::string FunctionWriter::body() {
   std::string statements = text_of(function_.body);
-  statements.insert(statements.size() - 1, predicated_end() + (as_helper_ ? "" : "__CLD_END(__cld) "));
+  statements.insert(statements.size() - 1, end_without_return() + (as_helper_ ? "" : "__CLD_END(__cld) "));
   const std::string parameters = parameter_origins();
   const std::size_t opening = opening_length(statements);
   std::string code = text("{} {}{}{}\n{}", statements.substr(0, opening), as_helper_ ? "" : kernel_prologue(),

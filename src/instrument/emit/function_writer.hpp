@@ -37,6 +37,9 @@ class FunctionWriter {
   /// With `by_all`, work-items that are switched off make the call too, and pass zeros.
   Text call(const Node& node, bool by_all = false);
   std::string collective_call(const Node& node, const std::string& own_text);
+  std::string result_type() const;
+  /// What stands before the closing brace.
+  std::string end_without_return();
 
   // shadows.cpp
   std::string kernel_prologue();
@@ -88,7 +91,11 @@ class FunctionWriter {
   // builtin_calls.cpp
   std::string pointer_call(const Node& node);
   std::string range_call(const Node& node);
+
+  // images.cpp
   std::string pixel_call(const Access& access);
+  /// Adds the operands with which shadow memory finds the pixel, and returns the expressions that set them.
+  std::string locate_pixel(const Access& access, Values& values);
 
   // stores.cpp
   /// `value` names the variable with what a store has stored.

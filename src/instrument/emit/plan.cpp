@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "cldiag/base/text.hpp"
+#include "instrument/analysis/description.hpp"
 
 namespace cldiag::instrument {
 namespace {
@@ -116,6 +117,7 @@ Plan::Plan(const std::vector<SourceText>& its_units, const Subject& subject, con
   place_shadows(subject, target.local_bytes);
   changed_.insert(returning_.begin(), returning_.end());
   changed_.insert(insertions.predication.functions.begin(), insertions.predication.functions.end());
+  for (const auto& [function, hook] : insertions.ends) changed_.insert(function);
   for (const Variable* variable : followed_) changed_.insert(variable->function);
   for (const Function* function : scope.functions) {
     const auto changed = [&](const Node* call) { return is_changed(*call->callee); };
@@ -183,24 +185,16 @@ std::vector<HiddenArgument> Plan::hidden_arguments(const Function& kernel) const
   return hidden;
 }
 
-std::size_t Plan::add_site(const Access& access, const Node& node, std::string member) {
-  const std::size_t number = add_site(*access.function, node, access.writes(), std::move(member));
-  protocol::Site& site = sites.back();
-  site.kind = access.kind;
-  if (const std::set<std::size_t> objects = scope.may_touch(access); objects.size() == 1) {
-    const Variable* variable = scope.objects[*objects.begin()].variable;
-    const Type* type = variable == nullptr                       ? access.type
-                       : variable->type->is(Type::Kind::pointer) ? variable->type->element
-                                                                 : variable->type;
-    if (variable != nullptr) site.object = variable->name;
-    if (const Type* vector = type->three_vector()) site.three_vector = vector->name;
-  }
+std::size_t Plan::add_site(const Access& access, std::string member) {
+  protocol::Site& site =
+      sites.emplace_back(describe_access(scope, access, lines_.at(access.function->unit).find(place_of(access).span)));
+  site.member = std::move(member);
   if (const Wrap& wrap = proofs.of(access).wrap; wrap.operation != nullptr) {
     const Span span = wrap.operation->span;
     site.wrapping = clipped(units.at(wrap.function->unit).text.substr(span.begin, span.end - span.begin), 80);
     site.wrapping_value = wrap.value;
   }
-  return number;
+  return sites.size() - 1;
 }
 
 Layout Plan::cell(AddressSpace space) const { return cells_.contains(space) ? cells_.at(space) : Layout{}; }

@@ -57,7 +57,7 @@ class Plan {
   /// The one list from which both the kernel's parameters and the layer's arguments are made.
   std::vector<protocol::HiddenArgument> hidden_arguments(const Function& kernel) const;
 
-  std::size_t add_site(const Access& access, const Node& node, std::string member);
+  std::size_t add_site(const Access& access, std::string member);
   std::size_t add_site(const Function& function, const Node& node, bool writes = false, std::string member = {});
   std::vector<protocol::Site> sites;
 

@@ -124,9 +124,7 @@ std::string FunctionWriter::predicated_jump(const Node& jump) {
 std::string FunctionWriter::predicated_end() {
   if (!codes_.contains(&function_.body)) return "";
   if (function_.result->is(Type::Kind::nothing)) return resume(code_of(function_.body));
-  Lines parameters;
-  for (std::size_t i = 0; i < function_.parameter_count; ++i) parameters.push_back(function_.variables[i].name);
-  declarations_ += text("__typeof__({}({})) __cld_result = {{0}}; ", function_.name, join(parameters, ", "));
+  declarations_ += result_type() + " __cld_result = {0}; ";
   return resume(code_of(function_.body)) + "return __cld_result; ";
 }
 

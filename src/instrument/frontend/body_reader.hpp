@@ -31,6 +31,7 @@ class BodyReader {
   Node start(Node::Kind kind, const SyntaxNode& syntax);
   Node with_children(Node::Kind kind, const SyntaxNode& syntax);
   Node expression(const SyntaxNode& syntax);
+  Node as_named(const SyntaxNode& syntax);
   Node cast(const SyntaxNode& syntax);
   Node unary(const SyntaxNode& syntax);
   Node binary(const SyntaxNode& syntax);
@@ -39,11 +40,18 @@ class BodyReader {
   Node lanes(const SyntaxNode& syntax);
   Node constant(const SyntaxNode& syntax);
 
+  // hidden_types.cpp
+  /// Corrects the types of a node whose own were looked up by a name that an inner declaration hides.
+  void find_true_types(Node& node, const SyntaxNode& syntax);
+  /// From declarations and operands alone. Null where those do not tell.
+  const Type* derived_type(const Node& node, const SyntaxNode& syntax);
+
   Model& model_;
   TypeReader& types_;
   UnitNames& names_;
   std::string_view source_;
   Function& function_;
+  int in_expression_ = 0;  ///< The statement expressions around the node at hand.
 };
 
 /// The value of an expression made of integer literals and |, as a sampler's initialiser or a barrier's flags are.

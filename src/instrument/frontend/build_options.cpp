@@ -1,5 +1,7 @@
 #include "instrument/frontend/build_options.hpp"
 
+#include <algorithm>
+
 #include "cldiag/base/build_words.hpp"
 #include "cldiag/os/files.hpp"
 #include "instrument/model/unsupported.hpp"
@@ -7,12 +9,17 @@
 namespace cldiag::instrument {
 namespace {
 
-std::string definition(const std::string& value) {
-  // Drivers disagree on whether the quotes belong to the value, and a guess could change the results.
-  if (contains(value, '"') || contains(value, '\\'))
-    throw Unsupported(SkipReason::Kind::ambiguous_option, "-D" + value);
-  const std::size_t equals = value.find('=');
-  return text("#define {} {}", value.substr(0, equals), equals == std::string::npos ? "1" : value.substr(equals + 1));
+void add_definition(const std::string& option, BuildOptions& parsed) {
+  const std::size_t equals = option.find('=');
+  const std::string name = option.substr(0, equals);
+  if (contains_any(option, {"\"", "\\"})) {
+    // Its value cannot be asked for, or a driver may split it into further options.
+    if (!std::ranges::all_of(name, in_identifier) || contains(option, " -"))
+      throw Unsupported(SkipReason::Kind::ambiguous_option, "-D" + option);
+    parsed.quoted_macros[parsed.preprocessor.size()] = name;
+    parsed.quoted_definitions += " -D" + option;
+  }
+  parsed.preprocessor.push_back(text("#define {} {}", name, equals == npos ? "1" : option.substr(equals + 1)));
 }
 
 }  // namespace
@@ -22,7 +29,7 @@ BuildOptions parse_build_options(std::string_view options, const std::string& fo
   for (const auto& [flag, value] : split_build_options(options)) {
     const std::string path = replaced(value, "\"", "");
     if (flag == "-D") {
-      parsed.preprocessor.push_back(definition(value));
+      add_definition(value, parsed);
     } else if (flag == "-U") {
       parsed.preprocessor.push_back("#undef " + value);
     } else if (flag == "-I") {

@@ -79,15 +79,12 @@ Node BodyReader::cast(const SyntaxNode& syntax) {
   node.is_implicit = syntax.is("ImplicitCastExpr");
   node.children.push_back(expression(syntax.children.back()));
   if (how == "IntToOCLSampler") node.value = literal_flags(syntax[0]);
-  // Only a conversion that adds qualifiers leaves an lvalue an lvalue.
-  if (node.is_implicit && how == "NoOp" && !node.is_pointer()) return std::move(node.children[0]);
   if (kind == Kind::convert && node.is_pointer() && node[0].is(Kind::null_pointer)) node.kind = Kind::null_pointer;
   return node;
 }
 
 Node BodyReader::unary(const SyntaxNode& syntax) {
   const std::string& how = syntax.detail;
-  if (how == "__extension__") return expression(syntax[0]);
   const bool steps = how == "++" || how == "--";
   Node node = with_children(steps        ? Kind::increment
                             : how == "*" ? Kind::dereference
@@ -158,9 +155,19 @@ Node BodyReader::constant(const SyntaxNode& syntax) {
 }
 
 Node BodyReader::expression(const SyntaxNode& syntax) {
-  const std::string& kind = syntax.kind;
-  if (is_among(kind, {"ParenExpr", "MaterializeTemporaryExpr", "ExprWithCleanups", "ConstantExpr"}))
+  if (is_among(syntax.kind, {"ParenExpr", "MaterializeTemporaryExpr", "ExprWithCleanups", "ConstantExpr"}) ||
+      (syntax.is("UnaryOperator") && syntax.detail == "__extension__"))
     return expression(syntax[0]);
+  // Only a conversion that adds qualifiers leaves an lvalue an lvalue.
+  if (syntax.is("ImplicitCastExpr") && syntax.detail == "NoOp" && !types_.type_of(syntax)->is(Type::Kind::pointer))
+    return expression(syntax[0]);
+  Node node = as_named(syntax);
+  find_true_types(node, syntax);
+  return node;
+}
+
+Node BodyReader::as_named(const SyntaxNode& syntax) {
+  const std::string& kind = syntax.kind;
   if (kind == "ImplicitCastExpr" || kind == "CStyleCastExpr") return cast(syntax);
   if (kind == "DeclRefExpr") return reference(syntax);
   if (kind == "UnaryOperator") return unary(syntax);
@@ -189,7 +196,9 @@ Node BodyReader::expression(const SyntaxNode& syntax) {
     if (node.operation_type == nullptr && !syntax.children.empty()) node.operation_type = types_.type_of(syntax[0]);
   } else if (kind == "StmtExpr") {
     node.kind = Kind::statement_expression;
+    ++in_expression_;
     node.children.push_back(statement(syntax[0]));
+    --in_expression_;
   } else if (kind == "BinaryConditionalOperator") {
     // In `a ?: b`, Clang lists `a` three times.
     node.op = Operator::logical_or;

@@ -5,8 +5,6 @@
 #include "cldiag/base/embedded.hpp"
 #include "cldiag/base/lists.hpp"
 #include "cldiag/base/numbers.hpp"
-#include "cldiag/protocol/codec.hpp"
-#include "instrument/frontend/cache.hpp"
 #include "instrument/frontend/tokens.hpp"
 #include "instrument/model/unsupported.hpp"
 
@@ -23,6 +21,9 @@ constexpr std::string_view test_start = "__cld_test";
 constexpr std::string_view test_separator = "__cld_";
 constexpr std::array feature_tests{"__has_builtin",   "__has_feature",    "__has_extension",    "__has_attribute",
                                    "__is_identifier", "__is_target_arch", "__is_target_vendor", "__is_target_os"};
+
+/// By device and options. They last for one run only: a driver's settings can change its macros, and not all are seen.
+std::map<std::string, MacroValues> answers;
 
 bool is_preprocessors_own(std::string_view name) {
   return is_among(name, {"defined", "true", "false", "__FILE__", "__LINE__", "__COUNTER__", "__VA_ARGS__", "__VA_OPT__",
@@ -63,7 +64,7 @@ std::string question_line(const std::string& name) {
 }  // namespace
 
 void add_deciding_names(std::string_view source, Names& names) {
-  names.all.insert({"__OPENCL_C_VERSION__", generic_space, plain_counting});
+  names.all.insert({"__OPENCL_C_VERSION__", "cl_khr_fp64", generic_space, plain_counting});
   const Lines lines = split(replaced(replaced(std::string(source), "\\\r\n", ""), "\\\n", ""), '\n');
   for (const std::string& line : lines) {
     const std::vector<std::string_view> tokens = tokens_of(line);
@@ -104,9 +105,7 @@ void add_evaluated_names(std::string_view messages, std::string_view output, Nam
 }
 
 DeviceMacros::DeviceMacros(const std::string& device, std::string options)
-    : options_(std::move(options)),
-      key_(text("macros\n{}\n{}", device, options_)),
-      values_(protocol::decode<MacroValues>(load_cached(key_).value_or("")).value_or(MacroValues{})) {}
+    : options_(std::move(options)), values_(answers[text("{}\n{}", device, options_)]) {}
 
 std::optional<protocol::MacroQuestion> DeviceMacros::question_about(const Names& names) const {
   constexpr std::size_t longest_answer = 1024;
@@ -139,7 +138,6 @@ void DeviceMacros::learn(const protocol::MacroQuestion& answered) {
     values_[line.substr(0, equals)] =
         value.starts_with('(') ? std::string(trim(value.substr(1, value.size() - 2))) : value;
   }
-  store_cached(key_, protocol::encode(values_), true);
 }
 
 std::string DeviceMacros::definitions(const Names& names) const {
@@ -178,10 +176,20 @@ Lines DeviceMacros::language() const {
   // The macro came with OpenCL C 1.2. Drivers take `static` and the like in older versions too, and 1.2 reads all of
   // those.
   const std::int64_t version = leading_integer(values_.at("__OPENCL_C_VERSION__").value_or("")).value_or(110);
-  if (version < 200) return {"-cl-std=CL1.2"};
-  if (values_.at(generic_space)) return {version >= 300 ? "-cl-std=CL3.0" : "-cl-std=CL2.0"};
-  return {"-cl-std=CL3.0", "-Xclang",
-          "-cl-ext=-__opencl_c_generic_address_space,-__opencl_c_pipes,-__opencl_c_device_enqueue"};
+  const bool generic = values_.at(generic_space).has_value();
+  Lines options{version < 200 ? "-cl-std=CL1.2" : version < 300 && generic ? "-cl-std=CL2.0" : "-cl-std=CL3.0"};
+  if (version >= 200 && !generic)
+    append(options,
+           {"-Xclang", "-cl-ext=-__opencl_c_generic_address_space,-__opencl_c_pipes,-__opencl_c_device_enqueue"});
+  // In either case a constant such as 0.0 is a float.
+  if (!values_.at("cl_khr_fp64")) append(options, {"-Xclang", "-cl-ext=-cl_khr_fp64,-__opencl_c_fp64"});
+  if (contains(options_, "-cl-single-precision-constant")) options.emplace_back("-cl-single-precision-constant");
+  return options;
+}
+
+std::string DeviceMacros::definition_as_given(const std::string& name) const {
+  const std::optional<std::string>& value = values_.at(name);
+  return value ? text("#undef {0}\n#define {0} {1}", name, *value) : "";
 }
 
 }  // namespace cldiag::instrument

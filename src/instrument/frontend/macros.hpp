@@ -35,7 +35,7 @@ void add_evaluated_names(std::string_view messages, std::string_view output, Nam
 
 class DeviceMacros {
  public:
-  /// `device` names the device and its driver.
+  /// `device` names the device, its driver and the driver's settings.
   DeviceMacros(const std::string& device, std::string options);
 
   /// Nothing if all of these names are known.
@@ -44,6 +44,8 @@ class DeviceMacros {
 
   /// Lines of C that define these names as the device does.
   std::string definitions(const Names& names) const;
+  /// The same for a macro of the build's options, whose value may name anything.
+  std::string definition_as_given(const std::string& name) const;
   /// Clang's options for the device's version of the language.
   Lines language() const;
   /// Whether __LINE__ and __COUNTER__ count as they do in Clang.
@@ -53,8 +55,7 @@ class DeviceMacros {
   bool is_renamed(const std::string& name) const;
 
   std::string options_;
-  std::string key_;
-  MacroValues values_;
+  MacroValues& values_;
 };
 
 }  // namespace cldiag::instrument

@@ -74,7 +74,15 @@ void require_one_reading(const std::string& path, const std::string& content, co
 
 std::variant<protocol::MacroQuestion, SourceText> preprocess(const std::string& clang, const SourceUnit& unit,
                                                              const std::string& device, const std::string& folder) {
-  const BuildOptions options = parse_build_options(unit.options, folder);
+  BuildOptions options = parse_build_options(unit.options, folder);
+  if (!options.quoted_macros.empty()) {
+    const DeviceMacros given(device, options.driver + options.quoted_definitions);
+    Names quoted;
+    for (const auto& [place, name] : options.quoted_macros) quoted.all.insert(name);
+    if (std::optional<protocol::MacroQuestion> question = given.question_about(quoted)) return *question;
+    for (const auto& [place, name] : options.quoted_macros)
+      options.preprocessor[place] = given.definition_as_given(name);
+  }
   const DeviceMacros macros(device, options.driver);
   Names names;
   const auto add_names = [&](const std::string& content) { add_deciding_names(content, names); };

@@ -55,6 +55,10 @@ Node BodyReader::declarations(const SyntaxNode& syntax) {
     // Any other initialiser is a constant, and does not run.
     if (variable.has_initialiser && variable.type->space == AddressSpace::private_)
       declaration.children.push_back(expression(*initialiser_of(child)));
+    // The source spells the type here, unless it is inferred from the initialiser.
+    if (!declaration.children.empty() && types_.is_ambiguous(child.type) &&
+        !is_alike(*variable.type, *declaration[0].type))
+      throw Unsupported(SkipReason::Kind::hidden_type, child.type);
   }
   return list;
 }
@@ -109,6 +113,7 @@ Node BodyReader::statement(const SyntaxNode& syntax) {
     for (const SyntaxNode& child : syntax.children)
       node.children.push_back(starts_with_value && node.children.empty() ? expression(child) : statement(child));
   }
+  if (in_expression_ > 0) types_.let_scope_escape();
   types_.close_scope();
   if (!node.children.empty()) node.span.end = std::max(node.span.end, node.children.back().span.end);
   if (node.kind >= Kind::go_to) include_semicolon(node);

@@ -71,12 +71,9 @@ class TypeReader::Parser {
     return true;
   }
 
-  /// An array's qualifiers are its elements' too.
-  const Type* qualified(Type type, const Qualifiers& qualifiers) {
-    if (qualifiers.space != AddressSpace::none) type.space = qualifiers.space;
-    type.is_volatile = type.is_volatile || qualifiers.is_volatile;
-    if (type.is(Type::Kind::array)) type.element = qualified(*type.element, qualifiers);
-    return types_.keep(std::move(type));
+  const Type* qualified(const Type& type, const Qualifiers& qualifiers) {
+    return types_.placed(&type, qualifiers.space != AddressSpace::none ? qualifiers.space : type.space,
+                         qualifiers.is_volatile);
   }
 
   /// A record without a name is called "(unnamed struct at FILE:LINE:COLUMN)", after the records around it.
@@ -163,12 +160,7 @@ class TypeReader::Parser {
       ++at_;
       Qualifiers qualifiers;
       while (take_qualifier(qualifiers)) continue;
-      // Some GPUs have narrower pointers to local and private memory.
-      const bool exact = base->space == AddressSpace::global;
-      base = qualified({.kind = Type::Kind::pointer,
-                        .element = base,
-                        .own_layout = {types_.pointer_bytes_, types_.pointer_bytes_, exact}},
-                       qualifiers);
+      base = qualified(*types_.pointer_to(base), qualifiers);
     }
     // Clang writes a pointer to an array as "int (*)[4]", or as "int (__private *)[4]".
     const std::size_t start = at_++;

@@ -4,6 +4,8 @@
 
 #include "cldiag/base/numbers.hpp"
 #include "cldiag/base/text.hpp"
+#include "instrument/frontend/tokens.hpp"
+#include "instrument/model/unsupported.hpp"
 
 namespace cldiag::instrument {
 namespace {
@@ -37,7 +39,34 @@ TypeReader::TypeReader(Model& model, std::string_view source, std::uint64_t poin
 const Type* TypeReader::type_of(const SyntaxNode& node) {
   const Type* type = named(node.type);
   if (!type->is(Type::Kind::other) || node.plain_type.empty()) return type;
+  if (is_ambiguous(node.plain_type)) throw Unsupported(SkipReason::Kind::hidden_type, node.plain_type);
   return named(node.plain_type);
+}
+
+bool TypeReader::is_ambiguous(const std::string& type_name) const {
+  if (!has_hidden_names_) return false;
+  return std::ranges::any_of(tokens_of(type_name), [&](std::string_view word) {
+    return declared_.count(word) > 1 || declared_.count(text("struct {}", word)) > 1;
+  });
+}
+
+void TypeReader::let_scope_escape() {
+  for (const auto& [name, type] : scopes_.back()) declared_.insert({name, name});
+  has_hidden_names_ = has_hidden_names_ || !scopes_.back().empty();
+}
+
+const Type* TypeReader::pointer_to(const Type* element) {
+  // Some GPUs have narrower pointers to local and private memory.
+  const bool exact = element->space == AddressSpace::global;
+  return keep({.kind = Type::Kind::pointer, .element = element, .own_layout = {pointer_bytes_, pointer_bytes_, exact}});
+}
+
+const Type* TypeReader::placed(const Type* type, AddressSpace space, bool is_volatile) {
+  Type changed = *type;
+  changed.space = space;
+  changed.is_volatile = type->is_volatile || is_volatile;
+  if (type->is(Type::Kind::array)) changed.element = placed(type->element, space, is_volatile);
+  return keep(std::move(changed));
 }
 
 const Type* TypeReader::find(std::string_view name) const {
@@ -48,12 +77,14 @@ const Type* TypeReader::find(std::string_view name) const {
 }
 
 void TypeReader::add(const std::string& name, const Type* type) {
-  scopes_.back()[name] = type;
+  if (scopes_.back().insert_or_assign(name, type).second) declared_.insert(name);
+  has_hidden_names_ = has_hidden_names_ || declared_.count(name) > 1;
   by_name_.clear();
 }
 
 void TypeReader::close_scope() {
   if (!scopes_.back().empty()) by_name_.clear();
+  for (const auto& [name, type] : scopes_.back()) declared_.erase(declared_.find(name));
   scopes_.pop_back();
 }
 

@@ -17,6 +17,15 @@ class TypeReader {
   /// Of an expression or a declaration.
   const Type* type_of(const SyntaxNode& node);
   const Type* named(const std::string& type_name);
+  /// Whether this name may mean another type than it would if the source spelled it here, since an inner declaration
+  /// hides an outer one.
+  bool is_ambiguous(const std::string& type_name) const;
+  /// A statement expression's value can carry the types of its scope out of it.
+  void let_scope_escape();
+
+  const Type* pointer_to(const Type* element);
+  /// The same type in another address space. An array's qualifiers are its elements' too.
+  const Type* placed(const Type* type, AddressSpace space, bool is_volatile = false);
 
   /// Takes in a typedef, a record or an enumeration, and passes over anything else.
   void declare(const SyntaxNode& declaration);
@@ -43,6 +52,9 @@ class TypeReader {
   std::string_view source_;
   std::uint64_t pointer_bytes_;
   std::vector<Scope> scopes_{1};  ///< Typedefs by name, and records as "struct NAME" or "struct LINE:COLUMN".
+  std::multiset<std::string, std::less<>>
+      declared_;  ///< Each name, once for each scope that has it or has let it escape.
+  bool has_hidden_names_ = false;
   std::unordered_map<std::string, const Type*> by_name_;
   std::map<std::string, const Type*> records_;
   std::map<std::string, const Field*> fields_;

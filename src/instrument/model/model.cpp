@@ -90,6 +90,18 @@ bool may_overrun_events(const Node& node) {
   return node.is(Kind::subscript) && !fits(node[1], evident_length(node[0]) - 1);
 }
 
+/// `int x = x;` is a way to silence a warning, and an initialiser may also assign to its variable first.
+bool is_in_own_initialiser(const Node& load, const Node& root) {
+  const Node* declaration = root.is(Kind::variable) ? root.variable->declaration : nullptr;
+  const Node* around = &load;
+  while (around != nullptr && around != declaration) around = around->parent;
+  return around != nullptr && load.parent != declaration && !declaration->any([&](const Node& node) {
+    const bool may_set =
+        node.modifies() || node.is(Kind::address_of) || (node.is(Kind::decay) && !node.parent->is(Kind::subscript));
+    return may_set && root_of(node[0]).variable == root.variable;
+  });
+}
+
 /// Finds the accesses that a function's nodes make.
 class AccessFinder {
  public:
@@ -180,7 +192,9 @@ class AccessFinder {
     const bool indexed = target.any([](const Node& node) {
       return node.is(Kind::subscript) || node.is(Kind::dereference) || node.through_pointer;
     });
-    const bool settled = !root.is(Kind::variable) || root.variable->has_initialiser || root.variable->is_parameter;
+    access.in_own_initialiser = kind == AccessKind::load && is_in_own_initialiser(operation, root);
+    const bool settled = !root.is(Kind::variable) || root.variable->is_parameter ||
+                         (root.variable->has_initialiser && !access.in_own_initialiser);
     const bool shared = access.space == AddressSpace::global || access.space == AddressSpace::local;
     if (access.type->is(Type::Kind::opaque) || (!indexed && settled && !shared)) return;
     if (!root.is(Kind::variable) && !root.is_pointer() &&
@@ -208,13 +222,13 @@ class AccessFinder {
     const bool writes = call.is(Builtin::Kind::image_write);
     const std::size_t coordinates = sampler_of(call) != nullptr ? 2 : 1;
     // Further arguments pick a level of detail or a sample. PoCL has no get_image_width for an image over a buffer.
-    if (call.children.size() != coordinates + (writes ? 2 : 1) || call[0].has_effects ||
-        !call[0].type->name.starts_with("image") || call[0].type->name == "image1d_buffer_t") {
+    if (call.children.size() != coordinates + (writes ? 2 : 1) || call[0].has_effects || !is_image(*call[0].type) ||
+        call[0].type->name == "image1d_buffer_t") {
       function_.skipped_checks.insert({protocol::SkippedCheck::Kind::images});
       return;
     }
     function_.accesses.push_back({Access::Form::pixel, writes ? AccessKind::store : AccessKind::load, &function_, &call,
-                                  &call[coordinates], AddressSpace::none, call[coordinates].type});
+                                  &call[coordinates], AddressSpace::global, call[coordinates].type});
   }
 
   void add_builtin(const Node& call) {
@@ -274,6 +288,17 @@ const Node& root_of(const Node& lvalue) {
   if (const Node* holder = holder_of(lvalue)) return root_of(*holder);
   const bool through = lvalue.is(Kind::subscript) || lvalue.is(Kind::dereference) || lvalue.through_pointer;
   return through ? lvalue[0] : lvalue;
+}
+
+bool is_discarded(const Node& value) {
+  const Node& user = *value.parent;
+  if (user.is(Kind::expression)) {
+    const Node* around = user.parent->parent;
+    return around == nullptr || !around->is(Kind::statement_expression) || is_discarded(*around);
+  }
+  if (user.is(Kind::conditional)) return &value != &user[0] && is_discarded(user);
+  if (user.is(Kind::binary) && user.op == Operator::comma) return &value == &user[0] || is_discarded(user);
+  return (user.is(Kind::loop) && &value == &user[2]) || (user.is(Kind::convert) && user.has(Type::Kind::nothing));
 }
 
 bool uses_sub_group(const Node& node) { return node.builtin != nullptr && contains(node.builtin->name, "sub_group"); }

@@ -30,7 +30,8 @@ struct Access {
   std::uint64_t alignment = 1;
   bool packed = false;
   bool in_union = false;
-  std::vector<int> lanes;  ///< The ones that are used, where that is not all.
+  bool in_own_initialiser = false;  ///< It reads a variable that gets its value only once this has been evaluated.
+  std::vector<int> lanes;           ///< The ones that are used, where that is not all.
   /// The subscripts into an array in a struct, or into a vector, that the lvalue goes through. The outermost
   /// dimension of each comes first.
   std::vector<std::vector<const Node*>> member_subscripts;
@@ -84,6 +85,9 @@ void survey(Function& function);
 /// The expression through which an lvalue is reached: a pointer, or else the variable or temporary that holds it.
 /// An array that is indexed where it is named counts as holding its elements.
 const Node& root_of(const Node& lvalue);
+
+/// Whether nothing uses the value, as in `f();` or `(void)unused;`
+bool is_discarded(const Node& value);
 
 /// Whether it calls a built-in function that all work-items of a group must call.
 bool is_collective(const Node& node);

@@ -57,6 +57,13 @@ bool Type::holds_pointer() const {
                      [](const Field& field) { return field.type->holds_pointer(); });
 }
 
+bool is_image(const Type& type) { return type.is(Type::Kind::opaque) && type.name.starts_with("image"); }
+
+bool is_alike(const Type& a, const Type& b) {
+  return a.kind == b.kind && a.name == b.name && a.length == b.length && a.record == b.record &&
+         (a.element == nullptr || b.element == nullptr || is_alike(*a.element, *b.element));
+}
+
 void lay_out(Record& record, std::uint64_t stated_alignment, bool exact) {
   Layout whole{0, std::max<std::uint64_t>(stated_alignment, 1), exact};
   std::uint64_t used = 0;

@@ -62,6 +62,11 @@ struct Record {
   bool has_padding = true;
 };
 
+bool is_image(const Type& type);
+
+/// Whether they are the same type, apart from qualifiers.
+bool is_alike(const Type& a, const Type& b);
+
 /// Gives the fields their offsets, and the record its layout.
 void lay_out(Record& record, std::uint64_t stated_alignment, bool exact);
 

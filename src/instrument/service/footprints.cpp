@@ -1,6 +1,8 @@
 // The part of the service that reads a program after its process has ended, with no device to ask.
 #include "cldiag/base/numbers.hpp"
+#include "instrument/analysis/description.hpp"
 #include "instrument/analysis/footprint.hpp"
+#include "instrument/frontend/build_options.hpp"
 #include "instrument/frontend/frontend.hpp"
 #include "instrument/frontend/macros.hpp"
 #include "instrument/model/unsupported.hpp"
@@ -31,26 +33,41 @@ bool tests_driver_macros(const SourceUnit& unit) {
 
 }  // namespace
 
-protocol::Reply Service::handle(const protocol::FootprintRequest& request) {
-  protocol::PrepareRequest preparation{"no device", request.program};
+protocol::Prepared Service::prepare_without_device(const ProgramSource& program) {
+  for (const SourceUnit& unit : program.units) {
+    if (const std::string quoted = parse_build_options(unit.options, "").quoted_definitions; !quoted.empty())
+      throw Unsupported(SkipReason::Kind::ambiguous_option, std::string(trim(quoted)));
+  }
+  protocol::PrepareRequest preparation{"no device", program};
   protocol::Reply reply = handle(preparation);
   for (; std::holds_alternative<protocol::MacroQuestion>(reply); reply = handle(preparation)) {
     preparation.answered = std::get<protocol::MacroQuestion>(reply);
     preparation.answered->answer = usual_macros(preparation.answered->options);
   }
-  const auto& prepared = std::get<protocol::Prepared>(reply);
+  return std::get<protocol::Prepared>(reply);
+}
+
+Lines Service::kernels_of(const protocol::Prepared& program) {
+  Lines names;
+  const std::unique_ptr<Model> model = read_model(clang_, load(program), 64);
+  for (const Function& function : model->functions) {
+    if (function.is_kernel) names.push_back(Scope({&function}).kernels.front()->name);
+  }
+  return names;
+}
+
+protocol::Reply Service::handle(const protocol::FootprintRequest& request) {
+  const protocol::Prepared prepared = prepare_without_device(request.program);
   protocol::Footprint footprint{
       {}, std::any_of(request.program.units.begin(), request.program.units.end(), tests_driver_macros)};
   if (request.launch.kernel.empty()) {
-    const std::unique_ptr<Model> model = read_model(clang_, load(prepared), 64);
-    for (const Function& function : model->functions) {
-      if (function.is_kernel) const Scope throws_on_recursion({&function});
-    }
+    kernels_of(prepared);
     return footprint;
   }
   const Analysed& analysed = analyse({prepared, request.launch});
-  footprint.touches =
-      footprint_of(Scope({analysed.model->kernel(request.launch.kernel)}), analysed.units, request.launch);
+  const Scope scope({analysed.model->kernel(request.launch.kernel)});
+  footprint.touches = footprint_of(scope, analysed.units, request.launch);
+  footprint.kernel = describe_kernel(scope, analysed.units);
   return footprint;
 }
 

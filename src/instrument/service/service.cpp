@@ -2,6 +2,7 @@
 
 #include "cldiag/os/file_times.hpp"
 #include "cldiag/os/files.hpp"
+#include "cldiag/os/this_process.hpp"
 #include "cldiag/protocol/channel.hpp"
 #include "cldiag/protocol/codec.hpp"
 #include "cldiag/system/watchdog.hpp"
@@ -39,6 +40,15 @@ std::vector<const Function*> kernels_with_variables(const Model& model) {
     if (function.is_kernel && Scope({&function}).uses_program_variables()) kernels.push_back(&function);
   }
   return kernels;
+}
+
+/// The setting is for tests, which hold the findings with proofs against those without.
+Proofs proofs_for(const Scope& scope, const Launch* launch) {
+  Proofs proofs = prove(scope, launch);
+  if (!os::environment("CLDIAG_NO_PROOFS")) return proofs;
+  Proofs none = no_proofs(scope);
+  none.rounds = std::move(proofs.rounds);
+  return none;
 }
 
 bool has_node(const Scope& scope, bool (*test)(const Node&)) {
@@ -121,7 +131,7 @@ protocol::Reply Service::handle(const protocol::InstrumentRequest& request) {
   const Analysed& analysed = analyse(request);
   if (!request.selected && !analysed.shares_variables) return SkipReason{SkipReason::Kind::not_selected};
   const Launch* launch = request.specialise && !analysed.shares_variables ? &request.launch : nullptr;
-  const Proofs proofs = prove(*analysed.scope, launch);
+  const Proofs proofs = proofs_for(*analysed.scope, launch);
   const Subject subject{*analysed.scope, proofs, launch};
   const Insertions insertions = run_checks(subject, request.checks);
   const bool uses_sub_groups = has_node(*analysed.scope, uses_sub_group);

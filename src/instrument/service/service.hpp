@@ -12,14 +12,6 @@ namespace cldiag::instrument {
 /// Takes a program through the front end, the analyses, the checks and the emitter.
 class Service {
  public:
-  /// Preprocessed programs are kept in `folder`.
-  Service(std::string clang, std::string folder) : clang_(std::move(clang)), folder_(std::move(folder)) {}
-
-  protocol::Reply answer(const protocol::Request& request);
-
-  std::uint64_t rewrites = 0;  ///< Not counting the kernels that it had rewritten before.
-
- private:
   /// One kernel, or all that share variables with it.
   struct Analysed {
     std::string key;
@@ -29,12 +21,26 @@ class Service {
     bool shares_variables = false;
   };
 
+  /// Preprocessed programs are kept in `folder`.
+  Service(std::string clang, std::string folder) : clang_(std::move(clang)), folder_(std::move(folder)) {}
+
+  protocol::Reply answer(const protocol::Request& request);
+
+  // The steps of an answer, which throw Unsupported.
+  /// With the macros that nearly every device's compiler has.
+  protocol::Prepared prepare_without_device(const ProgramSource& program);
+  /// It also refuses a program with recursion.
+  Lines kernels_of(const protocol::Prepared& program);
+  const Analysed& analyse(const protocol::InstrumentRequest& request);
+
+  std::uint64_t rewrites = 0;  ///< Not counting the kernels that it had rewritten before.
+
+ private:
   protocol::Reply handle(const protocol::PrepareRequest& request);
   protocol::Reply handle(const protocol::InstrumentRequest& request);
   protocol::Reply handle(const protocol::FootprintRequest& request);  // footprints.cpp
   static protocol::Reply handle(const protocol::WatchdogRequest& request);
   std::vector<SourceText> load(const protocol::Prepared& program) const;
-  const Analysed& analyse(const protocol::InstrumentRequest& request);
 
   std::string clang_;
   std::string folder_;

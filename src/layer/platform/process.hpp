@@ -17,6 +17,8 @@ std::string process_name();
 Lines command_line();
 /// Empty if it is not set.
 std::string_view variable(const char* name);
+/// Each as NAME=VALUE.
+Lines environment();
 bool process_exists(std::int64_t id);
 std::string working_folder();
 

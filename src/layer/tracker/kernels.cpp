@@ -1,6 +1,7 @@
 // The part of the tracker that follows kernels' arguments, and makes a launch's record from them.
 #include <cstring>
 
+#include "kernels/checks/layout.h"
 #include "layer/tracker/tracker.hpp"
 
 namespace cldiag::layer {
@@ -14,6 +15,13 @@ std::optional<cl_mem> as_handle(const Kernel& kernel, const SetArgument& given) 
   cl_mem handle = nullptr;
   if (given.value != nullptr) std::memcpy(&handle, given.value, sizeof(cl_mem));
   return handle;
+}
+
+std::uint8_t channels_of(cl_channel_type type) {
+  if (type == CL_SIGNED_INT8 || type == CL_SIGNED_INT16 || type == CL_SIGNED_INT32) return CLD_CHANNELS_SIGNED;
+  if (type == CL_UNSIGNED_INT8 || type == CL_UNSIGNED_INT16 || type == CL_UNSIGNED_INT32) return CLD_CHANNELS_UNSIGNED;
+  // A vendor's own type may be of any kind.
+  return type >= CL_SNORM_INT8 && type <= CL_UNORM_INT_101010_2 ? CLD_CHANNELS_REAL : 0;
 }
 
 ArgumentKind kind_of(const Kernel& kernel, const SetArgument& given) {
@@ -48,6 +56,10 @@ void Tracker::set_argument(Kernel& kernel, const SetArgument& given) const {
   argument.allocation = buffer != nullptr ? buffer->root().id : 0;
   argument.offset = buffer != nullptr ? buffer->origin : 0;
   argument.flags = buffer != nullptr ? buffer->flags : 0;
+  const bool is_image = buffer != nullptr && buffer->kind == Buffer::Kind::image;
+  argument.image_shape = {};
+  if (is_image) std::ranges::copy(buffer->shape, argument.image_shape.begin());
+  argument.channels = is_image ? channels_of(buffer->format.image_channel_data_type) : 0;
   argument.address = given.shared_pointer ? reinterpret_cast<std::uintptr_t>(given.value)
                      : buffer != nullptr  ? buffer->address
                                           : 0;

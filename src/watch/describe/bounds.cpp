@@ -42,8 +42,11 @@ void add_reasons(const Fault& fault, Fact& fact) {
              site.wrapping, count_text(static_cast<double>(site.wrapping_value))));
     fact.advice = {"Convert an operand to long or size_t before the operation that wraps."};
   } else if (!before && fault.argument() != nullptr) {
+    // The device's compiler has measured the size.
+    const protocol::ElementType element{site.element.name, hit.stride, site.element.is_struct,
+                                        site.element.three_vector};
     append(fact.details, overrun_reasons({&*fault.event->launch, fault.argument(), hit.size, hit.size + hit.reach,
-                                          is_furthest, hit.stride, site.three_vector}));
+                                          is_furthest, element}));
   }
 }
 

@@ -13,7 +13,7 @@ std::string skipped_check_text(const SkippedCheck& skipped_check) {
     case SkippedCheck::Kind::unknown_function:
       return text("what {} does with its pointer", skipped_check.detail);
     case SkippedCheck::Kind::image_races:
-      return "races between writes to images";
+      return "races between writes to an image, in a function that gets several images for one parameter";
     case SkippedCheck::Kind::ordered_by_atomics:
       return "races of accesses that a fence and an atomic operation may order";
     case SkippedCheck::Kind::inside_sub_groups:
@@ -24,10 +24,18 @@ std::string skipped_check_text(const SkippedCheck& skipped_check) {
       return "races and uninitialised reads in memory whose shadow did not fit the device beside the program's data";
     case SkippedCheck::Kind::unseen_writes:
       return "uninitialised reads of buffers, which an extension's commands may have written";
+    case SkippedCheck::Kind::large_variable:
+      return text("uninitialised reads of the private variable '{}', which has more than 64 KiB", skipped_check.detail);
+    case SkippedCheck::Kind::untraced_writes:
+      return "uninitialised reads of memory that may be written through a pointer which cldiag cannot trace";
+    case SkippedCheck::Kind::unwritten_pixels:
+      return "reads of unwritten pixels, through an image or a sampler that cldiag cannot trace";
     case SkippedCheck::Kind::all_but_bounds:
       return "races, barriers and uninitialised reads, whose checks could have set off the device's watchdog";
     case SkippedCheck::Kind::too_many_barriers:
       return "races after more barriers than cldiag can count";
+    case SkippedCheck::Kind::too_many_copies:
+      return "races with some of the asynchronous copies that were under way at one barrier";
     case SkippedCheck::Kind::loops_cut:
       return "the rounds of its loops beyond llvmpipe's limit of 65,535, toward which the checks' own loops count, "
              "so the kernel's results may be wrong in this run and it needs another device";
@@ -92,6 +100,9 @@ std::string skip_reason_text(const SkipReason& skip_reason) {
       return text("Clang could not read it ({})", detail);
     case Kind::unknown_syntax:
       return text("cldiag cannot rewrite {}", detail);
+    case Kind::hidden_type:
+      return text("cldiag cannot tell which type '{}' is, where an inner declaration hides an outer one of that name",
+                  detail);
     case Kind::time_limit:
       return text("building its checked form took longer than {} (see --build-limit)", detail);
     case Kind::build_failed:
@@ -130,27 +141,34 @@ std::vector<KernelCoverage> kernel_coverage(const std::vector<Event>& events, co
     std::set<SkipReason> skip_reasons;
     std::set<SkippedCheck> skipped_checks;
   };
-  std::map<std::string, Seen> kernels;
+  std::map<std::pair<std::string, std::uint64_t>, Seen> kernels;
   for (const Event& event : events) {
     const auto* launched = std::get_if<KernelLaunched>(&event.body);
     if (launched == nullptr) continue;
-    Seen& seen = kernels[launched->kernel];
+    Seen& seen = kernels[{launched->kernel, launched->program}];
     launched->skip_reason ? void(seen.skip_reasons.insert(*launched->skip_reason)) : void(seen.checked = true);
     seen.skipped_checks.insert(launched->skipped_checks.begin(), launched->skipped_checks.end());
   }
-  if (!in_trial_run.empty()) kernels[in_trial_run].skip_reasons.insert({SkipReason::Kind::failed_trial_run});
+  if (!in_trial_run.empty()) {
+    const auto known = kernels.lower_bound({in_trial_run, 0});
+    (known != kernels.end() && known->first.first == in_trial_run ? known->second : kernels[{in_trial_run, 0}])
+        .skip_reasons.insert({SkipReason::Kind::failed_trial_run});
+  }
   std::vector<KernelCoverage> coverage;
-  for (auto& [name, seen] : kernels) {
+  for (auto& [identity, seen] : kernels) {
+    const std::string& name = identity.first;
+    const std::string program = identity.second != 0 ? text("{:016x}", identity.second) : "";
     // A launch that was refused made no access.
     if (seen.checked) seen.skip_reasons.erase({SkipReason::Kind::invalid_launch});
     for (const SkipReason& skip_reason : seen.skip_reasons)
-      coverage.push_back({name, false, skip_reason_text(skip_reason), false, advice_on(skip_reason)});
+      coverage.push_back({name, false, skip_reason_text(skip_reason), false, advice_on(skip_reason), program});
     Lines omitted;
     for (const SkippedCheck& skipped_check : seen.skipped_checks) omitted.push_back(skipped_check_text(skipped_check));
     if (!omitted.empty() || seen.skip_reasons.empty())
       coverage.push_back(
           {name, omitted.empty(), listed(omitted), !omitted.empty(),
-           std::string(seen.skipped_checks.contains({SkippedCheck::Kind::all_but_bounds}) ? watchdog_advice : "")});
+           std::string(seen.skipped_checks.contains({SkippedCheck::Kind::all_but_bounds}) ? watchdog_advice : ""),
+           program});
   }
   return coverage;
 }

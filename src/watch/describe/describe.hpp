@@ -3,6 +3,7 @@
 
 #include "cldiag/evidence/experiment.hpp"
 #include "cldiag/protocol/channel.hpp"
+#include "cldiag/protocol/description.hpp"
 
 namespace cldiag::describe {
 
@@ -56,7 +57,9 @@ MaybeFact fact_of(const protocol::SharedBlockMisused& event, const Context& cont
 MaybeFact fact_of(const protocol::KernelLaunched& event, const Context& context);
 
 // guards.cpp
-MaybeFact fact_of(const protocol::GuardDamaged& event, const Context& context);
+/// With the description of its last kernel, it says more.
+MaybeFact fact_of(const protocol::GuardDamaged& event, const Context& context,
+                  const protocol::KernelDescription& kernel = {});
 MaybeFact fact_of(const protocol::MappingOverrun& event, const Context& context);
 
 /// kernel_faults.cpp: one fact for each faulty line, the earliest first.

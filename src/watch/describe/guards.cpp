@@ -8,7 +8,25 @@
 
 namespace cldiag::describe {
 
-MaybeFact fact_of(const protocol::GuardDamaged& event, const Context& context) {
+namespace {
+
+/// The one type through which the kernel writes to that argument; of no size if there are several.
+protocol::ElementType written_type(const protocol::KernelDescription& kernel, std::size_t argument) {
+  std::vector<protocol::ElementType> types;
+  for (const protocol::Site& access :
+       argument < kernel.parameters.size() ? kernel.accesses : std::vector<protocol::Site>()) {
+    if (access.writes && (access.object.empty() || access.object == kernel.parameters[argument].name))
+      types.push_back(access.element);
+  }
+  return !types.empty() && std::equal(types.begin() + 1, types.end(), types.begin()) ? types.front()
+                                                                                     : protocol::ElementType{};
+}
+
+}  // namespace
+
+MaybeFact fact_of(const protocol::GuardDamaged& event, const Context& context,
+                  const protocol::KernelDescription& kernel) {
+  const bool has_barrier = event.on_cpu && !kernel.barriers.empty();
   constexpr std::string_view other_writers =
       "the host's own pointer into that memory, a native kernel, an extension's command or a kernel that got there "
       "through another pointer";
@@ -39,7 +57,7 @@ MaybeFact fact_of(const protocol::GuardDamaged& event, const Context& context) {
                   before ? "before the start" : "past the end", listed(suspects, "or"),
                   counted(static_cast<double>(event.buffer_bytes), "byte"), event.first_offset)},
             {.offset = event.first_offset, .size = static_cast<int>(bytes)},
-            event.other_writers || event.has_barrier};
+            event.other_writers || has_barrier};
   if (!one_launch) fact.details.emplace_back("With --sync, cldiag names the one launch.");
   if (event.more_buffers > 0)
     fact.details.push_back(text("The same happened to {} as that argument.",
@@ -58,16 +76,16 @@ MaybeFact fact_of(const protocol::GuardDamaged& event, const Context& context) {
     fact.place.name = first.name;
   }
   if (one_launch) fact.place.launch = event.first_launch;
-  if (event.has_barrier)
+  if (has_barrier)
     fact.details.emplace_back(
-        "The program has a barrier. If only some work-items reach one, a CPU driver can make the others run code that "
+        "The kernel has a barrier. If only some work-items reach one, a CPU driver can make the others run code that "
         "they should skip.");
   if (!event.launch || fact.place.kernel.empty()) return fact;
   if (!before && event.users.size() == 1 && static_cast<std::size_t>(first.index) < event.launch->arguments.size()) {
     const auto needed = static_cast<std::uint64_t>(event.last_offset + 1);
     append(fact.details,
            overrun_reasons({&*event.launch, &event.launch->arguments[first.index], event.buffer_bytes, needed,
-                            needed + 256 < event.buffer_bytes + event.zone_bytes, 0, event.three_vector}));
+                            needed + 256 < event.buffer_bytes + event.zone_bytes, written_type(kernel, first.index)}));
   }
   append(fact.details, context.launch_lines(*event.launch));
   fact.place.site = context.site();

@@ -102,6 +102,8 @@ Fact fact_of(const Fault& fault) {
   switch (fault.hit.fault) {
     case CLD_OUT_OF_IMAGE:
       return image_fact(fault);
+    case CLD_WRONG_CHANNELS:
+      return channels_fact(fault);
     case CLD_FORBIDDEN:
       return forbidden_fact(fault);
     case CLD_DATA_RACE:
@@ -110,6 +112,8 @@ Fact fact_of(const Fault& fault) {
       return divergence_fact(fault);
     case CLD_UNDEFINED:
       return undefined_fact(fault);
+    case CLD_NO_RESULT:
+      return no_result_fact(fault);
     default:
       return bounds_fact(fault);
   }
@@ -148,11 +152,26 @@ void Fault::set_element(Place& place) const {
   place.offset = offset;
   place.index = offset / stride - (offset % stride < 0 ? 1 : 0);
   place.length = hit.size / stride;
+  // Shadow memory gives a pixel a size of its own.
+  if (const Argument* image = argument(); image != nullptr && image->pixels() > 0) {
+    place.offset.reset();
+    place.size.reset();
+  }
 }
 
 const Argument* Fault::argument() const {
   const auto index = static_cast<std::size_t>(event->object ? event->object->argument.value_or(-1) : -1);
   return event->launch && index < event->launch->arguments.size() ? &event->launch->arguments[index] : nullptr;
+}
+
+std::string Fault::element_text(const Place& place) const {
+  auto index = static_cast<std::uint64_t>(place.index.value_or(0));
+  const Argument* image = argument();
+  if (image == nullptr || image->pixels() == 0) return text("element {}", place.index.value_or(0));
+  Lines coordinates;
+  for (std::size_t d = 0; d < (image->image_shape[2] > 1 ? 3U : 2U); index /= image->image_shape.at(d++))
+    coordinates.push_back(text("{}", index % image->image_shape.at(d)));
+  return text("pixel ({})", join(coordinates, ", "));
 }
 
 std::string Fault::subject() const { return text("Kernel '{}', launch {},", event->kernel, hit.launch); }

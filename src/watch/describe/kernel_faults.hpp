@@ -19,6 +19,8 @@ struct Fault {
   void set_element(Place& place) const;
   /// Null unless the object is an argument of a launch that is still known.
   const Argument* argument() const;
+  /// "element 7", or "pixel (3, 1)"
+  std::string element_text(const Place& place) const;
   /// "Kernel 'k', launch 3,"
   std::string subject() const;
   /// "(256, 0, 0)"
@@ -35,9 +37,11 @@ std::string line_text(const protocol::SourceLine& line);
 // Each kernel check has a file that words its faults.
 Fact bounds_fact(const Fault& fault);
 Fact image_fact(const Fault& fault);
+Fact channels_fact(const Fault& fault);
 Fact forbidden_fact(const Fault& fault);
 Fact race_fact(const Fault& fault);
 Fact divergence_fact(const Fault& fault);
 Fact undefined_fact(const Fault& fault);
+Fact no_result_fact(const Fault& fault);
 
 }  // namespace cldiag::describe

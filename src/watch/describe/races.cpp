@@ -52,6 +52,9 @@ std::string remedy(const Fault& fault, const Side& one, const Side& other) {
         "Put barrier({}) between the work-items' accesses and the copy, and call wait_group_events before they touch "
         "its memory again.",
         flag);
+  if (const Argument* image = fault.argument();
+      image != nullptr && image->pixels() > 0 && one.site.writes && other.site.writes)
+    return "Let only one work-item write each pixel.";
   if (accumulates && one.site.kind == other.site.kind)
     return "Use an atomic function, such as atomic_add, or give each work-item an element of its own.";
   if (one.site.writes && other.site.writes && one.site.where == other.site.where)
@@ -92,7 +95,7 @@ Fact race_fact(const Fault& fault) {
     return text("{} {} on {}", side.actor(), side.verb(),
                 side.site.where.line > 0 ? line_text(side.site.where) : "another line");
   };
-  fact.details = {text("{} has a data race on element {} of {}: {}, and {}.", fault.subject(), place.index.value_or(0),
+  fact.details = {text("{} has a data race on {} of {}: {}, and {}.", fault.subject(), fault.element_text(place),
                        fault.object_text(), did(first), did(second))};
   if (event.other_site && event.object && !earlier.site.object.empty() && earlier.site.object != event.object->name)
     fact.details.push_back(

@@ -3,6 +3,7 @@
 #include <cmath>
 #include <cstring>
 
+#include "cldiag/base/lists.hpp"
 #include "cldiag/base/numbers.hpp"
 #include "cldiag/evidence/symptom.hpp"
 #include "cldiag/evidence/values.hpp"
@@ -10,17 +11,28 @@
 namespace cldiag::describe {
 namespace {
 
-std::string element_type(const Overrun& overrun) {
-  return overrun.argument != nullptr ? std::string(trim(replaced(overrun.argument->type, "*", ""))) : "";
+std::string element_name(const Overrun& overrun) {
+  if (!overrun.element.name.empty()) return text("'{}'", overrun.element.name);
+  const std::string declared =
+      overrun.argument != nullptr ? std::string(trim(replaced(overrun.argument->type, "*", ""))) : "";
+  return declared.empty() || declared == "void" || value_type(declared) ? "each element" : text("'{}'", declared);
 }
 
-/// A guard zone shows no element's size. It is the type's, or else what one work-item's share of the damage suggests.
-std::uint64_t stride_of(const Overrun& overrun) {
-  if (overrun.stride != 0) return overrun.stride;
-  if (const std::optional<ValueType> type = value_type(element_type(overrun))) return type->bytes();
-  const std::uint64_t items = overrun.launch != nullptr ? overrun.launch->work_items() : 0;
-  const bool suggests = items > 1 && overrun.is_furthest && !overrun.three_vector.empty() && overrun.size % items == 0;
-  return suggests ? ((overrun.needed + items - 1) / items + 7) / 8 * 8 : 0;
+/// Whether the launch is about that many things: its work-items, an integer argument, or the product of two.
+bool is_count_of(const Launch& launch, std::uint64_t count) {
+  std::vector<std::uint64_t> numbers{1};
+  for (const Argument& argument : launch.arguments) {
+    if (argument.kind != ArgumentKind::value || argument.value.size() > sizeof count) continue;
+    std::memcpy(&numbers.emplace_back(), argument.value.data(), argument.value.size());
+  }
+  return count == launch.work_items() || std::ranges::any_of(numbers, [&](std::uint64_t one) {
+           return one != 0 && count % one == 0 && is_among(count / one, numbers);
+         });
+}
+
+/// Whether a host would plausibly give this type that size. It agrees with the kernel on scalars and other vectors.
+bool may_be_hosts_size(const protocol::ElementType& element, std::uint64_t bytes) {
+  return element.is_struct ? bytes < element.bytes : !element.three_vector.empty() && 4 * bytes == 3 * element.bytes;
 }
 
 /// Whether the launch has one work-item for each element, and a few more that fill up its last groups.
@@ -61,33 +73,35 @@ std::string other_reading(const Argument& argument, bool declared_real) {
 }  // namespace
 
 Lines overrun_reasons(const Overrun& overrun) {
-  const std::uint64_t stride = stride_of(overrun);
+  const std::uint64_t stride = overrun.element.bytes;
   const std::uint64_t items = overrun.launch != nullptr ? overrun.launch->work_items() : 0;
   const std::uint64_t wanted = stride == 0 ? 0 : overrun.is_furthest ? (overrun.needed + stride - 1) / stride : items;
   const std::string enough =
       stride == 0 || !overrun.is_furthest ? count_text(overrun.needed) : count_text(wanted * stride);
-  const std::string name = element_type(overrun).empty() ? "each element" : text("'{}'", element_type(overrun));
-  if (stride > 1 && wanted == overrun.size)
+  const bool is_count = overrun.launch != nullptr && is_count_of(*overrun.launch, wanted);
+  if (stride > 1 && wanted == overrun.size && is_count)
     return {
         text("It has {0} bytes, and the kernel needs {0} elements of {1} bytes. The size seems to lack its factor of "
              "{1}: it should be {2} bytes.",
              count_text(wanted), stride, count_text(wanted * stride))};
-  const bool one_each = wanted > 1 && overrun.size % wanted == 0 && (wanted == items || !overrun.three_vector.empty());
+  const bool one_each =
+      wanted > 1 && is_count && overrun.size % wanted == 0 && may_be_hosts_size(overrun.element, overrun.size / wanted);
   const bool is_local = overrun.argument != nullptr && overrun.argument->kind == ArgumentKind::local;
   if (overrun.launch != nullptr && !is_local && stride > 0 && overrun.is_furthest && overrun.size % stride == 0 &&
-      !(one_each && !overrun.three_vector.empty()) && is_rounded_up(*overrun.launch, overrun.size / stride, wanted)) {
+      !(one_each && !overrun.element.three_vector.empty()) &&
+      is_rounded_up(*overrun.launch, overrun.size / stride, wanted)) {
     return {
         text("The global size of {} was rounded up to whole work-groups, there are only {} elements, and this access "
              "has no range check.",
              shape_text(overrun.launch->global_size), count_text(overrun.size / stride))};
   }
-  if (one_each && overrun.is_furthest && overrun.size / wanted < stride) {
-    const std::optional<ValueType> vector = value_type(overrun.three_vector);
+  if (one_each && overrun.is_furthest) {
+    const std::optional<ValueType> vector = value_type(overrun.element.three_vector);
     return {
         text("It holds {} times {} bytes, but {} has {} bytes in the kernel{}. With that size, {} bytes would have "
              "been enough.",
-             count_text(wanted), overrun.size / wanted, name, stride,
-             vector ? text(", since a {} has {}", overrun.three_vector, vector->bytes()) : "", enough)};
+             count_text(wanted), overrun.size / wanted, element_name(overrun), stride,
+             vector ? text(", since a {} has {}", overrun.element.three_vector, vector->bytes()) : "", enough)};
   }
   // An index that is far off is a wrong index, and no size would mend it.
   if (!overrun.is_furthest || overrun.needed / 1024 > overrun.size + items) return {};

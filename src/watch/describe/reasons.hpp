@@ -11,8 +11,7 @@ struct Overrun {
   std::uint64_t size = 0;
   std::uint64_t needed = 0;  ///< Up to the end of the furthest access.
   bool is_furthest = true;   ///< If not, more may be needed.
-  std::uint64_t stride = 0;  ///< 0 where it is not known.
-  std::string three_vector;  ///< A type such as float3 that the elements may hold.
+  protocol::ElementType element;
 };
 
 /// For accesses past the end.

@@ -46,6 +46,9 @@ std::string history_text(const Fault& fault) {
   const protocol::KernelFault& event = *fault.event;
   const Argument* argument = fault.argument();
   if (argument == nullptr || event.allocation_bytes == 0) return "Nothing had written those bytes.";
+  if (argument->pixels() > 0)
+    return text("The image was created{} with no content, and nothing has written that pixel since.",
+                fault.context.at(protocol::Role::creation, argument->index));
   Lines parts;
   Lines kernels;
   for (std::size_t i = 0; i < event.writes.size(); ++i) {
@@ -71,18 +74,33 @@ Fact undefined_fact(const Fault& fault) {
   Fact fact{FactKind::uninitialised_read, {}, fault.place(), copied};
   fact.place.access = "read";
   fault.set_element(fact.place);
-  const std::string element = fact.place.length > 1 ? text("element {} of ", fact.place.index.value_or(0)) : "";
+  const std::string element = fact.place.length > 1 ? fault.element_text(fact.place) + " of " : "";
   const AddressSpace space = event.object ? event.object->space : AddressSpace::global;
-  fact.details = {text("{} read {}{} before anything had written it, on {}.", fault.subject(), element,
-                       fault.object_text(), line_text(event.site.where)),
-                  text("That was work-item {}{}.", fault.work_item(),
-                       fault.count == 1 ? "" : text(", in the first of {} such reads", count_text(fault.count))),
-                  space == AddressSpace::private_
-                      ? "The variable has no initialiser, and this work-item had not assigned those bytes."
-                  : space == AddressSpace::local ? "Local memory starts undefined in each work-group, and no work-item "
-                                                   "of this group had written those bytes yet."
-                                                 : history_text(fault)};
+  fact.details = {
+      text("{} read {}{} before anything had written it, on {}.", fault.subject(), element, fault.object_text(),
+           line_text(event.site.where)),
+      text("That was work-item {}{}.", fault.work_item(),
+           fault.count == 1 ? "" : text(", in the first of {} such reads", count_text(fault.count))),
+      (fault.hit.detail & CLD_READ_OWN) != 0
+          ? "The variable is read in its own initialiser, where it already hides any outer one of that name."
+      : space == AddressSpace::private_
+          ? "The variable has no initialiser, and this work-item had not assigned those bytes."
+      : space == AddressSpace::local ? "Local memory starts undefined in each work-group, and no work-item "
+                                       "of this group had written those bytes yet."
+                                     : history_text(fault)};
   if (copied) fact.details.emplace_back("This line only copies the value. That is legal if nothing ever uses it.");
+  return fact;
+}
+
+Fact no_result_fact(const Fault& fault) {
+  const protocol::Site& site = fault.event->site;
+  Fact fact{FactKind::uninitialised_read,
+            {text("{} used the result of '{}', which had ended without a return statement. That function begins on {}.",
+                  fault.subject(), site.function, line_text(site.where)),
+             text("That was work-item {}. cldiag gave it zeros in place of the result.", fault.work_item())},
+            fault.place()};
+  fact.place.size.reset();
+  fact.advice = {"Return a value on every path through the function."};
   return fact;
 }
 

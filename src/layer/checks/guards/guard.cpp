@@ -4,25 +4,12 @@
 
 namespace cldiag::layer {
 
-namespace {
-
-void add_source_hints(const ProgramSource& program, bool on_cpu, protocol::GuardDamaged& event) {
-  for (const SourceUnit& unit : program.units) {
-    event.has_barrier = event.has_barrier || (on_cpu && contains(unit.source, "barrier"));
-    for (const char* type : {"int3", "double3", "float3"}) {
-      if (contains(unit.source, type)) event.three_vector = type;
-    }
-  }
-}
-
-}  // namespace
-
 void Guard::note_launch(const Call& call, const Argument& argument) {
   const Launch& launch = *call.launch;
   last_launch_ = Tracker::issued(call);
   last_command_ = call.command;
   saved_before_.reset();
-  on_cpu_ = call.queue->device && call.queue->device->cpu;
+  suspects_.on_cpu = call.queue->device && call.queue->device->cpu;
   constexpr std::size_t most_users = 6;
   std::vector<protocol::KernelArgument>& users = suspects_.users;
   if (users.empty()) suspects_.first_launch = launch.number;
@@ -94,8 +81,6 @@ void Guard::inspect() {
   const Session::Lock lock(session_);
   event.other_writers = event.other_writers || session_.tracker.has_unseen_commands();
   event.launch = issued->launch;
-  if (const std::shared_ptr<const ProgramSource> program = issued->program.lock())
-    add_source_hints(*program, on_cpu_, event);
   const protocol::KernelArgument& user = event.users.front();
   event.fault = text("{} {} {} {}", event.first_offset < 0, user.index, user.kernel, user.name);
   if (is_among(event.fault, faults_)) return;

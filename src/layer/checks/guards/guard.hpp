@@ -50,7 +50,6 @@ class Guard final : public Inspectable {
   std::optional<Command> saved_before_;  ///< The zones were saved after that launch, and before this.
   Lines faults_;                         ///< That have been reported of this buffer.
   std::uint64_t accounted_launch_;  ///< All launches since the zones were last read, up to this one, had the buffer.
-  bool on_cpu_ = false;
 };
 
 }  // namespace cldiag::layer

@@ -15,6 +15,8 @@ namespace {
 using protocol::SkipReason;
 using Kind = SkipReason::Kind;
 
+constexpr std::size_t most_reported = 65536;
+
 /// A kernel object of a checked program. One thread at a time has it, since its arguments change with each launch.
 struct Instance {
   std::shared_ptr<CheckedProgram> program;
@@ -74,8 +76,12 @@ class CheckedKernels final : public Observer {
     if (issued && std::ranges::any_of(call.launch->program->units, relaxes_arithmetic))
       session_.reporter.report_gap(protocol::CoverageGap::Kind::relaxed_math);
     const std::size_t state = attempt.skip_reason ? 1 + static_cast<std::size_t>(attempt.skip_reason->kind) : 0;
-    if (reported_.emplace(kernel->name, state, attempt.skipped_checks).second)
-      session_.reporter.report(protocol::KernelLaunched{kernel->name, attempt.skip_reason, attempt.skipped_checks});
+    const std::uint64_t program = call.launch->program ? call.launch->program->number : 0;
+    if (reported_.size() >= most_reported) reported_.clear();
+    if (reported_.emplace(kernel->name, program, state, attempt.skipped_checks).second) {
+      session_.reporter.report(protocol::KernelLaunched{kernel->name, attempt.skip_reason, attempt.skipped_checks,
+                                                        identity_of(call.launch->program.get())});
+    }
     return issued;
   }
 
@@ -331,7 +337,7 @@ class CheckedKernels final : public Observer {
   Lines patterns_;
   std::map<std::uint64_t, std::vector<Instance>> idle_instances_;
   std::vector<std::shared_ptr<LateCompilation>> compilations_;
-  std::set<std::tuple<std::string, std::size_t, std::set<protocol::SkippedCheck>>> reported_;
+  std::set<std::tuple<std::string, std::uint64_t, std::size_t, std::set<protocol::SkippedCheck>>> reported_;
   bool source_released_ = false;
 };
 

@@ -2,8 +2,18 @@
 
 namespace cldiag::layer {
 
-CheckedProgram::CheckedProgram(Session& session, protocol::Instrumented instrumented, Owned<cl_program> built)
-    : plan(std::move(instrumented)), program(std::move(built)), session_(session) {
+std::uint64_t identity_of(const ProgramSource* program) {
+  std::uint64_t hash = 0;
+  for (std::size_t i = 0; program != nullptr && i < program->units.size(); ++i) {
+    for (const std::string* part : {&program->units[i].source, &program->units[i].options})
+      hash = hash * 31 + std::hash<std::string>()(*part);
+  }
+  return hash;
+}
+
+CheckedProgram::CheckedProgram(Session& session, protocol::Instrumented instrumented, Owned<cl_program> built,
+                               const ProgramSource& original)
+    : plan(std::move(instrumented)), program(std::move(built)), session_(session), original_(identity_of(&original)) {
   static std::atomic<std::uint64_t> programs{0};
   id_ = ++programs;
 }
@@ -99,10 +109,10 @@ void CheckedProgram::report_flags(cld_u32 flags) {
   if ((new_flags & CLD_RECORD_FULL) != 0) session_.reporter.report_gap(protocol::CoverageGap::Kind::record_full);
   for (const auto& [flag, kind] :
        {std::pair(CLD_UNKNOWN_MEMORY, Kind::unknown_memory), std::pair(CLD_TOO_MANY_BARRIERS, Kind::too_many_barriers),
-        std::pair(CLD_LOOPS_CUT, Kind::loops_cut)}) {
+        std::pair(CLD_LOOPS_CUT, Kind::loops_cut), std::pair(CLD_TOO_MANY_COPIES, Kind::too_many_copies)}) {
     for (const protocol::KernelInterface& kernel : plan.kernels) {
       if ((new_flags & flag) != 0)
-        session_.reporter.report(protocol::KernelLaunched{kernel.name, std::nullopt, {{kind}}});
+        session_.reporter.report(protocol::KernelLaunched{kernel.name, std::nullopt, {{kind}}, original_});
     }
   }
 }
@@ -120,9 +130,13 @@ void CheckedProgram::inspect() {
     return queue_->finish() && enqueued;
   };
   if (!read(offsetof(cld_record, hits)) || (record->hit_count != 0 && !read(sizeof(cld_record)))) return;
+  const auto stores_unset = [](const cld_hit& hit) { return hit.order != 0 && hit.fault == CLD_UNSET_STORED; };
+  const bool unset_matters = std::ranges::any_of(record->hits, stores_unset);
   for (std::size_t i = 0; i < CLD_HITS && record->hit_count != 0; ++i) {
     const cld_hit& hit = record->hits[i];
-    if (hit.order == 0 || hit.site >= plan.sites.size()) continue;
+    const bool is_deferred = hit.fault == CLD_UNDEFINED && (hit.detail & CLD_READ_DEFERRED) != 0;
+    if (hit.order == 0 || hit.site >= plan.sites.size() || stores_unset(hit) || (is_deferred && !unset_matters))
+      continue;
     const bool known = [&] {
       const Session::Lock lock(session_);
       return reported_.contains(i);

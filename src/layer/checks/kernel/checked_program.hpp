@@ -4,11 +4,15 @@
 
 namespace cldiag::layer {
 
+/// Tells kernels of one name apart.
+std::uint64_t identity_of(const ProgramSource* program);
+
 /// One rewritten form of a kernel on one device, with the buffer in which it records faults.
 class CheckedProgram final : public Inspectable {
  public:
   /// Without a program, the launches need no check on the device.
-  CheckedProgram(Session& session, protocol::Instrumented instrumented, Owned<cl_program> built);
+  CheckedProgram(Session& session, protocol::Instrumented instrumented, Owned<cl_program> built,
+                 const ProgramSource& original);
 
   /// Called without the session's lock.
   bool create_record(const Context& context, const DeviceInfo& device);
@@ -50,6 +54,7 @@ class CheckedProgram final : public Inspectable {
 
   Session& session_;
   std::uint64_t id_;
+  std::uint64_t original_;  ///< Its identity.
   std::shared_ptr<OwnQueue> queue_;
   Owned<cl_mem> record_;
   std::map<std::size_t, Reported> reported_;

@@ -9,11 +9,27 @@ constexpr std::size_t most_history = 6;
 
 std::size_t bytes_of_bits(std::uint64_t size) { return (size + 31) / 32 * 4; }
 
-/// Counted from the start of the whole buffer.
+/// Counted from the start of the whole buffer, or as shadow memory counts an image.
+Interval all_of(const Buffer& buffer) {
+  if (buffer.kind != Buffer::Kind::image) return {buffer.origin, buffer.origin + buffer.size};
+  return {0, CLD_PIXEL_BYTES * buffer.shape[0] * buffer.shape[1] * buffer.shape[2]};
+}
+
+Region region_of(const Box& box, const Buffer& image) {
+  const std::size_t row = CLD_PIXEL_BYTES * image.shape[0];
+  const std::size_t slice = row * image.shape[1];
+  return {.offset = CLD_PIXEL_BYTES * box.origin[0] + row * box.origin[1] + slice * box.origin[2],
+          .width = CLD_PIXEL_BYTES * box.size[0],
+          .rows = box.size[1],
+          .row_pitch = row,
+          .slices = box.size[2],
+          .slice_pitch = slice};
+}
+
 std::vector<Interval> bytes_used(const MemoryUse& use) {
   const Buffer& buffer = *use.buffer;
-  if (!use.region) return {{buffer.origin, buffer.origin + buffer.size}};
-  const Region& region = *use.region;
+  if (buffer.kind == Buffer::Kind::image ? !use.box : !use.region) return {all_of(buffer)};
+  const Region region = use.box ? region_of(*use.box, buffer) : *use.region;
   if (region.rows * region.slices > most_intervals)
     return {{buffer.origin + region.offset, buffer.origin + region.end()}};
   std::vector<Interval> runs;
@@ -25,7 +41,9 @@ std::vector<Interval> bytes_used(const MemoryUse& use) {
   return runs;
 }
 
-bool is_one_run(const MemoryUse& use) { return use.buffer && use.region && use.region->rows * use.region->slices == 1; }
+bool is_one_run(const MemoryUse& use) {
+  return use.buffer && !use.box && use.region && use.region->rows * use.region->slices == 1;
+}
 
 /// An extension has made it, and it may be another view of a buffer, or a way to launch a kernel unseen.
 bool uses_unknown_object(const Call& call) {
@@ -37,6 +55,21 @@ bool uses_unknown_object(const Call& call) {
     return argument.kind == ArgumentKind::value &&
            call.kernel->parameters.at(argument.index) == Kernel::Parameter::memory_object;
   });
+}
+
+/// Properties and a vendor's flags can make it another interface's memory, or give it an address for kernels.
+bool starts_undefined(const Call& call, const Buffer& made) {
+  const auto are_plain = [](cl_mem_flags flags) {
+    return (flags & ~(access_flags | host_access_flags | CL_MEM_ALLOC_HOST_PTR)) == 0;
+  };
+  if (const auto* wanted = std::get_if<CreateBuffer>(&call.details))
+    return are_plain(wanted->flags) && !wanted->has_properties;
+  if (const auto* wanted = std::get_if<CreateImage>(&call.details)) {
+    const cl_image_desc description = wanted->description.value_or(cl_image_desc{});
+    return are_plain(wanted->flags) && call.function != Function::clCreateImageWithProperties &&
+           description.buffer == nullptr && description.num_mip_levels <= 1 && description.num_samples <= 1;
+  }
+  return made.kind == Buffer::Kind::shared_block && !made.host_access;
 }
 
 void remember(PartlyDefined& state, PartlyDefined::Write write) {
@@ -73,7 +106,7 @@ void Definedness::note_write(const Call& call, const MemoryUse& use, const Memor
   const Interval whole{bytes.front().begin, bytes.back().end};
   const bool copies_undefined = from && !from->lost_bits && is_one_run(*source) && is_one_run(use) &&
                                 !from->by_host.covers(bytes_used(*source).front());
-  state->has_padding = state->has_padding || bytes.size() > 1 || (from && from->has_padding);
+  state->has_padding = !use.box && (state->has_padding || bytes.size() > 1 || (from && from->has_padding));
   remember(*state, {{call.function, "", whole, copies_undefined}, session_.tracker.launches(), platform::cheap_site()});
   if (copies_undefined && (!from->bits || copies_bits(call, std::get<Transfer>(call.details)))) {
     const Interval read = bytes_used(*source).front();
@@ -126,15 +159,10 @@ void Definedness::after_call(const Call& call) {
   for (const std::shared_ptr<Object>& object : call.created) {
     const auto* buffer = dynamic_cast<const Buffer*>(object.get());
     if (buffer == nullptr) continue;
-    // Properties and a vendor's flags can make it another interface's memory, or give it an address for kernels.
-    const auto* wanted = std::get_if<CreateBuffer>(&call.details);
-    const bool starts_undefined =
-        wanted != nullptr ? (wanted->flags & ~(access_flags | host_access_flags | CL_MEM_ALLOC_HOST_PTR)) == 0 &&
-                                !wanted->has_properties
-                          : buffer->kind == Buffer::Kind::shared_block && !buffer->host_access;
-    if (starts_undefined && buffer->context)
+    if (buffer->context && starts_undefined(call, *buffer)) {
       states_[buffer->id] = std::make_shared<PartlyDefined>(
-          PartlyDefined{buffer->size, buffer->context, buffer->kind == Buffer::Kind::shared_block});
+          PartlyDefined{all_of(*buffer).size(), buffer->context, buffer->kind == Buffer::Kind::shared_block});
+    }
     if (buffer->kind == Buffer::Kind::image && buffer->parent) define(*buffer->parent, {{0, buffer->root().size}});
     if (const auto state = buffer->kind == Buffer::Kind::sub_buffer ? state_of(buffer->parent.get()) : nullptr)
       states_[buffer->id] = state;
@@ -175,7 +203,7 @@ void Definedness::note_launch(const Call& call, const protocol::KernelInterface*
     if (!state || (interface != nullptr ? !interface->written.contains(i) : (buffer->flags & CL_MEM_READ_ONLY) != 0))
       continue;
     if (followed.contains(i)) remember(*state, {{call.function, kernel.name}, call.launch->number});
-    if (!followed.contains(i)) define(*buffer, {{buffer->origin, buffer->origin + buffer->size}});
+    if (!followed.contains(i)) define(*buffer, {all_of(*buffer)});
   }
   // Pointers in memory can lead a kernel into any block of shared memory.
   const auto is_shared = [](const Argument& argument) { return argument.kind == ArgumentKind::shared_pointer; };

@@ -32,12 +32,15 @@ class Planner {
   ShadowLayout run() {
     const bool owners_fit = choose_formats();
     place_local_memory();
-    std::map<std::uint64_t, std::vector<std::size_t>> aliases;
+    // An image counts its memory in pixels, so it shares no records with the buffer beneath it.
+    std::map<std::pair<std::uint64_t, std::string>, std::vector<std::size_t>> aliases;
     for (const std::size_t slot : slots_) {
       const ShadowedObject& object = plan_.shadowed[slot];
       if (object.space == AddressSpace::local || object.use.cell_bytes == 0) continue;
-      if (!object.parameter) aliases[~slot].push_back(slot);
-      if (object.parameter && argument(object).allocation != 0) aliases[argument(object).allocation].push_back(slot);
+      if (!object.parameter) aliases[{~slot, ""}].push_back(slot);
+      if (!object.parameter || argument(object).allocation == 0) continue;
+      const Argument& given = argument(object);
+      aliases[{given.allocation, given.pixels() > 0 ? given.value : ""}].push_back(slot);
     }
     for (const auto& [allocation, slots] : aliases) {
       const auto writes = [&](std::size_t slot) { return plan_.shadowed[slot].use.may_race_alone; };
@@ -56,6 +59,7 @@ class Planner {
   Interval bytes_of(const ShadowedObject& object) const {
     if (!object.parameter) return {0, object.bytes};
     const Argument& given = argument(object);
+    if (given.pixels() > 0) return {0, CLD_PIXEL_BYTES * given.pixels()};
     return {given.kind == ArgumentKind::shared_pointer ? 0 : given.offset, given.offset + given.bytes};
   }
 
@@ -92,6 +96,7 @@ class Planner {
       }
       const cld_u64 flags = std::countr_zero(std::max<std::uint64_t>(object.use.cell_bytes, 1)) |
                             (object.use.has_bits ? CLD_HAS_BITS : 0) |
+                            (object.use.has_suspect_bits ? CLD_HAS_SUSPECT_BITS : 0) |
                             (object.use.leaves_padding ? CLD_HAS_PADDING : 0);
       layout_.shadows[slot] = {words, object.use.cell_bytes > 0 ? size : 0, 64 * bits_at, flags};
       words = bits_at + object.bit_words(size);
@@ -111,7 +116,8 @@ class Planner {
       const ShadowedObject& object = plan_.shadowed[slot];
       whole = {std::min(whole.begin, bytes_of(object).begin), std::max(whole.end, bytes_of(object).end)};
       steps |= object.use.cell_bytes | bytes_of(object).begin;
-      if (object.parameter && argument(object).kind == ArgumentKind::buffer) steps |= argument(object).address;
+      if (object.parameter && argument(object).kind == ArgumentKind::buffer && argument(object).pixels() == 0)
+        steps |= argument(object).address;
     }
     const int shift = std::countr_zero(steps);
     const std::uint64_t per_cell = plan_.races.two_records ? 2 : 1;

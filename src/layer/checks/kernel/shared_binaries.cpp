@@ -1,6 +1,7 @@
 #include "layer/checks/kernel/shared_binaries.hpp"
 
 #include "cldiag/os/files.hpp"
+#include "layer/checks/kernel/worker_client.hpp"
 #include "layer/tracker/queries.hpp"
 
 namespace cldiag::layer {
@@ -11,7 +12,8 @@ SharedBinary::SharedBinary(Session& session, const DeviceInfo& device, const Pro
   if (!device.cpu || !device.is_pocl() || source.linked || folder.empty()) return;
   const SourceUnit& unit = source.units.at(0);
   path_ = text("{}/checked-{:016x}", folder,
-               std::hash<std::string>()(join({device.name, device.driver, unit.options, unit.source}, "\n")));
+               std::hash<std::string>()(join(
+                   {device.name, device.driver, text("{}", compiler_settings()), unit.options, unit.source}, "\n")));
 }
 
 Owned<cl_program> SharedBinary::load(const Context& context) const {

@@ -88,7 +88,7 @@ Variant Variants::build(Instrumented plan, const VariantRequest& wanted, double 
   const ProgramSource& original = *wanted.launch.program;
   CheckedForm form{nullptr, plan.work, watchdog};
   if (plan.units.empty()) {
-    form.program = std::make_shared<CheckedProgram>(session_, std::move(plan), nullptr);
+    form.program = std::make_shared<CheckedProgram>(session_, std::move(plan), nullptr, original);
     return form;
   }
   for (SourceUnit& unit : plan.units) {
@@ -98,8 +98,8 @@ Variant Variants::build(Instrumented plan, const VariantRequest& wanted, double 
       builds_.build(wanted.context, wanted.device,
                     {ProgramOrigin::source, std::exchange(plan.units, {}), original.linked, original.link_options});
   if (const SkipReason* skip_reason = std::get_if<SkipReason>(&built)) return *skip_reason;
-  form.program =
-      std::make_shared<CheckedProgram>(session_, std::move(plan), std::move(std::get<Owned<cl_program>>(built)));
+  form.program = std::make_shared<CheckedProgram>(session_, std::move(plan),
+                                                  std::move(std::get<Owned<cl_program>>(built)), original);
   return form.program->create_record(*wanted.context, *wanted.device) ? Variant(form) : SkipReason{};
 }
 

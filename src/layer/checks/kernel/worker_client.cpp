@@ -19,6 +19,18 @@ std::variant<SkipReason, Wanted> expect(protocol::Reply reply) {
 
 }  // namespace
 
+std::size_t compiler_settings() {
+  Lines settings = platform::environment();
+  std::erase_if(settings, [](std::string_view setting) {
+    const std::string_view name = setting.substr(0, setting.find('='));
+    return name.starts_with("CLDIAG_") || name.starts_with("OCL_ICD_") || name == "OPENCL_LAYERS" ||
+           !contains_any(
+               name, {"CL_", "CLOVER_", "OCLGRIND_", "CUDA_", "IGC_", "NEO", "HSA_", "BUILD_OPTIONS", "BUILD_FLAGS"});
+  });
+  std::ranges::sort(settings);
+  return std::hash<std::string>()(join(settings, "\n"));
+}
+
 protocol::Reply WorkerClient::exchange(const protocol::Request& request) {
   using namespace std::chrono_literals;
   const std::lock_guard turn(mailbox_mutex_);
@@ -56,7 +68,8 @@ std::optional<SkipReason> WorkerClient::answer(protocol::MacroQuestion& question
 std::variant<SkipReason, protocol::Prepared> WorkerClient::prepare(const ProgramSource& program,
                                                                    const std::shared_ptr<Context>& context,
                                                                    const std::shared_ptr<const DeviceInfo>& device) {
-  protocol::PrepareRequest request{text("{}\n{}\n{}", device->platform, device->name, device->driver), program};
+  protocol::PrepareRequest request{
+      text("{}\n{}\n{}\n{}", device->platform, device->name, device->driver, compiler_settings()), program};
   for (;;) {
     protocol::Reply reply = exchange(request);
     protocol::MacroQuestion* question = std::get_if<protocol::MacroQuestion>(&reply);

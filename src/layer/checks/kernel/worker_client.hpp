@@ -5,6 +5,9 @@
 
 namespace cldiag::layer {
 
+/// A hash of the variables with which a driver may add to a build's options, as PoCL does with POCL_EXTRA_BUILD_FLAGS.
+std::size_t compiler_settings();
+
 /// Asks cldiag's worker to rewrite kernels. Clang runs there and never in the program: two LLVMs in one process abort.
 /// Called without the session's lock.
 class WorkerClient {

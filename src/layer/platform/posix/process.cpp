@@ -48,6 +48,12 @@ std::string_view variable(const char* name) {
   return value != nullptr ? value : "";
 }
 
+Lines environment() {
+  Lines all;
+  for (char** entry = environ; entry != nullptr && *entry != nullptr; ++entry) all.emplace_back(*entry);
+  return all;
+}
+
 bool may_have_missed_calls() { return false; }
 
 bool is_shutting_down() { return false; }

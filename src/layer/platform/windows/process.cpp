@@ -71,6 +71,15 @@ std::string_view variable(const char* name) {
           os::narrow({given.data(), length < given.size() ? length : 0}).copy(value.data(), value.size())};
 }
 
+Lines environment() {
+  const std::unique_ptr<wchar_t, decltype(&FreeEnvironmentStringsW)> block(GetEnvironmentStringsW(),
+                                                                           FreeEnvironmentStringsW);
+  Lines all;
+  for (const wchar_t* entry = block.get(); entry != nullptr && *entry != 0; entry += std::wcslen(entry) + 1)
+    all.push_back(os::narrow(entry));
+  return all;
+}
+
 bool process_exists(std::int64_t id) { return is_running(OpenProcess(SYNCHRONIZE, FALSE, static_cast<DWORD>(id))); }
 
 std::string working_folder() {

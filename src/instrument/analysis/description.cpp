@@ -1,0 +1,69 @@
+#include "instrument/analysis/description.hpp"
+
+#include "cldiag/base/text.hpp"
+
+namespace cldiag::instrument {
+namespace {
+
+protocol::ElementType element_type(const Type* type) {
+  while (type->is(Type::Kind::array)) type = type->element;
+  const Type* vector = type->three_vector();
+  const Layout layout = type->layout();
+  return {type->name, layout.exact ? layout.size : 0, type->is(Type::Kind::record),
+          vector != nullptr ? vector->name : ""};
+}
+
+/// What the pointer or the array holds, and not the member that is picked from it.
+const Type* indexed_type(const Access& access) {
+  if (access.form != Access::Form::lvalue) return access.form == Access::Form::pixel ? nullptr : access.type;
+  const Node& root = root_of(*access.target);
+  return &root != access.target && root.is_pointer() ? root.type->element : root.type;
+}
+
+}  // namespace
+
+const Node& place_of(const Access& access) {
+  return access.form == Access::Form::lvalue || access.form == Access::Form::lane ? *access.target : *access.operation;
+}
+
+protocol::Site describe_access(const Scope& scope, const Access& access, protocol::SourceLine where) {
+  protocol::Site site{std::move(where), access.function->name, access.writes()};
+  site.kind = access.kind;
+  if (const Type* type = indexed_type(access)) site.element = element_type(type);
+  if (const std::set<std::size_t> objects = scope.may_touch(access); objects.size() == 1) {
+    if (const Variable* variable = scope.objects[*objects.begin()].variable) site.object = variable->name;
+  }
+  return site;
+}
+
+protocol::KernelDescription describe_kernel(const Scope& scope, const std::vector<SourceText>& units) {
+  protocol::KernelDescription description;
+  const Function& kernel = *scope.kernels.front();
+  for (std::size_t i = 0; i < kernel.parameter_count; ++i) {
+    const Variable& parameter = kernel.variables[i];
+    const bool points = parameter.type->is(Type::Kind::pointer);
+    const Type* type = points ? parameter.type->element : parameter.type;
+    description.parameters.push_back({parameter.name,
+                                      points            ? type->space
+                                      : is_image(*type) ? AddressSpace::global
+                                                        : AddressSpace::none,
+                                      element_type(type)});
+  }
+  const std::vector<LineFinder> lines(units.begin(), units.end());
+  for (const Function* function : scope.functions) {
+    const auto line_of = [&](const Node& node) { return lines.at(function->unit).find(node.span); };
+    for (const Access& access : function->accesses)
+      description.accesses.push_back(describe_access(scope, access, line_of(place_of(access))));
+    for (const Node* call : function->collectives) {
+      if (call->is(Builtin::Kind::barrier)) description.barriers.push_back({line_of(*call), function->name});
+    }
+    for (const Node* call : function->calls)
+      description.calls.push_back({line_of(*call), function->name, false, call->callee->name});
+  }
+  for (const SourceText& unit : units) {
+    for (std::size_t i = 1; i < unit.files.size(); ++i) add_once(description.included_files, unit.files[i].name);
+  }
+  return description;
+}
+
+}  // namespace cldiag::instrument

@@ -1,0 +1,124 @@
+"""Holds the findings with proofs against those with every check on the device, on generated kernels.
+
+Each line of a kernel is an access of its own, which may or may not be a fault. The kernels take the arguments of
+tests/examples/run_kernels.cpp. As a script, it compares many of them.
+"""
+
+import argparse
+import json
+import os
+import random
+import subprocess
+import tempfile
+from pathlib import Path
+
+PRELUDE = """#define AT(p, i) ((p)[i])
+#define HALF(x) ((x) >> 1)
+typedef int T;
+typedef struct { short low, high; } Pair;
+int less(int x, int by) { return x - by; }
+int sign_of(int x) { if (x < 0) return -1; return x > 0; }
+"""
+HEAD = """kernel void {}(global int* a, global int* b, constant int* c, local int* l, global int* z, int bad) {{
+const int i = get_global_id(0), n = bad - 3; uint s = 0; int j = 0; global T* p = z;"""
+
+
+class Writer:
+    """Values stay small, so no signed operation overflows."""
+
+    def __init__(self, seed):
+        self.dice = random.Random(seed)
+
+    def value(self, depth, names):
+        dice = self.dice
+        if depth == 0:
+            return dice.choice([*names, *names, f"({dice.randrange(-9, 20)})", "(int)get_local_id(0)"])
+
+        def v():
+            return self.value(dice.randrange(depth), names)
+
+        def small():
+            return dice.choice([1, 2, 3, 4, 7, 8])
+
+        return "(" + dice.choice([
+            lambda: f"{v()} {dice.choice('++--&|^')} {v()}", lambda: f"{v()} * {dice.choice([-2, -1, 2, 3])}",
+            lambda: f"{v()} >> {small()}", lambda: f"{v()} >> ({v()})", lambda: f"(int)((uint){v()} << {small()}) % 99",
+            lambda: f"{v()} {dice.choice('/%')} {dice.choice([-1, 1]) * small()}", lambda: f"{v()} % ({v()} | 1)",
+            lambda: f"({dice.choice(['char', 'uchar', 'short', 'bool'])})({v()} * 9)", lambda: f"-{v()}",
+            lambda: f"(int)((uint){v()} {dice.choice(['>> 27', '% 70u', '/ 0x4000000u'])})", lambda: f"~{v()}",
+            lambda: f"(int)(({dice.choice(['long', 'ulong', 'size_t'])}){v()} {dice.choice(['>> 59', '% 66'])})",
+            lambda: f"{dice.choice(['min', 'max'])}((int){v()}, (int){v()})", lambda: f"clamp((int){v()}, -1, 63)",
+            lambda: f"{self.condition(names)} ? {v()} : {v()}", lambda: f"HALF({v()})", lambda: f"less({v()}, {v()})",
+            lambda: f"sign_of({v()})", lambda: f"mad24((int){v()}, 2, (int){v()})", lambda: self.condition(names)])() + ")"
+
+    def condition(self, names):
+        dice = self.dice
+        cast = dice.choice(["", "", "", "(uint)", "(uchar)", "(long)", "(ulong)"])
+        one = f"{cast}{self.value(dice.randrange(2), names)} {dice.choice(['<', '<=', '>', '>=', '==', '!='])} " \
+              f"{self.value(0, names)}"
+        return dice.choice([one, one, f"!({one})", f"({one} {dice.choice(['&&', '||'])} i > {dice.randrange(16)})"])
+
+    def access(self, names):
+        """Most indexes lie near one end of their array."""
+        dice = self.dice
+        index = f"{self.value(dice.randrange(1, 4), names)} + {dice.choice([0, 0, 1, 4, 12, 48, 60])}"
+        return dice.choice([
+            f"s += b[{index}];", f"s += AT(c, ({index}) / 4);", f"s += *(p + ({index}));",
+            f"{{ typedef {dice.choice(['char', 'long'])} T; s += p[{index}]; }}",
+            f"s += ((global Pair*)b)[{index}].high;", f"s += ((global uchar*)b)[4 * ({index}) + 3];",
+            f"s += vload2(0, b + ({index})).y;", f"{{ int t[16] = {{0}}; s += t[({index}) / 3]; }}",
+            f"{{ int u; if ({self.condition(names)}) u = 1; if (u == 2) ++s; }}"])
+
+    def line(self):
+        dice = self.dice
+        names = ["i", "n", "j"]
+        inner = [*names, "k"]
+        return dice.choice([
+            lambda: self.access(names),
+            lambda: f"if ({self.condition(names)}) {self.access(names)} else j = {self.value(1, ['i', 'n'])};",
+            lambda: f"for (int k = {self.value(0, names)}; k < {dice.randrange(9)}; k += {dice.randrange(1, 4)}) "
+                    f"{{ if ({self.condition(inner)}) {dice.choice(['break', 'continue'])}; {self.access(inner)} }}",
+            lambda: f"{{ {dice.choice(['char', 'uchar', 'short'])} k = {self.value(1, names)}; "
+                    f"k {dice.choice(['+', '-', '>>', '*', '/', '%', '&'])}= 3; {self.access(inner)} }}",
+            lambda: f"{{ const int k = {self.value(1, names)}; {{ const int i = k - 2; {self.access(inner)} }} }}",
+            lambda: f"switch (i % 3) {{ case 0: j = {self.value(1, ['i', 'n'])}; case 1: {self.access(names)} }}"])()
+
+    def kernel(self, number):
+        """Its last line stores to `a`, which races unless the index differs for each work-item."""
+        dice = self.dice
+        name = f"{dice.choice(['', 'groups_', 'alias_'])}k{number}"
+        store = f"a[{dice.choice(['i', 'i', '63 - i', '2 * i + (n & 1)', self.value(2, ['i', 'n']) + ' & 63'])}]"
+        return "\n".join([HEAD.format(name), *(self.line() for _ in range(12)), f"{store} = i; if (s == 1u << 31) *l = 0; }}\n"])
+
+
+def findings(build, folder, environment, seed, kernels):
+    """With proofs and without. Which two accesses show a race is a matter of timing."""
+    writer = Writer(seed)
+    source, report = folder / "oracle.cl", folder / "oracle.json"
+    source.write_text(PRELUDE + "".join(writer.kernel(number) for number in range(kernels)))
+    both = []
+    for setting in ({}, {"CLDIAG_NO_PROOFS": "1"}):
+        subprocess.run([build / "cldiag", "watch", "--all", "--report", report, "--",
+                        build / "tests/examples/run_kernels", "0", "-w", source],
+                       env={**environment, **setting}, cwd=folder, capture_output=True, timeout=3000)
+        (result,) = json.loads(report.read_text())["results"]
+        assert [kernel["checked"] for kernel in result.get("kernels", [])] == [True] * kernels, result
+        both.append({(one["kernel"], one["cause"], 0 if one["cause"] == "kernel-data-race" else one["line"])
+                     for one in result["findings"]})
+    return both
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--build", type=Path, default=Path("build"))
+    parser.add_argument("--first-seed", type=int, default=1000)
+    parser.add_argument("--kernels", type=int, default=10_000)
+    options = parser.parse_args()
+    for seed in range(options.first_seed, options.first_seed + options.kernels // 25):
+        with tempfile.TemporaryDirectory() as folder:
+            proved, unproved = findings(options.build.resolve(), Path(folder), os.environ, seed, 25)
+        print(f"seed {seed}: {len(unproved)} findings; differences: {sorted(proved ^ unproved)}", flush=True)
+
+
+if __name__ == "__main__":
+    main()

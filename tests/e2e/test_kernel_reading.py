@@ -1,0 +1,209 @@
+"""Kernels that are easy to misread. The expected findings are model-labelled."""
+
+import re
+from pathlib import Path
+
+import proof_oracle
+import pytest
+from conftest import BUILD, DRIVERS, example
+
+OVERRUN, RACE, UNSET = "kernel-out-of-bounds", "kernel-data-race", "kernel-uninitialised-read"
+HEAD = "kernel void k(global int* out, {} int* in) {{ const int i = get_global_id(0), l = get_local_id(0);"
+PICK = "int pick(int i) { if (i < 4) return i; }"
+COPY = "local int t[64]; event_t e = async_work_group_copy(t, (const global int*)in + i - l, 64, 0);"
+SEVENTEEN = range(17)
+FILL_SOME = "void some(global int* in, {}) {{ {} }}".format(
+    ", ".join(f"int* r{n}" for n in SEVENTEEN), " ".join(f"if (in[{n}] > 0) *r{n} = 1;" for n in SEVENTEEN))
+IDLE = """local int t[64]; int r; if (l < 60) r = in[i]; t[l] = r * 2; barrier(CLK_LOCAL_MEM_FENCE);
+          if (l < 60) out[i] = t[{}];"""
+
+# What stands before the kernel, its body, and the finding's cause. Lines that the finding must give end in //.
+FAULTY = {
+    "shifted negative": ("", "int d = -3;\n out[i] = in[i + (d >> 2)]; //", OVERRUN),
+    "inner typedef": ("typedef int T;", "global T* p = in;\n { typedef short T; out[i] = p[i + 1]; } //", OVERRUN),
+    "inner struct": ("struct S { int a, b; };",
+                     "global struct S* p = (global struct S*)in;\n { struct S { char c; }; out[i] = (p + i)->a; } //",
+                     OVERRUN),
+    "macro on two lines": ("#define BOTH(x, y) x; y",
+                           "int j = i, v;\n BOTH(v = in[j++] * 3,\n v += in[j++] * 3); //\n out[i] = v;", OVERRUN),
+    "line directive": ('#line 500 "other.cl"', "#line 2\n out[i] = in[i + 1]; //", OVERRUN),
+    "own initialiser": ("", "int sum = 1;\n { int sum = in[i] + sum; out[i] = sum; } //", UNSET),
+    "missing return": (PICK + " //", "out[i] = in[pick(i)];", UNSET),
+    "many pointers": (FILL_SOME, "int {}; some(in, {});\n out[i] = {}; //".format(
+        ", ".join(f"r{n}" for n in SEVENTEEN), ", ".join(f"&r{n}" for n in SEVENTEEN),
+        " + ".join(f"r{n}" for n in SEVENTEEN)), UNSET),
+    "unset, and stored by a neighbour": ("", IDLE.format("l + 1").replace("\n", " //\n", 1), UNSET),
+    "unset, and in a condition": ("", "int r; if (l < 60) r = in[i];\n if (r > 7 && l < 60) out[i] = 1; //", UNSET),
+    "read beside a swap": ("", "atomic_cmpxchg(out + i, i, 1); //\n in[i] = out[255 - i]; //", RACE),
+    "copy past a barrier": ("", COPY + " //\n barrier(CLK_LOCAL_MEM_FENCE);\n out[i] = t[63 - l]; //", RACE),
+    "constant alias": ("", "out[i] = in[255 - i] + 1; //", RACE),
+}
+CORRECT = {
+    "shifted negative": ("", "int d = -1, t[2]; t[0] = 1; if (d >> 3) t[1] = 2; out[i] = t[in[1]];"),
+    "inner typedef": ("typedef int T;", "global T* p = in; { typedef long T; T w = p[i]; w += *(p + i); out[i] = w; }"),
+    "unsuffixed constant": ("", "float x = in[in[i]]; out[i] = max(x, 2.0) + fmin(x, 9.0);"),
+    "unused result": (PICK, "pick(i + 9); out[i] = in[pick(in[i] & 3)];"),
+    "silenced warning": ("", "int x = x; x = in[in[i]]; out[i] = x;"),
+    "idle work-items": ("", IDLE.format("59 - l")),
+    "swap loop": ("", "int old; do old = *out; while (atomic_cmpxchg(out, old, old + 1) != old);"),
+    "awaited copy": ("", COPY + " barrier(CLK_LOCAL_MEM_FENCE); wait_group_events(1, &e); out[i] = t[63 - l];"),
+}
+
+
+def saved(here, before, body, space="global"):
+    source = f"{before}\n{HEAD.format(space)}\n{body}\n}}\n"
+    (here.folder / "k.cl").write_text(source)
+    return {number for number, line in enumerate(source.splitlines(), 1) if line.endswith(" //")}
+
+
+def command(options="", *files):
+    return [example("run_one_kernel"), options, *(files or ["k.cl"])]
+
+
+def assert_clean(here, line):
+    result, output = here.watch(*line, flags=["--all", "--require-checked"])
+    assert output == here.execute(line).stdout and output
+    return result
+
+
+@pytest.mark.parametrize("name", FAULTY)
+def test_a_faulty_kernel_gives_its_lines(machine, name):
+    here = machine(DRIVERS[0])
+    before, body, cause = FAULTY[name]
+    aliased = name == "constant alias"
+    lines = saved(here, before, body, "constant" if aliased else "global")
+    result, _ = here.watch(*command("-DALIAS" * aliased), flags=["--all"], status=1)
+    (finding,) = result["findings"]
+    assert (finding["cause"], {finding["line"], finding.get("other_line", finding["line"])}) == (cause, lines)
+    assert [kernel["checked"] for kernel in result["kernels"]] == [True]
+
+
+@pytest.mark.parametrize("name", CORRECT)
+def test_a_correct_kernel_is_checked_and_unchanged(machine, name):
+    """The last driver has no fp64, unless it is a GPU's."""
+    here = machine(DRIVERS[-1 if name == "unsuffixed constant" else 0])
+    saved(here, *CORRECT[name])
+    assert_clean(here, command())
+
+
+def test_a_drivers_macros_are_not_remembered_past_a_change_of_its_settings(machine):
+    here = machine("pocl")
+    saved(here, "#ifndef STEP\n#define STEP 1\n#endif", "out[i] = in[in[i]] * STEP;")
+    line = ["sh", "-c", 'POCL_EXTRA_BUILD_FLAGS=-DSTEP=2 "$@"; "$@"', "sh", *command()]
+    assert len(set(here.execute(line).stdout.split())) == 2
+    assert_clean(here, line)
+    assert_clean(here, command())
+
+
+@pytest.mark.parametrize("driver", DRIVERS)
+@pytest.mark.parametrize("option", ['-DV="3"', '-DV="1 + 2"', r'-DV=\"ab\"'])
+def test_quotes_in_a_definition_mean_what_the_driver_makes_of_them(machine, driver, option):
+    here = machine(driver)
+    saved(here, "", "out[i] = in[in[i]] + sizeof(V);")
+    if here.execute(command(option), status=None).returncode == 77:
+        pytest.skip("this driver does not build it")
+    assert_clean(here, command(option))
+
+
+def test_a_variable_too_large_to_follow_is_listed_and_a_suppression_accepts_that(machine):
+    here = machine("nvidia")
+    saved(here, "", "int t[16385]; t[0] = 1; if (i == 0) out[0] = t[in[0]];")
+    flags = ["--all", "--require-checked"]
+    here.watch(*command(), flags=flags, status=3)
+    (here.folder / "known").write_text("unchecked:other\nunchecked:k*\n")
+    result, _ = here.watch(*command(), flags=[*flags, "--suppress", "known"])
+    (kernel,) = result["kernels"]
+    assert not kernel["checked"] and "'t'" in kernel["reason"] and kernel["suppression"] == "unchecked:k*"
+    assert result["unused_suppressions"] == ["unchecked:other (line 1)"]
+
+
+def test_an_accepted_gap_suppresses_no_finding_and_kernels_of_one_name_count_apart(machine):
+    here = machine(DRIVERS[0])
+    saved(here, "", "out[i] = in[i];")
+    (here.folder / "k.cl").rename(here.folder / "good.cl")
+    saved(here, "", "out[i] = in[i + 1];")
+    (here.folder / "known").write_text("unchecked:*\n")
+    done = here.run("watch", "--bounds", "--suppress", "known", "--", *command("", "good.cl", "k.cl", "good.cl"),
+                    status=1)
+    assert "checked 2 of 2 kernels" in done.stderr
+
+
+@pytest.mark.parametrize("flags, before, body, said, unsaid", [
+    ([], "typedef uint uint32_t; // no barrier", "out[2 * i + 1] = 1;", "would have been enough", "int3|barrier"),
+    ([], "", "barrier(CLK_LOCAL_MEM_FENCE); out[i + 1] = 1;", "has a barrier", "int3"),
+    (["--bounds"], "", "out[2 * i + 1] = 1;", "would have been enough", "times 4 bytes"),
+    (["--bounds"], "", "((global long*)out)[i] = 1;", "would have been enough", "times 4 bytes"),
+    (["--bounds"], "", "out[4 * i + 3] = 1;", "would have been enough", "lack its factor"),
+    (["--bounds"], "", "((global float3*)out)[i] = 1;", "would have been enough", "has 16 bytes"),
+])
+def test_a_reason_is_given_only_if_the_kernel_supports_it(machine, flags, before, body, said, unsaid):
+    here = machine("pocl")
+    saved(here, before, body)
+    evidence = " ".join(here.watch(*command(), flags=flags, status=1)[0]["findings"][0]["evidence"])
+    assert said in evidence and not re.search(unsaid, evidence)
+
+
+IMAGES = """#define K(name, A, B) kernel void name(global int* out, A image2d_t a, B image2d_t b, \\
+  read_only image2d_t counts, sampler_t s) {{ const int2 at = (int2)(get_global_id(0), get_global_id(1));
+K(first, read_only, write_only) {} }}
+K(second, read_only, read_only) out[at.y * 16 + at.x] = {}; }}
+"""
+COPY_IMAGE = "write_imagef(b, at, read_imagef(a, s, at));"
+READ_B = "read_imagef(b, s, at).y + 1"
+
+
+def on_images(here, first, second, write):
+    (here.folder / "k.cl").write_text(IMAGES.format(first, second))
+    return [example("run_on_images"), "k.cl", write]
+
+
+@pytest.mark.parametrize("first, second, write, cause, line, words", [
+    ("write_imagef(b, at / 2, read_imagef(a, s, at));", "0", "fill", RACE, 3, "a data race on pixel ("),
+    ("if (at.x != 5 || at.y != 2) " + COPY_IMAGE, READ_B, "", UNSET, 4, "pixel (5, 2)"),
+    ("if (at.y > 4) " + COPY_IMAGE, READ_B, "rows", UNSET, 4, ", 4) of argument 2"),
+    ("", "read_imagef(b, (int2)(8, 1)).x + 1", "copy", UNSET, 4, "pixel (8, 1)"),
+    ("", "read_imagef(counts, s, at).x != 0", "", "kernel-access-violation", 4, "hold unsigned integers"),
+    ("write_imagei(b, at, 1);", "0", "", "kernel-access-violation", 3, "as signed integers"),
+])
+def test_a_fault_with_an_image(machine, first, second, write, cause, line, words):
+    here = machine(DRIVERS[0])
+    (finding,) = here.watch(*on_images(here, first, second, write), flags=["--all"], status=1)[0]["findings"]
+    assert (finding["cause"], finding["line"]) == (cause, line) and words in " ".join(finding["evidence"])
+
+
+@pytest.mark.parametrize("driver", DRIVERS)
+@pytest.mark.parametrize("first, second, write", [
+    (COPY_IMAGE, READ_B + " + read_imageui(counts, at).x % 7", ""),
+    ("if (at.y >= 4) write_imagef(b, at, 1); write_imagef(b, (int2)(0, 7), 1);", READ_B, "rows"),
+    ("", "read_imagef(b, CLK_NORMALIZED_COORDS_TRUE | CLK_ADDRESS_REPEAT | CLK_FILTER_NEAREST, (float2)0.4f).x", "copy"),
+])
+def test_correct_uses_of_images_are_checked_and_unchanged(machine, driver, first, second, write):
+    here = machine(driver)
+    assert_clean(here, on_images(here, first, second, write))
+
+
+def test_the_findings_with_proofs_are_those_with_every_check_on_the_device(machine):
+    here = machine(DRIVERS[0])
+    proved, unproved = proof_oracle.findings(BUILD, here.folder, here.env, seed=1, kernels=6)
+    assert proved == unproved and len(proved) >= 6
+
+
+def test_the_instrumenter_runs_alone(machine):
+    here = machine()
+    saved(here, "int twice(int x) { return 2 * x; }", "out[i] = in[twice(i)]; barrier(CLK_LOCAL_MEM_FENCE);")
+    output = here.execute([BUILD / "cldiag-instrument", "k.cl", "--global", 128, "--local", 64, "--arguments",
+                           "512,1000", "--compile"]).stdout
+    for line in ["parameter in: global memory of int (4 bytes)", "line 3 in k: a barrier", "line 3 in k: calls twice",
+                 "out: offsets 0 to 508, in bounds", "in: offsets 0 to 1016, not proved in bounds", "__cld_in_bounds",
+                 "Clang accepts it."]:
+        assert line in output
+
+
+@pytest.mark.parametrize("part", range(2))
+def test_clang_accepts_what_is_made_of_piglits_kernels(machine, part):
+    here = machine()
+    files = sorted(Path("/usr/lib").glob("*/piglit/tests/cl/program/execute/*.cl"))
+    files = [file for file in files if not re.search(r"build_options|device_regex|platform_regex", file.read_text())]
+    assert len(files) > 50
+    for file in files[part::12]:
+        here.execute([BUILD / "cldiag-instrument", file, "--compile"])
