@@ -15,7 +15,25 @@ from typing import Any
 PREFIX = Path(os.environ.get("CONFORMANCE_PREFIX", "/usr"))  # Where the packages are unpacked.
 PIGLIT = next((PREFIX / "lib").glob("*/piglit"), PREFIX / "lib/piglit")
 SOURCE = Path(__file__).resolve().parent.parent
-VERDICTS = re.compile(r"PIGLIT: .*|\d+ test\(s\) \w+|all right|^ +\w+ +(?=: [\d.]+)|Kernel launch latency", re.M)
+VERDICTS = re.compile(r"PIGLIT: .*|\d+ test\(s\) \w+|all right|^ +\w+ +(?=: [\d.]+)|Kernel launch latency"
+                      r"|^RESULT .*|^MD5=.*|\*PASS\*|^[0-9a-f]{32}:.*", re.M)
+PROJECTS = SOURCE / "tests/projects"
+
+
+def ffmpeg_filters() -> list[list[str]]:
+    single = ["avgblur", "boxblur", "convolution", "dilation", "erosion", "prewitt", "roberts", "sobel", "transpose",
+              "unsharp", "colorkey", "nlmeans", "pad"]
+    chains = [f"{name}_opencl" + {"pad": "=96:64", "nlmeans": "=r=3:p=3"}.get(name, "") for name in single]
+    chains += ["split[a][b];[a][b]xfade_opencl=duration=0.1:offset=0", "split[a][b];[a][b]overlay_opencl"]
+    formats = ["rgba" if re.match("colorkey|.*xfade", chain) else "yuv420p" for chain in chains]
+    return [["ffmpeg", "-v", "error", "-init_hw_device", "opencl=cl:0.0", "-filter_hw_device", "cl", "-f", "lavfi",
+             "-i", "testsrc=70x50:d=0.12", "-filter_complex", f"format={pixels},hwupload,{chain},hwdownload,format={pixels}",
+             "-f", "md5", "-"] for chain, pixels in zip(chains, formats)]
+
+
+def compiled(name: str) -> list[list[str]]:
+    return [["sh", "-c", '[ "$1" -nt "$0" ] || c++ -w -DCL_TARGET_OPENCL_VERSION=120 "$0" -lOpenCL -o "$1"; exec "$1"',
+             str(PROJECTS / f"{name}.cpp"), str(SOURCE / f"build-{name}")]]
 
 
 def suites(every: int) -> dict[str, list[list[str]]]:
@@ -30,6 +48,14 @@ def suites(every: int) -> dict[str, list[list[str]]]:
         "clblast": [[str(path), "-q"] for path in blas[::every]],
         "clpeak": [["clpeak", "--global-bandwidth", "--kernel-latency"]],
         "pyopencl": [["/usr/bin/python3", str(SOURCE / "tests/examples/pyopencl_algorithms.py")]],
+        "opencv": [["/usr/bin/python3", "-I", str(PROJECTS / "opencv.py")]],
+        "ffmpeg": ffmpeg_filters()[::every],
+        "clfft": [["clFFT-client", "-c", *sizes.split()] for sizes in ("-x 1024", "-x 60 -y 48", "-o -x 1000")],
+        "boost-compute": compiled("boost_compute"),
+        "viennacl": compiled("viennacl"),
+        "hashcat": [["sh", "-c", 'd=$(mktemp -d); XDG_CACHE_HOME=$d XDG_DATA_HOME=$d hashcat "$@"; rm -r "$d"', "sh",
+                     "--quiet", "--force", "-D1", "-O", "-n1", "-u8", "--potfile-disable", "-m0", "-a3",
+                     "900150983cd24fb0d6963f7d28e17f72", "?l?l?l"]],
     }
 
 
@@ -46,15 +72,18 @@ def examine(cldiag: Path, command: list[str], modes: list[str], limit: float, ta
     tally["programs" if bare is not None else "too slow to try"] += 1
     for flags in [[f"--{mode}"] if mode != "plain" else [] for mode in modes if bare is not None]:
         with tempfile.NamedTemporaryFile(suffix=".json") as report:
-            watched = verdicts([str(cldiag), "watch", *flags, "--report", report.name, "--", *command], 10 * limit)
+            watched = verdicts([str(cldiag), "watch", *flags, "--suppress", str(PROJECTS / "known-faults.txt"),
+                                "--keep-private", "--report", report.name, "--", *command], 10 * limit)
             result: dict[str, Any] = json.loads(Path(report.name).read_text() or '{"results": [{"findings": []}]}')["results"][0]
         remarks = [finding["evidence"][0] for finding in result["findings"][:1]]
+        remarks += ["IT GAVE NO VERDICT"] if not bare else []
+        tally.update({"known faults": len(result.get("suppressed", []))})
         remarks += [kernel["reason"] for kernel in result.get("kernels", []) if not kernel["checked"]][:1]
         remarks += ["ITS VERDICTS DIFFER"] if watched != bare else []
         tally.update("kernels checked" if kernel["checked"] else "kernels unchecked" for kernel in result.get("kernels", []))
         tally.update({"runs that differ": watched != bare, "runs with a finding": bool(result["findings"])})
         if remarks:
-            print(f"  {Path(max(command, key=len)).name} {flags}: {' '.join(remarks)}", flush=True)
+            print(f"  {Path(max(command, key=len)).name[:60]} {flags}: {' '.join(remarks)}", flush=True)
 
 
 def main() -> None:

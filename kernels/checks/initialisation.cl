@@ -2,6 +2,7 @@
 // once something has written that byte.
 #define __CLD_SOME_DEFINED 1
 #define __CLD_SOME_UNDEFINED 2
+#define __CLD_MOST_DEFERRED 4
 
 // Looks at `count` bits, and sets them if `define` is all ones. A plain load may be stale, but bits are never cleared,
 // so only one that seems to be missing needs the atomic operation.
@@ -53,7 +54,12 @@ __CLD_CHECK void __cld_read(__CLD_REPORTER, uint site, __CLD_ORIGIN o, uint spac
   const bool has_padding = (o->flags & CLD_HAS_PADDING) != 0 || (use & CLD_READ_STRUCT) != 0;
   if (has_padding && ((seen & __CLD_SOME_DEFINED) != 0 || (use & ~CLD_READ_DEFERRED) == CLD_READ_COPY)) return;
 #ifdef __CLD_SUSPECTS
-  c->suspect |= use & CLD_READ_DEFERRED;
+  // Idle work-items can read hundreds of unset variables, which would fill the record.
+  if ((use & CLD_READ_DEFERRED) != 0) {
+    if (c->last_unset != site) c->suspect = min(c->suspect + 2, 0xFFu);
+    c->last_unset = site;
+    if (c->suspect > 2 * __CLD_MOST_DEFERRED + 1) return;
+  }
 #endif
   __CLD_REPORT(c, site, CLD_UNDEFINED, o->object, at - o->base, o->size, bytes, stride, use);
 }

@@ -100,7 +100,8 @@ typedef struct {
 #endif
 #endif
 #ifdef __CLD_SUSPECTS
-  uint suspect;  // It may hold a value that comes from an unset variable.
+  // Unless it is 0, it may hold a value that comes from an unset variable. From bit 1 on it counts its own such reads.
+  uint suspect, last_unset;
 #endif
 #ifdef __CLD_COPIES
   __cld_pending_copy copies[__CLD_MOST_COPIES];
@@ -159,6 +160,7 @@ __CLD_INLINE void __cld_start(__CLD_CONTEXT c, __global cld_record* record, cld_
   c->suppressed = 0;
 #ifdef __CLD_SUSPECTS
   c->suspect = 0;
+  c->last_unset = ~0u;
 #endif
 #ifdef __CLD_COPIES
   c->copy_count = 0;

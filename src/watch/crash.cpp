@@ -6,6 +6,7 @@
 #include "cldiag/os/files.hpp"
 #include "cldiag/os/library.hpp"
 #include "cldiag/os/user_program.hpp"
+#include "cldiag/protocol/kernel_checks.hpp"
 #include "watch/compiling.hpp"
 #include "watch/describe/stacks.hpp"
 
@@ -29,6 +30,11 @@ bool is_executable(const std::string& module) {
          !os::is_attached_library(module);
 }
 
+bool has_used_up_stack(const CrashRecord& record) {
+  constexpr std::uint64_t margin = 4096;
+  return record.stack_high > record.stack_low && record.stack_pointer < record.stack_low + margin;
+}
+
 Code whose_code(const CrashRecord& record, const protocol::Stack& stack, const std::vector<PendingLaunch>& pending,
                 bool cpu_device) {
   if (record.in_own_work != 0) return Code::cldiag;
@@ -42,15 +48,18 @@ Code whose_code(const CrashRecord& record, const protocol::Stack& stack, const s
   const auto caller = std::find_if(stack.begin(), stack.end(), [](const protocol::Frame& frame) {
     return !os::is_c_library(frame.module) && !is_null_code(frame);
   });
-  if (cpu_device && !pending.empty() && caller != stack.end() && is_kernel_code(*caller, pending)) return Code::kernel;
+  if (cpu_device && !pending.empty() && caller != stack.end() && is_kernel_code(*caller, pending)) {
+    // The original needs less stack than its checked form.
+    const bool is_checked_form = os::file_name(caller->module).starts_with(protocol::checked_kernel_prefix);
+    return is_checked_form && has_used_up_stack(record) ? Code::cldiag : Code::kernel;
+  }
   if (record.programs_thread != 0) return Code::driver;
   // Another thread runs the executable's own code in a callback, or if the program started it.
   return caller != stack.end() && is_executable(caller->module) ? Code::host : Code::unknown;
 }
 
 void add_stack_overflow(const CrashRecord& record, const Place& suspect, Evidence& evidence) {
-  constexpr std::uint64_t margin = 4096;
-  if (record.stack_high <= record.stack_low || record.stack_pointer >= record.stack_low + margin) return;
+  if (!has_used_up_stack(record)) return;
   evidence.facts.push_back(
       {FactKind::private_too_large,
        {text("{} needed at least {} of stack for its private memory, and the driver's thread has {}.",

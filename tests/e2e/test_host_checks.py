@@ -101,12 +101,18 @@ def test_without_clang_unordered_launches_are_listed_as_undecided(machine):
     assert any("no order between them" in line and "Clang is not installed" in line for line in result["not_covered"])
 
 
+# The program's status, with cldiag and without, where a driver may accept the call or crash on it.
+NOT_REFUSED = {("pocl", "image-pitch"): 0, ("pocl", "native-kernel"): 0, ("rusticl", "image-pitch"): 0,
+               ("rusticl", "part-misaligned"): 0, ("rusticl", "native-kernel"): 139}
+
+
 @pytest.mark.parametrize("variant", RULES)
 @pytest.mark.parametrize("driver", DRIVERS)
 def test_a_refused_call_names_its_rule(machine, driver, variant):
     result, _ = machine(driver).watch(example("broken_rules"), variant, status=None)
-    if result["exit_status"] != 9:
+    if result["exit_status"] == NOT_REFUSED.get((driver, variant)):
         pytest.skip("this driver does not refuse the call")
+    assert result["exit_status"] == 9
     assert cause(result) == ("work-group-too-large" if variant == "required-group" else "refused-call")
     assert RULES[variant] in evidence(result)
 

@@ -26,6 +26,8 @@ FAULTY = {
                      OVERRUN),
     "macro on two lines": ("#define BOTH(x, y) x; y",
                            "int j = i, v;\n BOTH(v = in[j++] * 3,\n v += in[j++] * 3); //\n out[i] = v;", OVERRUN),
+    "macro with arguments alike": ("#define BOTH(x, y) x; y",
+                                   "int j = i, v = 0;\n BOTH(v += in[j++],\n v += in[j++]); //\n out[i] = v;", OVERRUN),
     "line directive": ('#line 500 "other.cl"', "#line 2\n out[i] = in[i + 1]; //", OVERRUN),
     "own initialiser": ("", "int sum = 1;\n { int sum = in[i] + sum; out[i] = sum; } //", UNSET),
     "missing return": (PICK + " //", "out[i] = in[pick(i)];", UNSET),
@@ -100,13 +102,15 @@ def test_a_drivers_macros_are_not_remembered_past_a_change_of_its_settings(machi
 def test_quotes_in_a_definition_mean_what_the_driver_makes_of_them(machine, driver, option):
     here = machine(driver)
     saved(here, "", "out[i] = in[in[i]] + sizeof(V);")
+    if driver == "rusticl":
+        pytest.skip("Rusticl 22.3 crashes on a quote in an option")
     if here.execute(command(option), status=None).returncode == 77:
         pytest.skip("this driver does not build it")
     assert_clean(here, command(option))
 
 
 def test_a_variable_too_large_to_follow_is_listed_and_a_suppression_accepts_that(machine):
-    here = machine("nvidia")
+    here = machine("pocl")
     saved(here, "", "int t[16385]; t[0] = 1; if (i == 0) out[0] = t[in[0]];")
     flags = ["--all", "--require-checked"]
     here.watch(*command(), flags=flags, status=3)
@@ -143,6 +147,37 @@ def test_a_reason_is_given_only_if_the_kernel_supports_it(machine, flags, before
     assert said in evidence and not re.search(unsaid, evidence)
 
 
+def test_one_missing_barrier_is_one_finding_and_two_are_two(machine):
+    here = machine(DRIVERS[0])
+    exchange = "t[l] = i;\n t[l + 64] = -i;\n s += t[63 - l];\n s += t[127 - l];\n"
+    for times in (1, 2):
+        saved(here, "", "local int t[128]; int s = 0;\n" + "barrier(CLK_LOCAL_MEM_FENCE);\n".join([exchange] * times)
+              + "out[i] = s;")
+        findings = here.watch(*command(), flags=["--races"], status=1)[0]["findings"]
+        assert [one["cause"] for one in findings] == [RACE] * times
+        assert all("The same race also takes in line" in " ".join(one["evidence"]) for one in findings)
+
+
+TABLE = "int t[{0}]; for (int j = 0; j < {0}; ++j) t[j] = in[j & 255]; out[i] = t[in[i] & 511];"
+
+
+@pytest.mark.parametrize("options, body, reason", [
+    ("-DANY_GROUPS", "int s = get_local_id(0);" + "s += in[in[s & 255] ^ 1];" * 60 + "out[i] = s;", None),
+    ("-DANY_GROUPS", TABLE.format(850), None),
+    ("", TABLE.format(3400), "races, barriers and uninitialised reads, whose checks might not have fitted the stack"),
+    ("", TABLE.format(3580), "might not fit the 1 MiB of stack")], ids=range(4))
+def test_a_checked_form_fits_the_stack_or_is_not_used(machine, options, body, reason):
+    """The stack has 16 KiB for each of 64 work-items, and 4 KiB for each of 256."""
+    here = machine("pocl")
+    (here.folder / "k.cl").write_text(
+        f"kernel void k(global int* out, global int* in) {{ int i = get_global_id(0); {body} }}")
+    line = ["sh", "-c", 'ulimit -s 1024; exec "$@"', "sh", *command(options)]
+    result, output = here.watch(*line, flags=["--all"])
+    assert output == here.execute(line).stdout
+    (kernel,) = result["kernels"]
+    assert kernel["checked"] == (reason is None) and (reason or "") in kernel.get("reason", ""), kernel
+
+
 IMAGES = """#define K(name, A, B) kernel void name(global int* out, A image2d_t a, B image2d_t b, \\
   read_only image2d_t counts, sampler_t s) {{ const int2 at = (int2)(get_global_id(0), get_global_id(1));
 K(first, read_only, write_only) {} }}
@@ -162,8 +197,8 @@ def on_images(here, first, second, write):
     ("if (at.x != 5 || at.y != 2) " + COPY_IMAGE, READ_B, "", UNSET, 4, "pixel (5, 2)"),
     ("if (at.y > 4) " + COPY_IMAGE, READ_B, "rows", UNSET, 4, ", 4) of argument 2"),
     ("", "read_imagef(b, (int2)(8, 1)).x + 1", "copy", UNSET, 4, "pixel (8, 1)"),
-    ("", "read_imagef(counts, s, at).x != 0", "", "kernel-access-violation", 4, "hold unsigned integers"),
-    ("write_imagei(b, at, 1);", "0", "", "kernel-access-violation", 3, "as signed integers"),
+    ("", "read_imagef(counts, s, at).x != 0", "", "buffer-access-violation", 4, "hold unsigned integers"),
+    ("write_imagei(b, at, 1);", "0", "", "buffer-access-violation", 3, "as signed integers"),
 ])
 def test_a_fault_with_an_image(machine, first, second, write, cause, line, words):
     here = machine(DRIVERS[0])
@@ -175,7 +210,8 @@ def test_a_fault_with_an_image(machine, first, second, write, cause, line, words
 @pytest.mark.parametrize("first, second, write", [
     (COPY_IMAGE, READ_B + " + read_imageui(counts, at).x % 7", ""),
     ("if (at.y >= 4) write_imagef(b, at, 1); write_imagef(b, (int2)(0, 7), 1);", READ_B, "rows"),
-    ("", "read_imagef(b, CLK_NORMALIZED_COORDS_TRUE | CLK_ADDRESS_REPEAT | CLK_FILTER_NEAREST, (float2)0.4f).x", "copy"),
+    ("", "read_imagef(b, CLK_NORMALIZED_COORDS_TRUE | CLK_ADDRESS_REPEAT | CLK_FILTER_NEAREST, (float2)0.4f).x + "
+         "read_imagef(a, s, at).x", "copy"),
 ])
 def test_correct_uses_of_images_are_checked_and_unchanged(machine, driver, first, second, write):
     here = machine(driver)

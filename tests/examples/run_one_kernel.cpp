@@ -1,5 +1,6 @@
 // Runs the kernel k(out, in) of each file over 256 work-items in groups of 64, and prints a sum of `out`. Both buffers
 // hold the numbers from 0 to 255. Usage: run_one_kernel OPTIONS FILE...  With the option -DALIAS, `in` is `out`.
+// With -DANY_GROUPS, the driver chooses the groups.
 #include <array>
 #include <fstream>
 #include <numeric>
@@ -24,7 +25,8 @@ int main(int argc, char** argv) {
     set_arguments(kernel, out, options.find("-DALIAS") != std::string::npos ? out : counting());
     const std::size_t items = numbers.size();
     const std::size_t group = 64;
-    if (clEnqueueNDRangeKernel(cl.queue, kernel, 1, nullptr, &items, &group, 0, nullptr, nullptr) != CL_SUCCESS ||
+    const std::size_t* local = options.find("-DANY_GROUPS") != std::string::npos ? nullptr : &group;
+    if (clEnqueueNDRangeKernel(cl.queue, kernel, 1, nullptr, &items, local, 0, nullptr, nullptr) != CL_SUCCESS ||
         clEnqueueReadBuffer(cl.queue, out, CL_TRUE, 0, sizeof numbers, numbers.data(), 0, nullptr, nullptr) !=
             CL_SUCCESS)
       return 1;

@@ -25,6 +25,13 @@ enum class CallKind : std::uint8_t {
   enqueue
 };
 
+constexpr bool is_command(CallKind kind) {
+  return kind == CallKind::launch || kind == CallKind::transfer || kind == CallKind::enqueue;
+}
+
+/// Whether such a call gives a queue work, or needs its work to go on.
+constexpr bool uses_queue(CallKind kind) { return is_command(kind) || kind == CallKind::flush || kind == CallKind::wait; }
+
 #define CLDIAG_ENUMERATOR(name, count, kind) name,
 #define CLDIAG_NAME(name, count, kind) , #name
 #define CLDIAG_KIND(name, count, kind) , CallKind::kind

@@ -11,6 +11,9 @@
 
 namespace cldiag::protocol {
 
+/// A checked kernel's name is its original's, after this.
+constexpr std::string_view checked_kernel_prefix = "__cld_kernel_";
+
 struct KernelChecks {
   bool bounds = false;
   bool races = false;
@@ -63,9 +66,11 @@ struct Site {
   /// A 32-bit product or sum in the index, and a value of it that its type does not hold.
   std::string wrapping;
   std::int64_t wrapping_value = 0;
+  /// Accesses of one kind to one object share this number, if no other kind, no call and no barrier lies between them.
+  std::uint32_t run = 0;
 
   void serialize(auto& archive) {
-    archive(where, function, writes, member, object, kind, element, wrapping, wrapping_value);
+    archive(where, function, writes, member, object, kind, element, wrapping, wrapping_value, run);
   }
 };
 
@@ -98,6 +103,7 @@ struct SkipReason {
     time_limit,        ///< The detail is the limit.
     build_failed,      ///< The detail is the driver's message.
     exceeds_device,
+    exceeds_stack,  ///< The detail is the size of the stack.
     shared_variables,
     invalid_launch,
     in_callback,
@@ -124,7 +130,7 @@ struct SkippedCheck {
     unknown_function,
     printed_strings,
     event_lists,
-    unknown_memory,  ///< Those up to here leave accesses that can fault.
+    unknown_memory,
     image_races,
     ordered_by_atomics,
     inside_sub_groups,
@@ -135,6 +141,7 @@ struct SkippedCheck {
     untraced_writes,
     unwritten_pixels,
     all_but_bounds,
+    all_but_bounds_on_stack,
     too_many_barriers,
     too_many_copies,
     loops_cut,
@@ -143,6 +150,12 @@ struct SkippedCheck {
 
   Kind kind = Kind::unknown_memory;
   std::string detail;
+
+  /// Whether it leaves accesses that can fault.
+  bool leaves_accesses() const {
+    return kind == Kind::images || kind == Kind::unknown_function || kind == Kind::printed_strings ||
+           kind == Kind::event_lists || kind == Kind::unknown_memory;
+  }
 
   auto operator<=>(const SkippedCheck&) const = default;  // NOLINT(modernize-use-nullptr)
   void serialize(auto& archive) { archive(kind, detail); }

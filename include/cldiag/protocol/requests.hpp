@@ -155,6 +155,15 @@ struct KernelInterface {
   }
 };
 
+/// The most that each work-item keeps in memory, which on a CPU device is the stack of the thread that runs its group.
+struct PrivateMemory {
+  std::uint64_t original_bytes = 0;
+  std::uint64_t checked_bytes = 0;
+  bool notices_groups = true;  ///< If not, smaller groups give the same results.
+
+  void serialize(auto& archive) { archive(original_bytes, checked_bytes, notices_groups); }
+};
+
 struct Instrumented {
   /// Empty if the launch needs no check on the device, so that the program's own kernel can run.
   std::vector<SourceUnit> units;
@@ -174,10 +183,11 @@ struct Instrumented {
   double slowdown = 1;               ///< The most times that it takes as long as the original.
   bool repeatable = false;           ///< It changes nothing but the memory behind its arguments.
   bool uses_sub_groups = false;
+  PrivateMemory private_memory;
 
   void serialize(auto& archive) {
     archive(units, kernels, shares_variables, sites, objects, shadowed, races, own_local_bytes, skipped_checks,
-            scratch_bytes, deciding_arguments, work, slowdown, repeatable, uses_sub_groups);
+            scratch_bytes, deciding_arguments, work, slowdown, repeatable, uses_sub_groups, private_memory);
   }
 };
 

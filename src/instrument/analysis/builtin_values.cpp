@@ -36,7 +36,7 @@ Range Interpreter::work_item_value(const Node& operation, const Range& dimension
   const std::int64_t groups = proofs_.extents.at(3 + d);
   if (!global.is_single() || !offset.is_single() || global.low <= 0 || offset.low < 0) return Range::of(operation.type);
   const auto sum = [](const Range& a, const Range& b) { return apply(Operator::add, a, b, nullptr); };
-  switch (operation.builtin->kind) {
+  switch (operation.builtin().kind) {
     case Is::global_id: {
       // Where the driver chooses the groups, the group axis stands for the global id itself.
       const Range id = local == 0
@@ -62,7 +62,7 @@ Range Interpreter::work_item_value(const Node& operation, const Range& dimension
 }
 
 void Interpreter::record_builtin(const Node& operation, const std::vector<Value>& arguments) {
-  const Builtin& builtin = *operation.builtin;
+  const Builtin& builtin = operation.builtin();
   const auto times = [](const Range& a, std::uint64_t factor) {
     return apply(Operator::multiply, a, Range::exactly(static_cast<std::int64_t>(factor)), nullptr);
   };
@@ -97,17 +97,15 @@ Value Interpreter::builtin(const Node& operation) {
   std::vector<Value> arguments;
   for (const Node& argument : operation.children) arguments.push_back(evaluate(argument));
   record_builtin(operation, arguments);
-  const Is kind = operation.builtin->kind;
+  const Is kind = operation.builtin().kind;
   const Type* type = operation.type;
   if (!type->is(Type::Kind::integer) || arguments.empty()) return {Range::of(type)};
   const auto range = [&](std::size_t i) { return arguments.at(i).range; };
-  if (kind >= Is::global_id && kind <= Is::global_offset) {
+  if (operation.builtin().asks_about_range()) {
     Range value = work_item_value(operation, range(0));
     value.arguments |= range(0).arguments;
-    const std::size_t limit =
-        3 * (static_cast<std::size_t>(kind) - static_cast<std::size_t>(Is::global_id)) + range(0).low;
-    if (kind <= Is::group_id && range(0).is_single() && range(0).low >= 0 && range(0).low <= 2)
-      value = narrow(value, state().id_limits.at(limit));
+    if (operation.builtin().gives_id() && range(0).is_single() && range(0).low >= 0 && range(0).low <= 2)
+      value = narrow(value, state().id_limits.at(id_limit(operation.builtin(), range(0).low)));
     return {value.is_empty() ? Range::of(type) : convert(value, type)};
   }
   if (kind == Is::min) return {minimum(range(0), range(1))};

@@ -6,11 +6,6 @@
 namespace cldiag::instrument {
 namespace {
 
-using Kind = Node::Kind;
-
-bool is_comparison(const Node& node) {
-  return node.is(Kind::binary) && node.op >= Operator::less && node.op <= Operator::not_equal;
-}
 
 bool is_integer(const Node& node) { return node.has(Type::Kind::integer) || node.has(Type::Kind::boolean); }
 
@@ -24,11 +19,11 @@ Range Interpreter::peek(const Node& expression) {
 }
 
 void Interpreter::narrow_to(const Node& expression, const Range& range, State& narrowed) {
-  if (expression.is(Kind::load) && expression[0].is(Kind::variable) && expression[0].variable->is_plain()) {
-    Range& known = narrowed.variables[expression[0].variable->slot].range;
+  if (expression.is<Load>() && expression[0].is<Reference>() && expression[0].variable()->is_plain()) {
+    Range& known = narrowed.variables[expression[0].variable()->slot].range;
     known = narrow(known, range);
     narrowed.narrowed = true;
-  } else if (expression.is(Kind::convert) && is_integer(expression[0]) && expression.has(Type::Kind::integer)) {
+  } else if (expression.is<Conversion>() && is_integer(expression[0]) && expression.has(Type::Kind::integer)) {
     // A conversion that does not shorten keeps distinct values distinct, and small ones as they are.
     const bool keeps = expression.type->own_layout.size >= expression[0].type->own_layout.size && range.low >= 0 &&
                        range.fits(expression[0].type);
@@ -36,35 +31,32 @@ void Interpreter::narrow_to(const Node& expression, const Range& range, State& n
     Range limit = range;
     limit.arguments |= keeps ? 0 : before.arguments;
     if (keeps || before.fits(expression.type)) narrow_to(expression[0], limit, narrowed);
-  } else if (expression.is(Kind::binary) && (expression.op == Operator::add || expression.op == Operator::subtract) &&
+  } else if (expression.is<Binary>() && (expression.op() == Operator::add || expression.op() == Operator::subtract) &&
              is_integer(expression[0])) {
     const Range left = peek(expression[0]);
     const Range right = peek(expression[1]);
-    if (!apply(expression.op, left, right, expression.type).fits(expression.type)) return;
-    const bool adds = expression.op == Operator::add;
+    if (!apply(expression.op(), left, right, expression.type).fits(expression.type)) return;
+    const bool adds = expression.op() == Operator::add;
     narrow_to(expression[0], apply(adds ? Operator::subtract : Operator::add, range, right, expression.type), narrowed);
     if (adds) narrow_to(expression[1], apply(Operator::subtract, range, left, expression.type), narrowed);
-  } else if (expression.is(Kind::builtin) && expression.builtin->kind >= Builtin::Kind::global_id &&
-             expression.builtin->kind <= Builtin::Kind::group_id) {
+  } else if (expression.is<BuiltinCall>() && expression.builtin().gives_id()) {
     const Range dimension = peek(expression[0]);
     if (!dimension.is_single() || dimension.low < 0 || dimension.low > 2 || dimension.arguments != 0) return;
-    const auto kind =
-        static_cast<std::size_t>(expression.builtin->kind) - static_cast<std::size_t>(Builtin::Kind::global_id);
-    Range& limit = narrowed.id_limits.at(3 * kind + dimension.low);
+    Range& limit = narrowed.id_limits.at(id_limit(expression.builtin(), dimension.low));
     limit = narrow(limit, range);
     narrowed.narrowed = true;
   }
 }
 
 Interpreter::Branches Interpreter::compare(const Node& comparison) {
-  const bool plain = !is_comparison(comparison);
+  const bool plain = !is_comparison(comparison.op());
   const Node& left = plain ? comparison : comparison[0];
   const Range a = evaluate(left).range;
   const Range b = plain ? Range::exactly(0) : evaluate(comparison[1]).range;
   spend(state().variables.size() / 2);
   Branches branches{state(), state()};
   if (!is_integer(left) || frame_->function.has_jumps) return branches;
-  Operator op = plain ? Operator::not_equal : comparison.op;
+  Operator op = plain ? Operator::not_equal : comparison.op();
   for (State* side : {&branches.taken, &branches.not_taken}) {
     const Range new_a = satisfying(op, a, b);
     const Range new_b = satisfying(mirrored(op), b, a);
@@ -84,14 +76,14 @@ Interpreter::Branches Interpreter::branch(const Node& condition) {
   Branches branches;
   const bool scalar = !condition.has(Type::Kind::vector);
   if (!state().reachable) return {state(), state()};
-  if (condition.is(Kind::unary) && condition.op == Operator::logical_not && scalar) {
+  if (condition.is<Unary>() && condition.op() == Operator::logical_not && scalar) {
     branches = branch(condition[0]);
     std::swap(branches.taken, branches.not_taken);
-  } else if (condition.is(Kind::convert) && condition.has(Type::Kind::boolean)) {
+  } else if (condition.is<Conversion>() && condition.has(Type::Kind::boolean)) {
     branches = branch(condition[0]);
-  } else if (condition.is(Kind::binary) && scalar &&
-             (condition.op == Operator::logical_and || condition.op == Operator::logical_or)) {
-    const bool both = condition.op == Operator::logical_and;
+  } else if (condition.is<Binary>() && scalar &&
+             is_logical(condition.op())) {
+    const bool both = condition.op() == Operator::logical_and;
     Branches first = branch(condition[0]);
     state() = std::move(both ? first.taken : first.not_taken);
     branches = branch(condition[1]);

@@ -6,22 +6,12 @@
 #include "cldiag/base/lists.hpp"
 
 namespace cldiag::instrument {
-namespace {
-
-using Kind = Node::Kind;
-using Is = Builtin::Kind;
-
-bool writes_through_pointer(const Builtin& builtin) {
-  return builtin.kind == Is::other || (builtin.kind >= Is::vector_store && builtin.kind <= Is::set_memory);
-}
-
-}  // namespace
 
 const Node& target_of(const Node& jump) {
   const Node* around = &jump;
   const auto ends_here = [&] {
-    return !jump.is(Kind::return_from) &&
-           (around->is(Kind::loop) || (around->is(Kind::switch_on) && jump.is(Kind::break_out)));
+    return !jump.is<Return>() &&
+           (around->is<Loop>() || (around->is<Switch>() && jump.is<Break>()));
   };
   while (around->parent != nullptr && !ends_here()) around = around->parent;
   return *around;
@@ -56,7 +46,7 @@ std::vector<const void*> Dependence::behind(const Node& pointer) const {
 std::vector<const void*> Dependence::holding(const Node& lvalue) const {
   const Node& root = root_of(lvalue);
   if (&root != &lvalue && root.is_pointer()) return behind(root);
-  return {root.is(Kind::variable) ? static_cast<const void*>(root.variable) : &root};
+  return {root.is<Reference>() ? static_cast<const void*>(root.variable()) : &root};
 }
 
 bool Dependence::any_marked(const std::vector<const void*>& places) const {
@@ -77,10 +67,10 @@ bool Dependence::visit_branch(const Node& node, bool controlled) {
 }
 
 void Dependence::visit_loop(const Node& loop, bool controlled) {
-  visit(loop[0], controlled);
+  visit(loop[Loop::start], controlled);
   const bool splits = marked_.contains(&loop);
-  for (const std::size_t part : {1U, 3U, 2U}) visit(loop[part], controlled || splits);
-  if (of_condition(loop[1])) marked_.insert(&loop);
+  for (const Loop::Part part : {Loop::condition, Loop::body, Loop::step}) visit(loop[part], controlled || splits);
+  if (of_condition(loop[Loop::condition])) marked_.insert(&loop);
   if (splits && waits_) {
     rest_is_controlled_ = true;
     waiting_functions_.insert(function_);
@@ -88,27 +78,27 @@ void Dependence::visit_loop(const Node& loop, bool controlled) {
 }
 
 void Dependence::visit_jump(const Node& jump, bool controlled) {
-  if (visit_children(jump, controlled) || (controlled && jump.is(Kind::return_from))) marked_.insert(function_);
+  if (visit_children(jump, controlled) || (controlled && jump.is<Return>())) marked_.insert(function_);
   if (!controlled) return;
-  if (jump.is(Kind::go_to)) controlled_functions_.insert(function_);
-  rest_is_controlled_ = rest_is_controlled_ || jump.is(Kind::return_from);
+  if (jump.is<Goto>()) controlled_functions_.insert(function_);
+  rest_is_controlled_ = rest_is_controlled_ || jump.is<Return>();
   const Node& target = target_of(jump);
   for (const Node* around = &jump; around != &target;) {
     around = around->parent;
-    if (around->is(Kind::loop) || around->is(Kind::switch_on)) marked_.insert(around);
+    if (around->is<Loop, Switch>()) marked_.insert(around);
   }
 }
 
 bool Dependence::visit_call(const Node& call, bool controlled) {
   for (std::size_t i = 0; i < call.children.size(); ++i) {
-    if (visit(call[i], controlled) && i < call.callee->parameter_count) marked_.insert(&call.callee->variables[i]);
+    if (visit(call[i], controlled) && i < call.as<Call>().callee->parameter_count) marked_.insert(&call.as<Call>().callee->variables[i]);
   }
-  if (controlled) controlled_functions_.insert(call.callee);
-  if (waiting_functions_.contains(call.callee)) {
+  if (controlled) controlled_functions_.insert(call.as<Call>().callee);
+  if (waiting_functions_.contains(call.as<Call>().callee)) {
     rest_is_controlled_ = true;
     waiting_functions_.insert(function_);
   }
-  return marked_.contains(call.callee);
+  return marked_.contains(call.as<Call>().callee);
 }
 
 bool Dependence::visit_builtin(const Node& call, bool controlled) {
@@ -118,35 +108,35 @@ bool Dependence::visit_builtin(const Node& call, bool controlled) {
     if (argument.is_pointer()) append(places, behind(argument));
   }
   depends = depends || any_marked(places);
-  if ((depends || controlled) && writes_through_pointer(*call.builtin)) marked_.insert(places.begin(), places.end());
+  const bool writes = call.calls(Builtin::Kind::other) || call.builtin().writes_through_pointer();
+  if ((depends || controlled) && writes) marked_.insert(places.begin(), places.end());
   // Every work-item gets the same result of a reduction or a broadcast.
-  return depends && (waits_ || !call.is(Builtin::Kind::group_function));
+  return depends && (waits_ || !call.calls(Builtin::Kind::group_function));
 }
 
 bool Dependence::visit(const Node& node, bool controlled) {
   controlled = controlled || rest_is_controlled_;
   if (controlled) controlled_.insert(&node);
   bool depends = false;
-  if (node.is(Kind::if_else) || node.is(Kind::switch_on) || node.is(Kind::conditional) ||
-      node.op == Operator::logical_and || node.op == Operator::logical_or) {
+  if (node.is_branch()) {
     depends = visit_branch(node, controlled);
-  } else if (node.is(Kind::loop)) {
+  } else if (node.is<Loop>()) {
     visit_loop(node, controlled);
-  } else if (node.kind >= Kind::go_to) {
+  } else if (node.is_jump()) {
     visit_jump(node, controlled);
   } else {
-    depends = node.is(Kind::call)      ? visit_call(node, controlled)
-              : node.is(Kind::builtin) ? visit_builtin(node, controlled)
+    depends = node.is<Call>()      ? visit_call(node, controlled)
+              : node.is<BuiltinCall>() ? visit_builtin(node, controlled)
                                        : visit_children(node, controlled);
   }
   depends = depends || is_source_(node);
-  if (node.is(Kind::load) || (node.modifies() && node.op != Operator::none))
+  if (node.is<Load>() || (node.modifies() && node.op() != Operator::none))
     depends = depends || any_marked(holding(node[0]));
   if (node.modifies() && (depends || controlled)) {
     for (const void* place : holding(node[0])) marked_.insert(place);
   }
-  if (depends && node.is(Kind::declaration)) marked_.insert(node.variable);
-  if (depends && node.is(Kind::compound_literal)) marked_.insert(&node);
+  if (depends && node.is<Declaration>()) marked_.insert(node.as<Declaration>().variable);
+  if (depends && node.is<CompoundLiteral>()) marked_.insert(&node);
   if (depends) values_.insert(&node);
   return depends;
 }

@@ -1,5 +1,7 @@
 #include "instrument/analysis/description.hpp"
 
+#include <utility>
+
 #include "cldiag/base/text.hpp"
 
 namespace cldiag::instrument {
@@ -36,6 +38,23 @@ protocol::Site describe_access(const Scope& scope, const Access& access, protoco
   return site;
 }
 
+std::unordered_map<const Access*, std::uint32_t> runs_of_accesses(const Scope& scope) {
+  std::unordered_map<const Access*, std::uint32_t> runs;
+  for (const Function* function : scope.functions) {
+    std::set<std::size_t> breaks;
+    for (const Node* call : function->calls) breaks.insert(call->span.begin);
+    for (const Node* call : function->collectives) breaks.insert(call->span.begin);
+    std::map<std::set<std::size_t>, const Access*> latest;
+    for (const Access& access : function->accesses) {
+      const Access* before = std::exchange(latest[scope.may_touch(access)], &access);
+      const bool goes_on = before != nullptr && before->kind == access.kind &&
+                           breaks.upper_bound(before->operation->span.begin) == breaks.upper_bound(access.operation->span.begin);
+      runs.emplace(&access, goes_on ? runs.at(before) : runs.size() + 1);
+    }
+  }
+  return runs;
+}
+
 protocol::KernelDescription describe_kernel(const Scope& scope, const std::vector<SourceText>& units) {
   protocol::KernelDescription description;
   const Function& kernel = *scope.kernels.front();
@@ -55,10 +74,10 @@ protocol::KernelDescription describe_kernel(const Scope& scope, const std::vecto
     for (const Access& access : function->accesses)
       description.accesses.push_back(describe_access(scope, access, line_of(place_of(access))));
     for (const Node* call : function->collectives) {
-      if (call->is(Builtin::Kind::barrier)) description.barriers.push_back({line_of(*call), function->name});
+      if (call->calls(Builtin::Kind::barrier)) description.barriers.push_back({line_of(*call), function->name});
     }
     for (const Node* call : function->calls)
-      description.calls.push_back({line_of(*call), function->name, false, call->callee->name});
+      description.calls.push_back({line_of(*call), function->name, false, call->as<Call>().callee->name});
   }
   for (const SourceText& unit : units) {
     for (std::size_t i = 1; i < unit.files.size(); ++i) add_once(description.included_files, unit.files[i].name);

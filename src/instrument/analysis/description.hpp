@@ -12,6 +12,9 @@ protocol::KernelDescription describe_kernel(const Scope& scope, const std::vecto
 /// All but its `member` and what follows from a launch.
 protocol::Site describe_access(const Scope& scope, const Access& access, protocol::SourceLine where);
 
+/// For each access, its Site::run.
+std::unordered_map<const Access*, std::uint32_t> runs_of_accesses(const Scope& scope);
+
 /// The node whose line is that of the access.
 const Node& place_of(const Access& access);
 

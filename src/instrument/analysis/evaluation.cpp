@@ -7,7 +7,6 @@
 namespace cldiag::instrument {
 namespace {
 
-using Kind = Node::Kind;
 
 Range size_of(const Type* type) {
   const Layout layout = type->layout();
@@ -33,7 +32,7 @@ Value with_wrap_of(const Value& a, const Value& b, Value result) {
 /// Whether the launch, and not the type alone, limits the value.
 bool is_narrow(const Range& range) { return range.is_bounded() && range.high - range.low < std::int64_t{1} << 31; }
 
-bool names_plain_variable(const Node& lvalue) { return lvalue.is(Kind::variable) && lvalue.variable->is_plain(); }
+bool names_plain_variable(const Node& lvalue) { return lvalue.is<Reference>() && lvalue.variable()->is_plain(); }
 
 }  // namespace
 
@@ -59,42 +58,35 @@ void Interpreter::record(const Access& access, const Value& address, const Range
 
 Value Interpreter::address_of(const Node& lvalue, bool& inside_members) {
   const auto base = [&] {
-    if (lvalue[0].is(Kind::decay)) return address_of(lvalue[0][0], inside_members);
-    return lvalue[0].is_pointer() && (lvalue.through_pointer || !lvalue.is(Kind::member))
+    if (lvalue[0].is<Decay>()) return address_of(lvalue[0][0], inside_members);
+    return lvalue[0].is_pointer() && (lvalue.through_pointer() || !lvalue.is<Member>())
                ? evaluate(lvalue[0])
                : address_of(lvalue[0], inside_members);
   };
-  switch (lvalue.kind) {
-    case Kind::variable:
-    case Kind::string:
-      return start_of(lvalue.type);
-    case Kind::dereference:
-    case Kind::lanes:
-      return base();
-    case Kind::member: {
-      const Value record = base();
-      const bool known = lvalue.field != nullptr && lvalue.field->owner->layout.exact;
-      return with_wrap_of(
-          record, {},
-          known ? moved(record, Range::exactly(static_cast<std::int64_t>(lvalue.field->offset)), Range::exactly(1))
-                : Value{});
-    }
-    case Kind::subscript: {
-      const Value array = base();
-      const Value index_value = evaluate(lvalue[1]);
-      const Range& index = index_value.range;
-      const Type* whole = lvalue[0].is(Kind::decay) ? lvalue[0][0].type : lvalue[0].type;
-      const bool inside = index.low >= 0 && index.high < static_cast<std::int64_t>(whole->length);
-      if (!lvalue[0].is_pointer() || lvalue[0].is(Kind::decay)) inside_members = inside_members && inside;
-      if (inside && peeking_ == 0) deciding_ |= index.arguments;
-      if (const auto lane = accesses_.find(&lvalue); lane != accesses_.end()) record(*lane->second, {}, {}, inside);
-      return lvalue[0].is(Kind::lanes) ? array
-                                       : with_wrap_of(index_value, array, moved(array, index, size_of(lvalue.type)));
-    }
-    default:
-      evaluate(lvalue);
-      return lvalue.is(Kind::compound_literal) ? start_of(lvalue.type) : Value{};
+  if (lvalue.is<Reference, StringLiteral>()) return start_of(lvalue.type);
+  if (lvalue.is<Dereference, Lanes>()) return base();
+  if (lvalue.is<Subscript>()) return element_of(base(), lvalue, inside_members);
+  if (!lvalue.is<Member>()) {
+    evaluate(lvalue);
+    return lvalue.is<CompoundLiteral>() ? start_of(lvalue.type) : Value{};
   }
+  const Value record = base();
+  const Field* field = lvalue.field();
+  if (field == nullptr || !field->owner->layout.exact) return with_wrap_of(record, {}, {});
+  return with_wrap_of(record, {},
+                      moved(record, Range::exactly(static_cast<std::int64_t>(field->offset)), Range::exactly(1)));
+}
+
+Value Interpreter::element_of(const Value& array, const Node& subscript, bool& inside_members) {
+  const Node& base = subscript[Subscript::base];
+  const Value index_value = evaluate(subscript[Subscript::index]);
+  const Range& index = index_value.range;
+  const Type* whole = base.is<Decay>() ? base[0].type : base.type;
+  const bool inside = index.low >= 0 && index.high < static_cast<std::int64_t>(whole->length);
+  if (!base.is_pointer() || base.is<Decay>()) inside_members = inside_members && inside;
+  if (inside && peeking_ == 0) deciding_ |= index.arguments;
+  if (const auto lane = accesses_.find(&subscript); lane != accesses_.end()) record(*lane->second, {}, {}, inside);
+  return base.is<Lanes>() ? array : with_wrap_of(index_value, array, moved(array, index, size_of(subscript.type)));
 }
 
 Value Interpreter::read_variable(const Variable& variable) {
@@ -124,11 +116,11 @@ Value Interpreter::load(const Node& operation) {
   bool inside_members = true;
   Value address = address_of(operation[0], inside_members);
   const Node& root = root_of(operation[0]);
-  const Value whole = root.is(Kind::variable) ? read_variable(*root.variable) : Value{};
+  const Value whole = root.is<Reference>() ? read_variable(*root.variable()) : Value{};
   address.initialised = names_plain_variable(root) && whole.initialised;
   if (const auto found = accesses_.find(&operation); found != accesses_.end())
     record(*found->second, address, size_of(found->second->type), inside_members);
-  if (!operation[0].is(Kind::variable)) return {Range::of(operation.type)};
+  if (!operation[0].is<Reference>()) return {Range::of(operation.type)};
   return {whole.range, whole.object_size, whole.object_alignment, true, whole.wrap};
 }
 
@@ -146,18 +138,18 @@ Value Interpreter::arithmetic(Operator op, const Value& a, const Value& b, const
 }
 
 Value Interpreter::modify(const Node& operation) {
-  const bool steps = operation.is(Kind::increment);
+  const bool steps = operation.is<Increment>();
   const Value operand = steps ? Value{Range::exactly(1)} : evaluate(operation[1]);
   const Value before = load(operation);
   Value after = operand;
-  if (operation.op != Operator::none) {
-    const Type* type = steps || operation.is_pointer() ? operation.type : operation.operation_type;
+  if (operation.op() != Operator::none) {
+    const Type* type = steps || operation.is_pointer() ? operation.type : operation.as<Assignment>().computes_in;
     const Value left = operation.is_pointer() ? before : Value{convert(before.range, type)};
-    after = arithmetic(operation.op, left, operand, type, steps ? nullptr : operation[1].type, type);
+    after = arithmetic(operation.op(), left, operand, type, steps ? nullptr : operation[1].type, type);
     if (!operation.is_pointer()) after.range = convert(after.range, operation.type);
   }
-  if (names_plain_variable(operation[0])) state().variables[operation[0].variable->slot] = after;
-  return operation.is_postfix ? before : after;
+  if (names_plain_variable(operation[0])) state().variables[operation[0].variable()->slot] = after;
+  return steps && operation.as<Increment>().is_postfix ? before : after;
 }
 
 Value Interpreter::conditional(const Node& operation) {
@@ -167,14 +159,14 @@ Value Interpreter::conditional(const Node& operation) {
   }
   // While it only peeks, a branch that is ruled out must not narrow the caller's state.
   const State before = peeking_ > 0 ? state() : State{};
-  Branches branches = branch(operation.is(Kind::binary) || operation.is(Kind::unary) ? operation : operation[0]);
+  Branches branches = branch(operation.is<Binary, Unary>() ? operation : operation[0]);
   std::optional<Value> result;
   for (const std::size_t side : {1U, 2U}) {
     State& own = side == 1 ? branches.taken : branches.not_taken;
     if (!own.reachable) continue;
     std::swap(state(), own);
     const Value value =
-        operation.is(Kind::conditional) ? evaluate(operation[side]) : Value{Range::exactly(side == 1 ? 1 : 0)};
+        operation.is<Conditional>() ? evaluate(operation[side]) : Value{Range::exactly(side == 1 ? 1 : 0)};
     std::swap(state(), own);
     result = result ? unite(*result, value) : value;
   }
@@ -184,85 +176,72 @@ Value Interpreter::conditional(const Node& operation) {
 
 Value Interpreter::binary(const Node& operation) {
   const bool scalar = !operation.has(Type::Kind::vector);
-  if (operation.op >= Operator::less && operation.op <= Operator::logical_or && scalar) return conditional(operation);
+  if ((is_comparison(operation.op()) || is_logical(operation.op())) && scalar) return conditional(operation);
   const Value a = evaluate(operation[0]);
   const Value b = evaluate(operation[1]);
-  if (operation.op == Operator::comma) return b;
-  Value result = arithmetic(operation.op, a, b, operation[0].type, operation[1].type, operation.type);
+  if (operation.op() == Operator::comma) return b;
+  Value result = arithmetic(operation.op(), a, b, operation[0].type, operation[1].type, operation.type);
+  const Operator op = operation.op();
+  const bool grows = op == Operator::multiply || op == Operator::add || op == Operator::shift_left;
   // A hash wraps on purpose, and is then cut down to a range.
-  if (operation.op > Operator::divide && operation.op != Operator::shift_left) return result;
+  if (!grows && op != Operator::subtract && op != Operator::divide) return result;
   result = with_wrap_of(a, b, result);
-  const bool grows =
-      operation.op == Operator::multiply || operation.op == Operator::add || operation.op == Operator::shift_left;
   if (grows && operation.has(Type::Kind::integer) && operation.type->own_layout.size == 4 && is_narrow(a.range) &&
       is_narrow(b.range)) {
-    const Range exact = apply(operation.op, a.range, b.range, operation.type);
+    const Range exact = apply(operation.op(), a.range, b.range, operation.type);
     if (exact.is_bounded() && exact.high > Range::of(operation.type).high)
       result.wrap = {&operation, &frame_->function, exact.high};
   }
   return result;
 }
 
+Value Interpreter::converted(const Node& conversion) {
+  const Node& from = conversion[0];
+  const Value operand = evaluate(from);
+  if (conversion.is_pointer()) return from.is_pointer() ? operand : Value{};
+  const bool whole = from.has(Type::Kind::integer) || from.has(Type::Kind::boolean);
+  return with_wrap_of(operand, {}, {whole ? convert(operand.range, conversion.type) : Range::of(conversion.type)});
+}
+
+void Interpreter::evaluate_operands(const Node& node) {
+  // The second operand of a fallback may not run.
+  const State before = node.is<Fallback>() ? state() : State{};
+  for (const Node& child : node.children) evaluate(child);
+  if (!before.reachable) return;
+  node.walk([&](const Node& part) {
+    if (!part.modifies() || !names_plain_variable(part[0])) return;
+    const std::size_t slot = part[0].variable()->slot;
+    state().variables[slot] = {Range::of(part.type), -1, 1, before.variables[slot].initialised};
+  });
+}
+
 Value Interpreter::evaluate(const Node& node) {
   spend(1);
   bool unused = true;
-  switch (node.kind) {
-    case Kind::constant:
-      return {node.value ? convert(Range::exactly(*node.value), node.type) : Range::of(node.type)};
-    case Kind::size_of:
-      return {convert(node.operation_type != nullptr ? size_of(node.operation_type) : Range{}, node.type)};
-    case Kind::load:
-      return load(node);
-    case Kind::assign:
-    case Kind::increment:
-      return modify(node);
-    case Kind::decay:
-    case Kind::address_of:
-      return address_of(node[0], unused);
-    case Kind::subscript:
-    case Kind::member:
-    case Kind::lanes:
-    case Kind::dereference:
-      address_of(node, unused);
-      return {Range::of(node.type)};
-    case Kind::convert: {
-      const Value operand = evaluate(node[0]);
-      if (node.is_pointer()) return node[0].is_pointer() ? operand : Value{};
-      const bool whole = node[0].has(Type::Kind::integer) || node[0].has(Type::Kind::boolean);
-      return with_wrap_of(operand, {}, {whole ? convert(operand.range, node.type) : Range::of(node.type)});
-    }
-    case Kind::unary:
-      if (node.op == Operator::logical_not && !node.has(Type::Kind::vector)) return conditional(node);
-      if (node.op != Operator::negate) break;
-      return arithmetic(Operator::subtract, {Range::exactly(0)}, evaluate(node[0]), node.type, node.type, node.type);
-    case Kind::binary:
-      return binary(node);
-    case Kind::conditional:
-      return conditional(node);
-    case Kind::builtin:
-      return builtin(node);
-    case Kind::call: {
-      std::vector<Value> arguments;
-      for (const Node& argument : node.children) arguments.push_back(evaluate(argument));
-      return call(*node.callee, std::move(arguments));
-    }
-    case Kind::statement_expression:
-      execute(node[0]);
-      return {Range::of(node.type)};
-    default:
-      break;
+  if (node.is<Load>()) return load(node);
+  if (node.is<Conversion>()) return converted(node);
+  if (node.is<Binary>()) return binary(node);
+  if (node.is<Constant>() && node.literal()) return {convert(Range::exactly(*node.literal()), node.type)};
+  if (node.is<SizeOf>() && node.as<SizeOf>().measured != nullptr)
+    return {convert(size_of(node.as<SizeOf>().measured), node.type)};
+  if (node.modifies()) return modify(node);
+  if (node.is<Decay, AddressOf>()) return address_of(node[0], unused);
+  if (node.is<Conditional>() || (node.op() == Operator::logical_not && !node.has(Type::Kind::vector)))
+    return conditional(node);
+  if (node.op() == Operator::negate)
+    return arithmetic(Operator::subtract, {Range::exactly(0)}, evaluate(node[0]), node.type, node.type, node.type);
+  if (node.is<BuiltinCall>()) return builtin(node);
+  if (node.is<Call>()) {
+    std::vector<Value> arguments;
+    for (const Node& argument : node.children) arguments.push_back(evaluate(argument));
+    return call(*node.as<Call>().callee, std::move(arguments));
   }
-  // The second operand of `a ?: b` may not run.
-  const State before = node.op == Operator::logical_or ? state() : State{};
-  for (const Node& child : node.children) evaluate(child);
-  if (before.reachable) {
-    for (const Node& child : node.children)
-      child.walk([&](const Node& part) {
-        if (part.modifies() && names_plain_variable(part[0])) {
-          const std::size_t slot = part[0].variable->slot;
-          state().variables[slot] = {Range::of(part.type), -1, 1, before.variables[slot].initialised};
-        }
-      });
+  if (node.is_selection()) {
+    address_of(node, unused);
+  } else if (node.is<StatementExpression>()) {
+    execute(node[0]);
+  } else {
+    evaluate_operands(node);
   }
   return {Range::of(node.type)};
 }

@@ -7,17 +7,14 @@ namespace {
 
 /// A value that the analysis of ranges does not follow.
 bool is_data(const Node& node) {
-  if (node.kind >= Node::Kind::variable && node.kind <= Node::Kind::lanes) return false;  // It only names a place.
+  if (node.names_place()) return false;
   if (node.has(Type::Kind::floating) || node.has(Type::Kind::vector)) return true;
-  if (node.is(Node::Kind::load)) return !node[0].is(Node::Kind::variable) || !node[0].variable->is_plain();
-  return node.is(Node::Kind::builtin) &&
-         (node.builtin->kind < Builtin::Kind::global_id || node.builtin->kind > Builtin::Kind::multiply_add24 ||
-          node.is(Builtin::Kind::per_work_item));
+  if (node.is<Load>()) return !node[0].is<Reference>() || !node[0].variable()->is_plain();
+  return node.is<BuiltinCall>() && !node.builtin().asks_about_range() && !node.builtin().is_integer_function();
 }
 
 bool is_data_or_id(const Node& node) {
-  return is_data(node) || node.is(Builtin::Kind::global_id) || node.is(Builtin::Kind::local_id) ||
-         node.is(Builtin::Kind::group_id);
+  return is_data(node) || (node.is<BuiltinCall>() && node.builtin().gives_id());
 }
 
 /// A range check leaves some work-items out. In a part of the launch that it treats alike, the accesses are exact.
@@ -66,8 +63,8 @@ Region lattice(const Range& offset, const WorkItems& items, std::uint64_t size) 
 
 std::optional<int> argument_behind(const Node& image) {
   const Node& value = image.as_written();
-  if (!value.is(Node::Kind::load) || !value[0].is(Node::Kind::variable)) return std::nullopt;
-  const Variable& variable = *value[0].variable;
+  if (!value.is<Load>() || !value[0].is<Reference>()) return std::nullopt;
+  const Variable& variable = *value[0].variable();
   return variable.is_parameter && variable.function->is_kernel ? std::optional(static_cast<int>(variable.slot))
                                                                : std::nullopt;
 }

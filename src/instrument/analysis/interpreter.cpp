@@ -8,7 +8,6 @@
 namespace cldiag::instrument {
 namespace {
 
-using Kind = Node::Kind;
 
 constexpr std::size_t most_steps = 3'000'000;
 // A function that is called with more sets of arguments than these loses its integers, and then its pointers.
@@ -141,35 +140,35 @@ void Interpreter::jump(State& target) {
 State Interpreter::loop_round(const Node& loop, State& exit) {
   Exits exits;
   const auto test = [&] {
-    if (loop[1].is(Kind::empty) || !state().reachable) return;
-    Branches branches = branch(loop[1]);
+    if (loop[Loop::condition].is<Empty>() || !state().reachable) return;
+    Branches branches = branch(loop[Loop::condition]);
     exits.broken = unite(std::move(exits.broken), branches.not_taken);
     state() = std::move(branches.taken);
   };
-  if (!loop.is_postfix) test();
+  if (!loop.as<Loop>().tests_after_body) test();
   frame_->breaks.push_back(&exits);
   frame_->continues.push_back(&exits);
-  execute(loop[3]);
+  execute(loop[Loop::body]);
   frame_->breaks.pop_back();
   frame_->continues.pop_back();
   state() = unite(std::move(state()), exits.continued);
-  if (!loop[2].is(Kind::empty) && state().reachable) evaluate(loop[2]);
-  if (loop.is_postfix) test();
+  if (!loop[Loop::step].is<Empty>() && state().reachable) evaluate(loop[Loop::step]);
+  if (loop.as<Loop>().tests_after_body) test();
   exit = std::move(exits.broken);
   return std::move(state());
 }
 
 void Interpreter::execute_loop(const Node& loop) {
   constexpr int most_rounds = 6;
-  execute(loop[0]);
+  execute(loop[Loop::start]);
   if (!state().reachable) return;
   State head = state();
   State exit;
   std::set<const Variable*> changing;
-  for (std::size_t part = 1; part < loop.children.size(); ++part) {
+  for (std::size_t part = Loop::condition; part < loop.children.size(); ++part) {
     loop[part].walk([&](const Node& node) {
-      if (node.modifies() && node[0].is(Kind::variable) && node[0].variable->is_plain())
-        changing.insert(node[0].variable);
+      if (node.modifies() && node[0].is<Reference>() && node[0].variable()->is_plain())
+        changing.insert(node[0].variable());
     });
   }
   count_rounds(loop, changing);
@@ -193,62 +192,53 @@ void Interpreter::execute_loop(const Node& loop) {
   state() = exit.reachable || !frame_->function.has_jumps ? std::move(exit) : std::move(head);
 }
 
+void Interpreter::execute_if(const Node& statement) {
+  Branches branches = branch(statement[If::condition]);
+  state() = std::move(branches.taken);
+  execute(statement[If::then_branch]);
+  std::swap(state(), branches.not_taken);
+  execute(statement[If::else_branch]);
+  state() = unite(std::move(state()), branches.not_taken);
+}
+
 void Interpreter::execute_switch(const Node& statement) {
-  evaluate(statement[0]);
+  evaluate(statement[Switch::selector]);
   const State entry = state();
   Exits exits{{}, {}, &entry};
   state().reachable = frame_->function.has_jumps;
   frame_->breaks.push_back(&exits);
-  execute(statement[1]);
+  execute(statement[Switch::body]);
   frame_->breaks.pop_back();
   state() = unite(unite(std::move(state()), exits.broken), exits.has_default ? State{} : entry);
 }
 
 void Interpreter::execute(const Node& statement) {
   spend(1);
-  if (statement.is(Kind::case_label) && !frame_->function.has_jumps) {
+  if (statement.is<CaseLabel>() && !frame_->function.has_jumps) {
     Exits& exits = *frame_->breaks.back();
-    exits.has_default = exits.has_default || statement.value.has_value();
+    exits.has_default = exits.has_default || statement.as<CaseLabel>().is_default;
     spend(state().variables.size() / 4);
     state() = unite(std::move(state()), *exits.switch_entry);
   }
-  if (!state().reachable && !statement.is(Kind::block)) return;
-  switch (statement.kind) {
-    case Kind::expression:
-      evaluate(statement[0]);
-      break;
-    case Kind::declaration: {
-      const Value value = statement.children.empty()
-                              ? Value{Range::of(statement.variable->type), -1, 1, statement.variable->has_initialiser}
-                              : evaluate(statement[0]);
-      state().variables[statement.variable->slot] = value;
-      break;
-    }
-    case Kind::if_else: {
-      Branches branches = branch(statement[0]);
-      state() = std::move(branches.taken);
-      execute(statement[1]);
-      std::swap(state(), branches.not_taken);
-      execute(statement[2]);
-      state() = unite(std::move(state()), branches.not_taken);
-      break;
-    }
-    case Kind::loop:
-      return execute_loop(statement);
-    case Kind::switch_on:
-      return execute_switch(statement);
-    case Kind::break_out:
-      return jump(frame_->breaks.back()->broken);
-    case Kind::continue_loop:
-      return jump(frame_->continues.back()->continued);
-    case Kind::return_from: {
-      const Value value = statement.children.empty() ? Value{} : evaluate(statement[0]);
-      frame_->result = frame_->result ? unite(*frame_->result, value) : value;
-      state().reachable = frame_->function.has_jumps;
-      break;
-    }
-    default:
-      for (const Node& child : statement.children) execute(child);
+  if (!state().reachable && !statement.is<Block>()) return;
+  if (statement.is<If>()) return execute_if(statement);
+  if (statement.is<Loop>()) return execute_loop(statement);
+  if (statement.is<Switch>()) return execute_switch(statement);
+  if (statement.is<Break>()) return jump(frame_->breaks.back()->broken);
+  if (statement.is<Continue>()) return jump(frame_->continues.back()->continued);
+  if (statement.is<ExpressionStatement>()) {
+    evaluate(statement[0]);
+  } else if (statement.is<Declaration>()) {
+    const Variable& variable = *statement.as<Declaration>().variable;
+    const Value value = statement.children.empty() ? Value{Range::of(variable.type), -1, 1, variable.has_initialiser}
+                                                   : evaluate(statement[0]);
+    state().variables[variable.slot] = value;
+  } else if (statement.is<Return>()) {
+    const Value value = statement.children.empty() ? Value{} : evaluate(statement[0]);
+    frame_->result = frame_->result ? unite(*frame_->result, value) : value;
+    state().reachable = frame_->function.has_jumps;
+  } else {
+    for (const Node& child : statement.children) execute(child);
   }
 }
 

@@ -30,6 +30,11 @@ struct State {
 
 State unite(State a, const State& b);
 
+/// The place in State::id_limits of the id that this function gives.
+inline std::size_t id_limit(const Builtin& id, std::int64_t dimension) {
+  return static_cast<std::size_t>(dimension) + (id.is(Builtin::Kind::global_id) ? 0 : id.is(Builtin::Kind::local_id) ? 3 : 6);
+}
+
 class Interpreter {
  public:
   /// Thrown once the analysis has taken too many steps.
@@ -62,6 +67,7 @@ class Interpreter {
   std::vector<Value> arguments_of(const Function& kernel) const;
   Value call(const Function& function, std::vector<Value> arguments);
   void execute(const Node& statement);
+  void execute_if(const Node& statement);
   void execute_loop(const Node& loop);
   State loop_round(const Node& loop, State& exit);
   void execute_switch(const Node& statement);
@@ -84,6 +90,9 @@ class Interpreter {
   // evaluation.cpp
   Value evaluate(const Node& expression);
   Value address_of(const Node& lvalue, bool& inside_members);
+  Value element_of(const Value& array, const Node& subscript, bool& inside_members);
+  Value converted(const Node& conversion);
+  void evaluate_operands(const Node& node);
   Value read_variable(const Variable& variable);
   Value load(const Node& operation);
   Value modify(const Node& operation);

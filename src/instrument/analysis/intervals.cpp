@@ -5,7 +5,6 @@
 namespace cldiag::instrument {
 namespace {
 
-using Kind = Node::Kind;
 using Bits = std::uint64_t;
 
 class IntervalFinder {
@@ -27,11 +26,11 @@ class IntervalFinder {
  private:
   Bits through_loop(const Node& loop, Bits now) {
     const Bits outer_left = std::exchange(left_, 0);
-    Bits head = through(loop[0], now);
+    Bits head = through(loop[Loop::start], now);
     for (Bits before = 0; std::exchange(before, head) != head;) {
-      const Bits tested = through(loop[1], head);
-      const Bits after_body = through(loop[3], head | tested);
-      head |= tested | through(loop[2], after_body | left_) | left_;
+      const Bits tested = through(loop[Loop::condition], head);
+      const Bits after_body = through(loop[Loop::body], head | tested);
+      head |= tested | through(loop[Loop::step], after_body | left_) | left_;
     }
     left_ = outer_left;
     return head;
@@ -40,25 +39,23 @@ class IntervalFinder {
   /// The bits after the node. A jump is noted for its target, and then taken to fall through.
   Bits through(const Node& node, Bits now) {
     now |= always_;
-    if (node.is(Kind::loop)) return through_loop(node, now);
-    const bool branches = node.is(Kind::if_else) || node.is(Kind::conditional) || node.is(Kind::switch_on) ||
-                          node.op == Operator::logical_and || node.op == Operator::logical_or;
-    if (branches) {
+    if (node.is<Loop>()) return through_loop(node, now);
+    if (node.is_branch()) {
       now = through(node[0], now);
-      const Bits outer_entry = std::exchange(switch_entry_, node.is(Kind::switch_on) ? now : switch_entry_);
+      const Bits outer_entry = std::exchange(switch_entry_, node.is<Switch>() ? now : switch_entry_);
       Bits after = node.children.size() == 2 ? now : 0;
       for (std::size_t i = 1; i < node.children.size(); ++i) after |= through(node[i], now);
       switch_entry_ = outer_entry;
-      return after | (node.is(Kind::switch_on) ? left_ : 0);
+      return after | (node.is<Switch>() ? left_ : 0);
     }
-    if (node.is(Kind::case_label)) now |= switch_entry_;
+    if (node.is<CaseLabel>()) now |= switch_entry_;
     Bits during = now;
     for (const Node& child : node.children) during |= now = through(child, now);
-    if (node.is(Kind::load) || node.modifies() || node.is(Kind::builtin)) intervals[&node] |= during;
-    if (node.is(Kind::break_out) || node.is(Kind::continue_loop)) left_ |= now;
-    if (node.is(Kind::return_from)) returned_ |= now;
-    if (node.is(Kind::call)) return through_function(*node.callee, now);
-    if (!node.is(Builtin::Kind::barrier) || (fences_of(node).value_or(0) & 1) == 0) return now;
+    if (node.is<Load>() || node.modifies() || node.is<BuiltinCall>()) intervals[&node] |= during;
+    if (node.is<Break, Continue>()) left_ |= now;
+    if (node.is<Return>()) returned_ |= now;
+    if (node.is<Call>()) return through_function(*node.as<Call>().callee, now);
+    if (!node.calls(Builtin::Kind::barrier) || (fences_of(node).value_or(0) & 1) == 0) return now;
     return Bits{1} << barriers_.try_emplace(&node, (barriers_.size() + 1) % 64).first->second;
   }
 
@@ -74,10 +71,11 @@ class IntervalFinder {
 
 std::optional<int> fences_of(const Node& call) {
   // The elements of a copy are visible to the whole group once it has waited for them.
-  if (call.is(Builtin::Kind::wait_for_copies)) return 3;
-  if (!call.is(Builtin::Kind::barrier)) return 0;
+  if (call.calls(Builtin::Kind::wait_for_copies)) return 3;
+  if (!call.calls(Builtin::Kind::barrier)) return 0;
   // The flag for images counts as that for global memory.
-  return call.value ? std::optional(static_cast<int>((*call.value & 3) | (*call.value & 4) >> 1)) : std::nullopt;
+  const std::optional<std::int64_t> flags = call.as<BuiltinCall>().fence_flags;
+  return flags ? std::optional(static_cast<int>((*flags & 3) | (*flags & 4) >> 1)) : std::nullopt;
 }
 
 std::unordered_map<const Node*, std::uint64_t> barrier_intervals(const Scope& scope) {

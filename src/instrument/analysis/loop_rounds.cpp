@@ -8,7 +8,6 @@
 namespace cldiag::instrument {
 namespace {
 
-using Kind = Node::Kind;
 
 constexpr double unlimited = std::numeric_limits<double>::infinity();
 
@@ -20,33 +19,33 @@ struct Advance {
 
 const Variable* variable_read_by(const Node& expression) {
   const Node& node = expression.as_written();
-  return node.is(Kind::load) && node[0].is(Kind::variable) ? node[0].variable : nullptr;
+  return node.is<Load>() && node[0].is<Reference>() ? node[0].variable() : nullptr;
 }
 
 bool happens_in_each_round(const Node& change, const Node& loop) {
   for (const Node* node = &change; node->parent != &loop; node = node->parent) {
     const Node& outer = *node->parent;
-    if (!outer.is(Kind::block) && !outer.is(Kind::expression) && outer.op != Operator::comma) return false;
+    if (!outer.is<Block, ExpressionStatement>() && outer.op() != Operator::comma) return false;
   }
   const auto is_change = [&](const Node& node) { return &node == &change; };
-  return loop[2].any(is_change) ||
-         (loop[3].any(is_change) && !loop[3].any([](const Node& node) { return node.is(Kind::continue_loop); }));
+  return loop[Loop::step].any(is_change) ||
+         (loop[Loop::body].any(is_change) && !loop[Loop::body].any([](const Node& node) { return node.is<Continue>(); }));
 }
 
 std::optional<Advance> advance_of(const Variable& counter, const Node& loop) {
   std::vector<const Node*> changes;
-  for (std::size_t part = 1; part < loop.children.size(); ++part) {
+  for (std::size_t part = Loop::condition; part < loop.children.size(); ++part) {
     loop[part].walk([&](const Node& node) {
-      if (node.modifies() && node[0].is(Kind::variable) && node[0].variable == &counter) changes.push_back(&node);
+      if (node.modifies() && node[0].is<Reference>() && node[0].variable() == &counter) changes.push_back(&node);
     });
   }
   if (changes.size() != 1 || !happens_in_each_round(*changes.front(), loop)) return std::nullopt;
   const Node& change = *changes.front();
-  if (change.is(Kind::increment)) return Advance{change.op};
-  if (change.op != Operator::none) return Advance{change.op, &change[1]};
+  if (change.is<Increment>()) return Advance{change.op()};
+  if (change.op() != Operator::none) return Advance{change.op(), &change[1]};
   const Node& value = change[1].as_written();
-  if (!value.is(Kind::binary) || variable_read_by(value[0]) != &counter) return std::nullopt;
-  return Advance{value.op, &value[1]};
+  if (!value.is<Binary>() || variable_read_by(value[0]) != &counter) return std::nullopt;
+  return Advance{value.op(), &value[1]};
 }
 
 /// The greatest value of `to - from`. Where both grow alike with the work-item's ids, only the rest counts.
@@ -89,21 +88,21 @@ struct CountedLoop {
 
 std::optional<double> Interpreter::rounds_until(const Node& condition, const Node& loop,
                                                 const std::set<const Variable*>& changing) {
-  if (condition.is(Kind::convert) && condition.has(Type::Kind::boolean))
+  if (condition.is<Conversion>() && condition.has(Type::Kind::boolean))
     return rounds_until(condition[0], loop, changing);
-  if (condition.is(Kind::binary) && condition.op == Operator::logical_and) {
+  if (condition.is<Binary>() && condition.op() == Operator::logical_and) {
     const std::optional<double> first = rounds_until(condition[0], loop, changing);
     const std::optional<double> second = rounds_until(condition[1], loop, changing);
     return first && second ? std::min(first, second) : std::max(first, second);
   }
-  if (condition.is(Kind::constant) && condition.value == 0) return 0;
+  if (condition.is<Constant>() && condition.literal() == 0) return 0;
   const auto is_fixed = [&](const Node* node) {
     return node == nullptr ||
            (node->has(Type::Kind::integer) && !node->has_effects &&
-            !node->any([&](const Node& part) { return part.is(Kind::variable) && changing.contains(part.variable); }));
+            !node->any([&](const Node& part) { return part.is<Reference>() && changing.contains(part.variable()); }));
   };
   const bool compares =
-      condition.is(Kind::binary) && condition.op >= Operator::less && condition.op <= Operator::not_equal;
+      is_comparison(condition.op());
   const std::size_t side = compares && !changing.contains(variable_read_by(condition[0])) ? 1 : 0;
   const Node& tested = compares ? condition[side] : condition;
   const Node* const limit = compares ? &condition[1 - side] : nullptr;
@@ -116,12 +115,12 @@ std::optional<double> Interpreter::rounds_until(const Node& condition, const Nod
                       advance->operand != nullptr ? peek(*advance->operand) : Range::exactly(1),
                       narrow(Range::of(counter->type), Range::of(tested.type))};
   if (counted.step.low < 1 || !counted.start.fits(tested.type)) return unlimited;
-  Operator op = !compares ? Operator::not_equal : side == 0 ? condition.op : mirrored(condition.op);
+  Operator op = !compares ? Operator::not_equal : side == 0 ? condition.op() : mirrored(condition.op());
   // Such a counter must not be able to pass its limit without meeting it.
   const bool adds = advance->op == Operator::add || advance->op == Operator::subtract;
   if (op == Operator::not_equal &&
       (adds ? counted.step.high == 1 : counted.last.is_single() && counted.last.low == 0)) {
-    const std::int64_t first_step = loop.is_postfix && adds ? 1 : 0;
+    const std::int64_t first_step = loop.as<Loop>().tests_after_body && adds ? 1 : 0;
     if (advance->op == Operator::add && counted.start.high + first_step <= counted.last.low) op = Operator::less;
     if (advance->op != Operator::add && counted.start.low - first_step >= counted.last.high) op = Operator::greater;
   }
@@ -137,8 +136,8 @@ std::optional<double> Interpreter::rounds_until(const Node& condition, const Nod
 }
 
 void Interpreter::count_rounds(const Node& loop, const std::set<const Variable*>& changing) {
-  std::optional<double> rounds = frame_->function.has_jumps ? std::nullopt : rounds_until(loop[1], loop, changing);
-  if (rounds && loop.is_postfix) ++*rounds;
+  std::optional<double> rounds = frame_->function.has_jumps ? std::nullopt : rounds_until(loop[Loop::condition], loop, changing);
+  if (rounds && loop.as<Loop>().tests_after_body) ++*rounds;
   std::optional<double>& known = proofs_.rounds.try_emplace(&loop, rounds).first->second;
   known = known && rounds ? std::max(known, rounds) : std::nullopt;
 }

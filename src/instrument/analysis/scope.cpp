@@ -9,11 +9,10 @@
 namespace cldiag::instrument {
 namespace {
 
-using Kind = Node::Kind;
 
 bool is_plain_pointer(const Variable& variable) {
   const bool in_braces = variable.declaration != nullptr && !variable.declaration->children.empty() &&
-                         (*variable.declaration)[0].is(Kind::initialiser_list);
+                         (*variable.declaration)[0].is<InitialiserList>();
   return variable.is_plain() && variable.type->is(Type::Kind::pointer) && !in_braces;
 }
 
@@ -22,7 +21,17 @@ bool leads_through_pointer(const Node& lvalue) { return &root_of(lvalue) != &lva
 }  // namespace
 
 const Variable* plain_pointer(const Node& lvalue) {
-  return lvalue.is(Kind::variable) && is_plain_pointer(*lvalue.variable) ? lvalue.variable : nullptr;
+  return lvalue.is<Reference>() && is_plain_pointer(*lvalue.variable()) ? lvalue.variable() : nullptr;
+}
+
+const Variable* pointer_variable_in(const Node& pointer) {
+  return pointer.is<Load>() || pointer.modifies() ? plain_pointer(pointer[0]) : nullptr;
+}
+
+const Node* pointer_operand_of(const Node& pointer) {
+  if (pointer.is<Conversion>()) return pointer[0].is_pointer() ? &pointer[0] : nullptr;
+  if (!pointer.is<Binary>()) return nullptr;
+  return &pointer[pointer.op() != Operator::comma && pointer[Binary::left].is_pointer() ? Binary::left : Binary::right];
 }
 
 bool Targets::add(const Targets& more) {
@@ -36,8 +45,8 @@ void Scope::add_function(const Function& function, std::set<const Function*>& op
   if (is_among(&function, functions)) return;
   if (!open.insert(&function).second) throw Unsupported(SkipReason::Kind::recursion, function.name);
   for (const Node* call : function.calls) {
-    called_.insert(call->callee);
-    add_function(*call->callee, open);
+    called_.insert(call->as<Call>().callee);
+    add_function(*call->as<Call>().callee, open);
   }
   open.erase(&function);
   functions.push_back(&function);
@@ -45,9 +54,9 @@ void Scope::add_function(const Function& function, std::set<const Function*>& op
 
 void Scope::add_object(const Node& root) {
   const AddressSpace space = root.type->space == AddressSpace::none ? AddressSpace::private_ : root.type->space;
-  const bool added = root.is(Kind::variable) ? variable_objects_.try_emplace(root.variable, objects.size()).second
+  const bool added = root.is<Reference>() ? variable_objects_.try_emplace(root.variable(), objects.size()).second
                                              : literal_objects_.try_emplace(&root, objects.size()).second;
-  if (added) objects.push_back({space, root.variable, false, root.is(Kind::variable) ? nullptr : &root});
+  if (added) objects.push_back({space, root.variable(), false, root.is<Reference>() ? nullptr : &root});
 }
 
 Scope::Scope(std::vector<const Function*> roots) : kernels(std::move(roots)) {
@@ -76,10 +85,10 @@ Scope::Scope(std::vector<const Function*> roots) : kernels(std::move(roots)) {
         add_object(root_of(*access.target));
     }
     function->body.walk([&](const Node& node) {
-      if ((node.is(Kind::decay) || node.is(Kind::address_of)) && !leads_through_pointer(node[0]))
+      if ((node.is<Decay, AddressOf>()) && !leads_through_pointer(node[0]))
         add_object(root_of(node[0]));
       // Clang declares some built-in functions with generic pointers even for a device that has none.
-      const bool for_builtin = node.is_implicit && node.is(Kind::convert) && node.parent->is(Kind::builtin);
+      const bool for_builtin = node.is_implicit_conversion() && node.parent->is<BuiltinCall>();
       uses_generic_space = uses_generic_space ||
                            (node.is_pointer() && node.type->element->space == AddressSpace::generic && !for_builtin);
     });
@@ -94,7 +103,7 @@ Scope::Scope(std::vector<const Function*> roots) : kernels(std::move(roots)) {
 }
 
 std::size_t Scope::object_of(const Node& root) const {
-  return root.is(Kind::variable) ? variable_objects_.at(root.variable) : literal_objects_.at(&root);
+  return root.is<Reference>() ? variable_objects_.at(root.variable()) : literal_objects_.at(&root);
 }
 
 Targets Scope::targets_of_lvalue(const Node& lvalue) const {
@@ -103,33 +112,15 @@ Targets Scope::targets_of_lvalue(const Node& lvalue) const {
 
 Targets Scope::targets_of(const Node& pointer) const {
   const auto known = [](const auto& map, const auto* key) { return map.contains(key) ? map.at(key) : Targets{}; };
-  switch (pointer.kind) {
-    case Kind::null_pointer:
-      return {};
-    case Kind::decay:
-    case Kind::address_of:
-      return targets_of_lvalue(pointer[0]);
-    case Kind::call:
-      return known(results_, pointer.callee);
-    case Kind::load:
-    case Kind::increment:
-    case Kind::assign:
-      if (const Variable* variable = plain_pointer(pointer[0])) return known(variable_targets_, variable);
-      break;
-    case Kind::convert:
-      if (pointer[0].is_pointer()) return targets_of(pointer[0]);
-      break;
-    case Kind::binary:
-      return targets_of(pointer[pointer.op != Operator::comma && pointer[0].is_pointer() ? 0 : 1]);
-    case Kind::conditional: {
-      Targets either = targets_of(pointer[1]);
-      either.add(targets_of(pointer[2]));
-      return either;
-    }
-    default:
-      break;
-  }
-  return {{}, true};
+  if (pointer.is<NullPointer>()) return {};
+  if (pointer.is<Decay, AddressOf>()) return targets_of_lvalue(pointer[0]);
+  if (pointer.is<Call>()) return known(results_, pointer.as<Call>().callee);
+  if (const Variable* variable = pointer_variable_in(pointer)) return known(variable_targets_, variable);
+  if (const Node* operand = pointer_operand_of(pointer)) return targets_of(*operand);
+  if (!pointer.is<Conditional>()) return {{}, true};
+  Targets either = targets_of(pointer[Conditional::if_true]);
+  either.add(targets_of(pointer[Conditional::if_false]));
+  return either;
 }
 
 Targets Scope::targets_of(const Access& access) const {
@@ -137,7 +128,7 @@ Targets Scope::targets_of(const Access& access) const {
   if (access.form == Access::Form::pixel) {
     Targets images;
     for (const Node* source : sources_of((*access.operation)[0])) {
-      if (argument_objects_.contains(source->variable)) images.objects.insert(argument_objects_.at(source->variable));
+      if (argument_objects_.contains(source->variable())) images.objects.insert(argument_objects_.at(source->variable()));
     }
     return images;
   }
@@ -145,15 +136,15 @@ Targets Scope::targets_of(const Access& access) const {
 }
 
 std::vector<const Node*> Scope::sources_of(const Node& opaque) const {
-  if (!opaque.value && (opaque.is(Kind::convert) || opaque.is(Kind::load))) return sources_of(opaque[0]);
-  const Variable* variable = opaque.variable;
+  if (opaque.is<Conversion, Load>() && !sampler_flags(opaque)) return sources_of(opaque[0]);
+  const Variable* variable = opaque.variable();
   if (variable == nullptr || !variable->is_parameter) return {&opaque};
   std::vector<const Node*> sources;
   if (is_among(variable->function, kernels)) sources.push_back(&opaque);
   for (const Function* function : functions) {
     for (const Node* call : function->calls) {
       for (const Node* source :
-           call->callee == variable->function ? sources_of((*call)[variable->slot]) : std::vector<const Node*>())
+           call->as<Call>().callee == variable->function ? sources_of((*call)[variable->slot]) : std::vector<const Node*>())
         if (!is_among(source, sources)) sources.push_back(source);
     }
   }
@@ -167,7 +158,7 @@ std::optional<bool> Scope::is_normalised(const Access& pixel) const {
   std::set<std::optional<bool>> answers;
   for (const Node* source : sources_of(*sampler)) {
     const std::optional<std::int64_t> flags =
-        source->variable != nullptr ? source->variable->sampler_flags : source->value;
+        sampler_flags(*source);
     answers.insert(flags ? std::optional((*flags & 1) != 0) : std::nullopt);
   }
   return answers.size() == 1 ? *answers.begin() : std::nullopt;
@@ -194,19 +185,19 @@ bool Scope::follow_pointers(const Function& function) {
           changed;
   };
   function.body.walk([&](const Node& node) {
-    if (node.is(Kind::declaration) && !node.children.empty()) flow(node[0], node.variable);
-    if (node.is(Kind::assign)) flow(node[1], plain_pointer(node[0]));
-    if (node.is(Kind::return_from) && !node.children.empty() && node[0].is_pointer())
+    if (node.is<Declaration>() && !node.children.empty()) flow(node[0], node.as<Declaration>().variable);
+    if (node.is<Assignment>()) flow(node[1], plain_pointer(node[0]));
+    if (node.is<Return>() && !node.children.empty() && node[0].is_pointer())
       changed = results_[&function].add(targets_of(node[0])) || changed;
-    for (std::size_t i = 0; node.is(Kind::call) && i < std::min(node.children.size(), node.callee->parameter_count);
+    for (std::size_t i = 0; node.is<Call>() && i < std::min(node.children.size(), node.as<Call>().callee->parameter_count);
          ++i)
-      flow(node[i], &node.callee->variables[i]);
+      flow(node[i], &node.as<Call>().callee->variables[i]);
     // From these the pointer comes back with no trace of its origin.
-    const bool loses_origin = node.is(Kind::initialiser_list) || node.is(Kind::other) ||
-                              node.is(Builtin::Kind::other) ||
-                              (node.is(Kind::convert) && node.has(Type::Kind::integer)) ||
-                              (node.is(Kind::expression) && node.parent->parent != nullptr &&
-                               node.parent->parent->is(Kind::statement_expression));
+    const bool loses_origin = node.is<InitialiserList, OtherOperation, Fallback>() ||
+                              node.calls(Builtin::Kind::other) ||
+                              (node.is<Conversion>() && node.has(Type::Kind::integer)) ||
+                              (node.is<ExpressionStatement>() && node.parent->parent != nullptr &&
+                               node.parent->parent->is<StatementExpression>());
     for (std::size_t i = 0; loses_origin && i < node.children.size(); ++i) flow(node[i], nullptr);
   });
   return changed;
@@ -217,13 +208,13 @@ void Scope::note_foreign_pointers() {
   bool makes_integers = false;
   for (const Function* function : functions) {
     function->body.walk([&](const Node& node) {
-      const bool converts = node.is(Kind::convert) || node.is(Kind::other);
+      const bool converts = node.is<Conversion, OtherOperation, Fallback>();
       if (converts && !node.children.empty() && node.is_pointer() && !node[0].is_pointer()) makes_pointers = true;
       if (converts && !node.children.empty() && node.has(Type::Kind::integer) && node[0].is_pointer())
         makes_integers = true;
       // Another work-item, another launch or the host may have stored it.
       const bool loads_shared =
-          node.is(Kind::load) && node.type->holds_pointer() && node[0].type->space != AddressSpace::private_ &&
+          node.is<Load>() && node.type->holds_pointer() && node[0].type->space != AddressSpace::private_ &&
           node[0].type->space != AddressSpace::none && node[0].type->space != AddressSpace::generic;
       has_foreign_pointers = has_foreign_pointers || loads_shared;
     });
@@ -252,17 +243,16 @@ bool Scope::has_untraced_image_writes() const {
     if (access->form == Access::Form::pixel && access->writes() && locates(*access)) traced.insert(access->operation);
   }
   const auto is_untraced = [&](const Node& node) {
-    const bool is_unknown = (node.is(Builtin::Kind::other) || node.is(Builtin::Kind::per_work_item)) &&
-                            contains(node.builtin->name, "write") && !node.children.empty() && is_image(*node[0].type);
-    return is_unknown || (node.is(Builtin::Kind::image_write) && !traced.contains(&node));
+    const bool is_unknown = node.is<BuiltinCall>() && !node.calls(Builtin::Kind::image_write) && node.builtin().has_outside_effect && !node.children.empty() && is_image(*node[0].type);
+    return is_unknown || (node.calls(Builtin::Kind::image_write) && !traced.contains(&node));
   };
   return std::ranges::any_of(functions, [&](const Function* function) { return function->body.any(is_untraced); });
 }
 
 bool Scope::uses_program_variables() const {
   const auto is_shared = [](const Node& node) {
-    return node.is(Kind::variable) && node.variable->type->space == AddressSpace::global &&
-           !node.variable->type->is(Type::Kind::opaque);
+    return node.is<Reference>() && node.variable()->type->space == AddressSpace::global &&
+           !node.variable()->type->is(Type::Kind::opaque);
   };
   return std::any_of(functions.begin(), functions.end(),
                      [&](const Function* function) { return function->body.any(is_shared); });

@@ -86,5 +86,9 @@ class Scope {
 
 /// The pointer variable that this lvalue names, if only assignments to it can change it; else null.
 const Variable* plain_pointer(const Node& lvalue);
+/// Such a variable, if the expression reads or changes it; else null.
+const Variable* pointer_variable_in(const Node& pointer);
+/// The pointer from which a conversion or an operator makes this one; else null.
+const Node* pointer_operand_of(const Node& pointer);
 
 }  // namespace cldiag::instrument

@@ -6,15 +6,12 @@
 //   if (i < n) { a[i] = 1; barrier(F); }    becomes    off = !(i < n); if (!off) a[i] = 1; all_arrive(); off = 0;
 #include <algorithm>
 
-#include "cldiag/base/text.hpp"
 #include "instrument/analysis/dependence.hpp"
 #include "instrument/checks/checks.hpp"
 
 namespace cldiag::instrument {
 namespace {
 
-using Kind = Node::Kind;
-using Is = Builtin::Kind;
 
 /// The operations whose results can differ between the work-items of a group, whatever their operands.
 Dependence::IsSource differences(const Scope& scope) {
@@ -30,14 +27,11 @@ Dependence::IsSource differences(const Scope& scope) {
         racy.insert(access->operation);
     }
   }
-  return [racy](const Node& node) {
-    if (node.builtin == nullptr) return racy.contains(&node);
-    const std::string& name = node.builtin->name;
-    return racy.contains(&node) || node.is(Is::global_id) || node.is(Is::local_id) || node.is(Is::per_work_item) ||
-           node.is(Is::atomic) || node.is(Is::compare_exchange) || contains(name, "_scan_") || name.starts_with("__") ||
-           name.starts_with("intel_");
-  };
+  return [racy](const Node& node) { return racy.contains(&node) || (node.is<BuiltinCall>() && node.builtin().varies); };
 }
+
+/// Of a loop, an if or a switch.
+const Node& condition_in(const Node& statement) { return statement.is<Loop>() ? statement[Loop::condition] : statement[0]; }
 
 class Planner {
  public:
@@ -73,7 +67,7 @@ class Planner {
   static std::vector<const Node*> exits(const Node& statement) {
     std::vector<const Node*> jumps;
     statement.walk([&](const Node& node) {
-      if (node.kind < Kind::break_out) return;
+      if (!node.is_exit()) return;
       const Node* around = &target_of(node);
       while (around != nullptr && around != &statement) around = around->parent;
       if (around == nullptr) jumps.push_back(&node);
@@ -88,9 +82,8 @@ class Planner {
 
   const Node& condition_of(const Node& jump) const {
     for (const Node* around = &jump; around != nullptr; around = around->parent) {
-      const bool tests = around->is(Kind::if_else) || around->is(Kind::switch_on) || around->is(Kind::loop);
-      if (tests && varying_.of_condition((*around)[around->is(Kind::loop) ? 1 : 0]))
-        return (*around)[around->is(Kind::loop) ? 1 : 0];
+      const bool tests = around->is<If, Switch, Loop>();
+      if (tests && varying_.of_condition(condition_in(*around))) return condition_in(*around);
     }
     return jump;
   }
@@ -98,7 +91,7 @@ class Planner {
   /// An argument that is evaluated by switched-off work-items too has to be harmless.
   static bool can_be_passed(const Node& argument) {
     const auto is_name = [](const Node& node) {
-      return node.is(Kind::load) || node.is(Kind::variable) || (node.is(Kind::member) && !node.through_pointer);
+      return node.is<Load, Reference>() || (node.is<Member>() && !node.through_pointer());
     };
     return !argument.has(Type::Kind::record) || !argument.any([&](const Node& node) { return !is_name(node); });
   }
@@ -110,19 +103,19 @@ class Planner {
       bool movable = !call.in_macro && std::all_of(call.children.begin(), call.children.end(), can_be_passed);
       for (const Node* inner = &call; inner != &whole; inner = inner->parent) {
         const Node& outer = *inner->parent;
-        const bool in_order = outer.is(Kind::conditional) || outer.is(Kind::declarations) ||
-                              (outer.op >= Operator::logical_and && outer.op <= Operator::comma);
-        movable = movable && !outer.is(Kind::statement_expression) && (!in_order || inner == &outer[0]);
+        const bool in_order = outer.is<Conditional, Declarations>() ||
+                              outer.is<Fallback>() || is_logical(outer.op()) || outer.op() == Operator::comma;
+        movable = movable && !outer.is<StatementExpression>() && (!in_order || inner == &outer[0]);
       }
       if (in_part ? !movable : varying_.of_control(call) && !varying_.of_control(whole)) feasible_ = false;
       suspect_ = suspect_ || in_part;
-      if (in_part && call.is(Kind::call)) entered_in_part_.insert(call.callee);
+      if (in_part && call.is<Call>()) entered_in_part_.insert(call.as<Call>().callee);
     });
   }
 
   bool leaf(const Node& node, bool in_part) {
     expression(node, in_part);
-    if (node.is(Kind::empty) || (!in_part && !some_leave(node))) return in_part;
+    if (node.is<Empty>() || (!in_part && !some_leave(node))) return in_part;
     own_.statements.insert(&node);
     for (const Node* jump : exits(node)) own_.jumps[jump] = &condition_of(*jump);
     return true;
@@ -130,24 +123,24 @@ class Planner {
 
   /// `in_part` is whether some work-items may be switched off before it. Returns the same for its end.
   bool statement(const Node& node, bool in_part) {
-    const bool is_loop = node.is(Kind::loop);
-    if (node.is(Kind::case_label) ||
-        (node.is(Kind::block) && (whole_.collective.contains(&node) || node.parent == nullptr))) {
+    const bool is_loop = node.is<Loop>();
+    if (node.is<CaseLabel>() ||
+        (node.is<Block>() && (whole_.collective.contains(&node) || node.parent == nullptr))) {
       for (const Node& child : node.children) in_part = statement(child, in_part);
       return in_part;
     }
-    if (!whole_.collective.contains(&node) || !(is_loop || node.is(Kind::if_else) || node.is(Kind::switch_on)))
+    if (!whole_.collective.contains(&node) || !(is_loop || node.is<If, Switch>()))
       return leaf(node, in_part);
-    if (is_loop) statement(node[0], in_part);
-    const Node& condition = node[is_loop ? 1 : 0];
+    if (is_loop) statement(node[Loop::start], in_part);
+    const Node& condition = condition_in(node);
     const bool splits =
-        in_part || varying_.of_condition(condition) || (!node.is(Kind::if_else) && some_leave(node.children.back()));
+        in_part || varying_.of_condition(condition) || (!node.is<If>() && some_leave(node.children.back()));
     if (splits) own_.statements.insert(&node);
-    if (splits && node.is(Kind::switch_on) && !whole_.collective.contains(&node[1])) feasible_ = false;
+    if (splits && node.is<Switch>() && !whole_.collective.contains(&node[Switch::body])) feasible_ = false;
     expression(condition, is_loop ? splits : in_part);
-    if (is_loop) expression(node[2], splits);
+    if (is_loop) expression(node[Loop::step], splits);
     bool after = false;
-    for (std::size_t i = is_loop ? 3 : 1; i < node.children.size(); ++i) after = statement(node[i], splits) || after;
+    for (std::size_t i = is_loop ? std::size_t{Loop::body} : 1; i < node.children.size(); ++i) after = statement(node[i], splits) || after;
     return splits ? in_part || !exits(node).empty() : after;
   }
 

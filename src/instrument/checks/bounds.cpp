@@ -11,8 +11,8 @@ namespace {
 /// Without a cast between pointer types, every access is aligned if the kernel's arguments are.
 bool may_misalign(const Subject& subject) {
   const auto misaligns = [](const Node& node) {
-    if (node.is(Node::Kind::member) && node.field != nullptr && node.field->packed) return true;
-    if (!node.is_pointer() || !(node.is(Node::Kind::convert) || node.is(Node::Kind::other))) return false;
+    if (node.is<Member>() && node.field() != nullptr && node.field()->packed) return true;
+    if (!node.is_pointer() || !(node.is<Conversion, OtherOperation, Fallback>())) return false;
     return !node[0].is_pointer() || node.type->element->least_alignment() > node[0].type->element->least_alignment();
   };
   const auto has_cast = [&](const Function* function) { return function->body.any(misaligns); };
@@ -26,7 +26,7 @@ bool may_misalign(const Subject& subject) {
 /// It names a variable, or a member of one, with no index on the way.
 bool is_by_name(const Access& access) {
   const auto indexes = [](const Node& node) {
-    return node.is(Node::Kind::subscript) || node.is(Node::Kind::dereference) || node.through_pointer;
+    return node.is<Subscript, Dereference>() || node.through_pointer();
   };
   return access.form == Access::Form::lvalue && !access.target->any(indexes);
 }

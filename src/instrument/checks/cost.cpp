@@ -6,7 +6,6 @@
 namespace cldiag::instrument {
 namespace {
 
-using Kind = Node::Kind;
 using protocol::Work;
 
 // These are somewhat above what two cores of a CPU need, which is less than any GPU with a watchdog gets through.
@@ -52,10 +51,10 @@ class WorkCounter {
 
   /// Both branches of a condition count, since a group may take both.
   Work below(const Node& node) const {
-    Work work = of(&node) + (node.is(Kind::builtin) ? per_builtin : per_node);
-    if (node.is(Kind::call)) work = work + of(*node.callee);
+    Work work = of(&node) + (node.is<BuiltinCall>() ? per_builtin : per_node);
+    if (node.is<Call>()) work = work + of(*node.as<Call>().callee);
     if (is_collective(node) && !insertions_.predication.functions.empty()) work = work + per_shadow_update;
-    if (!node.is(Kind::loop)) {
+    if (!node.is<Loop>()) {
       for (const Node& child : node.children) work = work + below(child);
       return work;
     }

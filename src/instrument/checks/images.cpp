@@ -31,10 +31,10 @@ Mode mode_of_parameter(const Subject& subject, const Variable& parameter) {
 std::set<Mode> modes_of(const Subject& subject, const Node& sampler) {
   std::set<Mode> modes;
   for (const Node* source : subject.scope.sources_of(sampler)) {
-    const Variable* variable = source->variable;
+    const Variable* variable = source->variable();
     modes.insert(variable != nullptr && variable->is_parameter
                      ? mode_of_parameter(subject, *variable)
-                     : mode_of_flags(variable != nullptr ? variable->sampler_flags : source->value));
+                     : mode_of_flags(sampler_flags(*source)));
   }
   return modes;
 }

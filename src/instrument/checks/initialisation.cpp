@@ -8,7 +8,6 @@
 // into local memory. It is reported once a suspect stores to a buffer or an image a value that could come from it.
 #include <algorithm>
 
-#include "cldiag/base/text.hpp"
 #include "instrument/analysis/dependence.hpp"
 #include "instrument/analysis/uses.hpp"
 #include "instrument/checks/checks.hpp"
@@ -17,39 +16,33 @@
 namespace cldiag::instrument {
 namespace {
 
-using Kind = Node::Kind;
 using Is = Builtin::Kind;
 
 /// An atomic operation that does not look at the old value.
 bool only_stores(const Access& access) {
   if (access.kind != AccessKind::atomic) return access.kind == AccessKind::store;
   const Node& call = *access.operation;
-  const std::string& name = call.builtin->name;
-  const bool swaps = call.is(Is::atomic) && (contains(name, "xchg") || contains(name, "exchange"));
-  return contains(name, "store") || contains(name, "init") || contains(name, "clear") ||
-         (swaps && call.parent->is(Kind::expression));
+  return call.calls(Is::atomic_store) || (call.calls(Is::atomic_exchange) && call.parent->is<ExpressionStatement>());
 }
 
 /// Whether the value is only passed on, which is legal for undefined bytes.
 bool is_copied(const Node& value) {
   const Node& user = *value.parent;
-  if (user.is(Kind::convert) || user.is(Kind::other) || user.is(Kind::initialiser_list) ||
-      user.is(Kind::compound_literal) || user.is(Kind::lanes) || (user.is(Kind::conditional) && &value != &user[0]))
+  if (user.is<Conversion, OtherOperation, Fallback, InitialiserList, CompoundLiteral, Lanes>() || (user.is<Conditional>() && &value != &user[0]))
     return is_copied(user);
-  if (user.is(Is::vector_store)) return &value == &user[0];
-  return (user.is(Kind::assign) && user.op == Operator::none) || user.is(Kind::declaration) || user.is(Kind::call) ||
-         user.is(Kind::return_from) || user.is(Kind::expression);
+  if (user.calls(Is::vector_store)) return &value == &user[0];
+  return (user.is<Assignment>() && user.op() == Operator::none) || user.is<Declaration, Call, Return, ExpressionStatement>();
 }
 
 /// Whether a private variable is passed by value to a function that assigns to that parameter. CLBlast, for one, hands
 /// a function the vector that it is to fill and return.
 bool is_passed_to_be_filled(const Access& access) {
   const Node& call = *access.operation->parent;
-  if (!call.is(Kind::call) || !access.target->is(Kind::variable) || access.space != AddressSpace::private_)
+  if (!call.is<Call>() || !access.target->is<Reference>() || access.space != AddressSpace::private_)
     return false;
   const auto position = static_cast<std::size_t>(access.operation - call.children.data());
-  return call.callee->body.any([&](const Node& node) {
-    const Variable* assigned = node.is(Kind::assign) && node.op == Operator::none ? root_of(node[0]).variable : nullptr;
+  return call.as<Call>().callee->body.any([&](const Node& node) {
+    const Variable* assigned = node.is<Assignment>() && node.op() == Operator::none ? root_of(node[0]).variable() : nullptr;
     return assigned != nullptr && assigned->is_parameter && assigned->slot == position;
   });
 }
@@ -65,9 +58,9 @@ std::int64_t use_of(const Access& access) {
 /// Whether a correct program may leave the bytes next to this store undefined, and copy them later.
 bool leaves_padding(const Access& access) {
   if (access.form == Access::Form::pixel) return false;
-  const auto is_padded = [](const Node& node) { return node.field != nullptr && node.field->owner->has_padding; };
+  const auto is_padded = [](const Node& node) { return node.field() != nullptr && node.field()->owner->has_padding; };
   return !access.lanes.empty() || access.count == 3 || access.type->has_padding() || access.target->any(is_padded) ||
-         (access.target->is(Kind::subscript) && (*access.target)[0].has(Type::Kind::vector));
+         (access.target->is<Subscript>() && (*access.target)[0].has(Type::Kind::vector));
 }
 
 bool may_be_undefined(const Subject& subject, const Object& object) {
@@ -87,7 +80,7 @@ bool may_be_undefined(const Subject& subject, const Object& object) {
 
 bool checks_read(const Subject& subject, const Uses& uses, const Access& access) {
   return !only_stores(access) && !subject.proofs.of(access).initialised && !is_passed_to_be_filled(access) &&
-         !(access.operation->is(Kind::load) && is_discarded(*access.operation)) &&
+         !(access.operation->is<Load>() && is_discarded(*access.operation)) &&
          (access.space != AddressSpace::private_ || uses.of(access) != Use::none);
 }
 
@@ -130,7 +123,7 @@ std::set<std::size_t> followed_objects(const Subject& subject, const Uses& uses,
 void add_hooks(const Access& access, bool checks_read, bool deferred, AccessHooks& hooks) {
   const auto space =
       static_cast<std::int64_t>(access.space == AddressSpace::constant ? AddressSpace::global : access.space);
-  if (access.operation->is(Is::async_copy)) {
+  if (access.operation->calls(Is::async_copy)) {
     Hook hook{
         access.writes() ? "__cld_define_copy" : "__cld_read_copy",
         {Operand::context, Operand::origin, space, Operand::address, Operand::count, Operand::step, Operand::stride}};

@@ -63,7 +63,7 @@ struct Predication {
   std::unordered_map<const Node*, const Node*> jumps;
 
   bool is_collective_call(const Node& node) const {
-    return node.is(Node::Kind::call) ? collective.contains(&node.callee->body) : is_collective(node);
+    return node.is<Call>() ? collective.contains(&node.as<Call>().callee->body) : is_collective(node);
   }
 };
 

@@ -27,7 +27,7 @@ struct Candidate {
 };
 
 bool is_atomic(const Node& node) {
-  return node.is(Is::atomic) || node.is(Is::atomic_load) || node.is(Is::compare_exchange);
+  return node.is<BuiltinCall>() && node.builtin().is_atomic();
 }
 
 /// Whether no two work-items can touch the same byte with these accesses. In local memory only one group counts.
@@ -59,7 +59,7 @@ bool are_apart(const Candidate& one, const Candidate& other, const Axes& extents
 std::uint64_t cell_of(const Access& access) {
   const Type& type = *access.type;
   if (access.form == Access::Form::pixel) return CLD_PIXEL_BYTES;
-  if (access.packed || (access.form == Access::Form::range && !access.operation->is(Is::async_copy))) return 1;
+  if (access.packed || (access.form == Access::Form::range && !access.operation->calls(Is::async_copy))) return 1;
   const bool in_parts = !access.lanes.empty() || type.has_padding();
   return in_parts ? type.smallest_part()
                   : std::max<std::uint64_t>(std::min(type.least_alignment(), type.layout().size), 1);
@@ -99,7 +99,7 @@ class RaceCheck {
       const auto shared = [&](std::size_t object) { return load.objects.contains(object); };
       if (atomic.access->kind != AccessKind::atomic || std::ranges::none_of(atomic.objects, shared)) return false;
       if (load.access->type->is_volatile) return true;
-      if (!call.is(Is::compare_exchange)) return false;
+      if (!call.calls(Is::compare_exchange)) return false;
       if (!on_load)
         on_load.emplace(
             scope_, subject_.proofs, [&](const Node& node) { return &node == load.access->operation; }, false);
@@ -128,7 +128,7 @@ class RaceCheck {
       candidates_.push_back(
           {access, std::move(objects), *offset,
            // No barrier completes an asynchronous copy.
-           access->operation->is(Is::async_copy) ? ~std::uint64_t{0} : intervals.at(access->operation), colour});
+           access->operation->calls(Is::async_copy) ? ~std::uint64_t{0} : intervals.at(access->operation), colour});
     }
     const auto has_atomic = [](const Candidate& one) { return one.colour == CLD_ATOMIC; };
     if (std::none_of(candidates_.begin(), candidates_.end(), has_atomic)) return;
@@ -161,7 +161,7 @@ class RaceCheck {
   void leave_out_synchronised(std::vector<const Candidate*>& hooked) {
     const auto fences = [](const Node& node) {
       const bool ordered_atomic = is_atomic(node) && contains(node[0].as_written().type->element->name, "atomic_");
-      return node.is(Is::fence) || ordered_atomic || (node.is(Is::barrier) && fences_of(node).value_or(2) >= 2);
+      return node.calls(Is::fence) || ordered_atomic || (node.calls(Is::barrier) && fences_of(node).value_or(2) >= 2);
     };
     if (!any_call(is_atomic) || !any_call(fences)) return;
     const bool local_atomics = any_call([](const Node& node) {
@@ -186,7 +186,7 @@ class RaceCheck {
   void add_hooks(const Candidate& candidate) {
     const Access& access = *candidate.access;
     AccessHooks& hooks = insertions_.accesses[&access];
-    if (access.operation->is(Is::async_copy)) {
+    if (access.operation->calls(Is::async_copy)) {
       hooks.observers.push_back({"__cld_race_copy",
                                  {Operand::context, Operand::site, Operand::origin, Operand::address, Operand::count,
                                   Operand::step, Operand::stride, candidate.colour}});
@@ -209,8 +209,8 @@ class RaceCheck {
   void count_barriers() {
     const auto is_global = [&](const auto& entry) { return entry.second.cell_bytes > 0 && !is_local(entry.first); };
     const bool in_global_memory = std::any_of(insertions_.shadows.begin(), insertions_.shadows.end(), is_global);
-    const bool outlasts_barriers = any_call([](const Node& node) { return node.is(Is::async_copy); }) &&
-                                   any_call([](const Node& node) { return node.is(Is::barrier); });
+    const bool outlasts_barriers = any_call([](const Node& node) { return node.calls(Is::async_copy); }) &&
+                                   any_call([](const Node& node) { return node.calls(Is::barrier); });
     if (outlasts_barriers) insertions_.switches.insert("__CLD_COPIES");
     for (const Function* function : scope_.functions) {
       for (const Node* call : function->collectives) {
@@ -219,13 +219,13 @@ class RaceCheck {
         insertions_.collectives[call].push_back({"__cld_pass_barrier", {Operand::context, Operand::fences}});
         if (outlasts_barriers)
           insertions_.collectives[call].push_back(
-              {call->is(Is::barrier) ? "__cld_go_on_copying" : "__cld_end_copies", {Operand::context}});
+              {call->calls(Is::barrier) ? "__cld_go_on_copying" : "__cld_end_copies", {Operand::context}});
         insertions_.races.two_records = insertions_.races.two_records || (in_global_memory && fences != 1);
       }
     }
-    insertions_.races.sub_groups = any_call([](const Node& node) { return node.is(Is::sub_group_barrier); });
+    insertions_.races.sub_groups = any_call([](const Node& node) { return node.calls(Is::sub_group_barrier); });
     insertions_.races.spare_owner =
-        insertions_.races.sub_groups || any_call([](const Node& node) { return node.is(Is::async_copy); });
+        insertions_.races.sub_groups || any_call([](const Node& node) { return node.calls(Is::async_copy); });
     if (insertions_.races.sub_groups) insertions_.skipped_checks.insert({SkippedCheck::Kind::inside_sub_groups});
     insertions_.files.insert("races.cl");
   }

@@ -16,8 +16,8 @@ void check_unset_values(const Subject& subject, Insertions& insertions) {
   }
   for (const Function* function : subject.scope.functions) {
     for (const Node* call : function->calls) {
-      if (is_discarded(*call) || !subject.proofs.without_return.contains(call->callee)) continue;
-      insertions.ends[call->callee] = {"__cld_no_result", {Operand::context, Operand::site}};
+      if (is_discarded(*call) || !subject.proofs.without_return.contains(call->as<Call>().callee)) continue;
+      insertions.ends[call->as<Call>().callee] = {"__cld_no_result", {Operand::context, Operand::site}};
       insertions.files.insert("unset_values.cl");
     }
   }

@@ -5,6 +5,7 @@
 #include "cldiag/base/embedded.hpp"
 #include "cldiag/base/lists.hpp"
 #include "instrument/emit/function_writer.hpp"
+#include "instrument/emit/prologue.hpp"
 
 namespace cldiag::instrument {
 namespace {
@@ -67,9 +68,42 @@ std::string without_purity(std::string_view head) {
   return kept;
 }
 
+using BytesByFunction = std::map<const Function*, std::uint64_t>;
+
+/// Of the kernel that needs most, if a compiler inlines every call. Scalars count only where they may have to be kept
+/// across a barrier.
+std::uint64_t private_bytes(const Scope& scope, BytesByFunction bytes, bool with_scalars) {
+  constexpr std::uint64_t far_too_much = std::uint64_t{1} << 36;
+  std::uint64_t most = 0;
+  for (const Function* function : scope.functions) {
+    std::uint64_t& own = bytes[function];
+    for (const Variable& variable : function->variables) {
+      const bool is_aggregate = variable.type->is(Type::Kind::array) || variable.type->is(Type::Kind::record);
+      const bool counts = is_aggregate || (with_scalars && (variable.address_taken || !function->collectives.empty()));
+      if (counts && variable.type->space == AddressSpace::private_) own += variable.type->layout().size;
+    }
+    for (const Node* call : function->calls) own = std::min(own + bytes[call->as<Call>().callee], far_too_much);
+    most = std::max(most, own);
+  }
+  return most;
+}
+
+/// Whether a work-item can tell how the launch is divided into groups.
+bool notices_groups(const Scope& scope) {
+  using Is = Builtin::Kind;
+  const auto asks = [](const Node& node) {
+    return is_collective(node) || uses_sub_group(node) ||
+           (node.is<BuiltinCall>() && (node.builtin().is(Is::local_id, Is::group_id, Is::local_size, Is::local_size_as_enqueued, Is::group_count) ||
+                                       (node.builtin().is(Is::per_work_item, Is::other) && node.builtin().varies)));
+  };
+  return std::ranges::any_of(scope.objects, [](const Object& one) { return one.space == AddressSpace::local; }) ||
+         std::ranges::any_of(scope.functions, [&](const Function* function) { return function->body.any(asks); });
+}
+
 class UnitWriter {
  public:
-  UnitWriter(Plan& plan, std::size_t unit) : plan_(plan), unit_(unit), text_(plan.units[unit].text) {}
+  UnitWriter(Plan& plan, std::size_t unit, BytesByFunction& added_bytes)
+ : plan_(plan), unit_(unit), text_(plan.units[unit].text), added_bytes_(added_bytes) {}
 
   std::string write(const Model& model, bool keep_originals) {
     std::string result;
@@ -122,13 +156,15 @@ class UnitWriter {
   std::string checked_copies(const Function& function) {
     std::string result;
     for (const Node* call : function.calls) {
-      if (plan_.is_changed(*call->callee) && declared_.insert(call->callee).second) result += prototype(*call->callee);
+      if (plan_.is_changed(*call->as<Call>().callee) && declared_.insert(call->as<Call>().callee).second) result += prototype(*call->as<Call>().callee);
     }
     declared_.insert(&function);
     // A kernel that is also called gets two copies, since they take different hidden arguments.
     for (const bool as_helper : {true, false}) {
-      if (as_helper ? plan_.scope.is_called(function) : is_among(&function, plan_.scope.kernels))
-        result += head(function, function.head, as_helper) + FunctionWriter(plan_, function, as_helper).body() + "\n";
+      if (as_helper ? !plan_.scope.is_called(function) : !is_among(&function, plan_.scope.kernels)) continue;
+      const CheckedBody body = write_checked_body(plan_, function, as_helper);
+      result += head(function, function.head, as_helper) + body.code + "\n";
+      added_bytes_[&function] = std::max(added_bytes_[&function], body.added_bytes);
     }
     return result;
   }
@@ -136,6 +172,7 @@ class UnitWriter {
   Plan& plan_;
   std::size_t unit_;
   std::string_view text_;
+  BytesByFunction& added_bytes_;
   std::set<const Function*> declared_;
 };
 
@@ -194,8 +231,11 @@ protocol::Instrumented emit(const Model& model, const std::vector<SourceText>& u
   }
   if (insertions.empty()) return result;
   result.scratch_bytes = (plan.cell(AddressSpace::global).size + page - 1) / page * page;
+  BytesByFunction added;
   for (std::size_t unit = 0; unit < units.size(); ++unit)
-    result.units.push_back({UnitWriter(plan, unit).write(model, target.keep_originals), units[unit].options});
+    result.units.push_back({UnitWriter(plan, unit, added).write(model, target.keep_originals), units[unit].options});
+  result.private_memory = {private_bytes(scope, {}, false), private_bytes(scope, added, true) + context_bytes(plan),
+                           notices_groups(scope)};
   result.races.site_bits = std::min(static_cast<std::uint32_t>(std::bit_width(plan.sites.size())), most_site_bits);
   for (SourceUnit& unit : result.units) unit.source.insert(0, prelude(plan, result));
   result.sites = std::move(plan.sites);

@@ -1,10 +1,10 @@
-// The part of FunctionWriter that follows each pointer to the object that it derives from.
-#include "instrument/emit/function_writer.hpp"
+#include "instrument/emit/origins.hpp"
+
+#include "kernels/checks/layout.h"
 
 namespace cldiag::instrument {
 namespace {
 
-using Kind = Node::Kind;
 
 std::string set_origin(const std::string& origin, const Object& object, std::size_t number, std::string_view pointer,
                        std::string_view size) {
@@ -14,130 +14,119 @@ std::string set_origin(const std::string& origin, const Object& object, std::siz
 
 }  // namespace
 
-std::string FunctionWriter::own_origin(const Variable& pointer) {
+std::string OriginWriter::own_origin(const Variable& pointer) {
   std::string& origin = variable_origins_[&pointer];
   if (origin.empty()) {
-    origin = new_origin();
-    declarations_ += text("__cld_unknown({}); ", origin);
+    origin = "&" + code_.locals.variable(origin_type);
+    code_.locals.add_at_start(text("__cld_unknown({}); ", origin));
   }
   return origin;
 }
 
-std::string FunctionWriter::origin_of_object(const Node& root) {
-  const std::size_t number = plan_.scope.object_of(root);
+Origin OriginWriter::origin_of_object(const Node& root) {
+  const std::size_t number = code_.plan.scope.object_of(root);
   std::string& origin = object_origins_[number];
-  if (origin.empty()) origin = new_origin();
-  if (!root.is(Kind::variable)) {
+  if (origin.empty()) origin = "&" + code_.locals.variable(origin_type);
+  if (!root.is<Reference>()) {
     // A literal has no name, so its origin is set where its address is taken.
     const Node* user = root.parent;
-    while (!user->is(Kind::decay) && !user->is(Kind::address_of) && !user->is_statement()) user = user->parent;
-    if (user->is_statement()) return text("__cld_unknown({})", origin);
-    return left_origins_[user] = origin;
+    while (!user->is<Decay, AddressOf>() && !user->is_statement()) user = user->parent;
+    if (user->is_statement()) return {text("__cld_unknown({})", origin)};
+    return {left_origins_[user] = origin, true};
   }
-  const std::string& name = root.variable->name;
+  const std::string& name = root.variable()->name;
   const bool open_ended = root.has(Type::Kind::array) && root.type->length == 0;
-  return with_shadow(set_origin(origin, plan_.scope.objects[number], number, "&" + name,
+  return {with_shadow(set_origin(origin, code_.plan.scope.objects[number], number, "&" + name,
                                 open_ended ? "CLD_UNKNOWN_SIZE" : "sizeof " + name),
-                     number);
+                     number)};
 }
 
-std::string FunctionWriter::origin_of_lvalue(const Node& lvalue) {
+Origin OriginWriter::origin_of_lvalue(const Node& lvalue) {
   const Node& root = root_of(lvalue);
   return &root != &lvalue && root.is_pointer() ? origin_of(root) : origin_of_object(root);
 }
 
-std::string FunctionWriter::origin_of(const Node& pointer) {
-  switch (pointer.kind) {
-    case Kind::null_pointer:
-      return text("__cld_null({})", new_origin());
-    case Kind::decay:
-    case Kind::address_of:
-      return origin_of_lvalue(pointer[0]);
-    case Kind::call:
-    case Kind::conditional: {
-      std::string& origin = left_origins_[&pointer];
-      return origin.empty() ? origin = new_origin() : origin;
-    }
-    case Kind::load:
-    case Kind::increment:
-    case Kind::assign:
-      if (const Variable* variable = plain_pointer(pointer[0])) return own_origin(*variable);
-      break;
-    case Kind::convert:
-      if (pointer[0].is_pointer()) return origin_of(pointer[0]);
-      break;
-    case Kind::binary:
-      return origin_of(pointer[pointer.op != Operator::comma && pointer[0].is_pointer() ? 0 : 1]);
-    default:
-      break;
-  }
-  return text("__cld_unknown({})", new_origin());
+Origin OriginWriter::origin_of(const Node& pointer) {
+  if (pointer.is<NullPointer>()) return {text("__cld_null({})", temporary_origin())};
+  if (pointer.is<Decay, AddressOf>()) return origin_of_lvalue(pointer[0]);
+  if (const Variable* variable = pointer_variable_in(pointer)) return {own_origin(*variable), true};
+  if (const Node* operand = pointer_operand_of(pointer)) return origin_of(*operand);
+  if (!pointer.is<Call, Conditional>()) return {text("__cld_unknown({})", temporary_origin())};
+  std::string& origin = left_origins_[&pointer];
+  if (origin.empty()) origin = temporary_origin();
+  return {origin, true};
 }
 
-std::string FunctionWriter::carried(const Node& value, const std::string& to) {
-  const std::string from = origin_of(value);
-  const std::string pointer = value.is(Kind::null_pointer) ? "0" : text("({})", text_of(value));
+std::string OriginWriter::carried(const Node& value, const std::string& to) {
+  const std::string from = origin_of(value).code;
+  const std::string pointer = value.is<NullPointer>() ? "0" : text("({})", code_.text_of(value));
   return text(" __cld_carry_{}({}, {}, {})", name_of(pointee_space(value)), pointer, to, from);
 }
 
-FunctionWriter::Text FunctionWriter::with_origins(const Node& node) {
+Text OriginWriter::with_origins(const Node& node) {
   const auto carrying = [&](std::size_t first, const std::string& to) {
-    return splice(
-        node, [&](const Node& child) -> Text { return &child >= &node[first] ? carried(child, to) : rewrite(child); });
+    return code_.splice(
+        node, [&](const Node& child) -> Text { return &child >= &node[first] ? carried(child, to) : code_.rewrite(child); });
   };
-  if (node.is(Kind::declaration) && !node.children.empty() && plan_.keeps_origin(*node.variable)) {
+  if (node.is<Declaration>() && !node.children.empty() && code_.plan.keeps_origin(*node.as<Declaration>().variable)) {
     // The variable's type may be inferred from its initialiser.
-    const std::string to = own_origin(*node.variable);
+    const std::string to = own_origin(*node.as<Declaration>().variable);
     const Node& written = node[0].as_written();
-    if (written.is(Kind::null_pointer) || &written != &node[0]) return carrying(0, to);
-    return splice(node, [&](const Node& value) -> Text {
-      return text("(__typeof__(&*({}))){}", skeleton(value), carried(value, to));
+    if (written.is<NullPointer>() || &written != &node[0]) return carrying(0, to);
+    return code_.splice(node, [&](const Node& value) -> Text {
+      return text("(__typeof__(&*({}))){}", code_.skeleton(value), carried(value, to));
     });
   }
-  if (node.is(Kind::assign) && node.op == Operator::none && node[0].is(Kind::variable) &&
-      plan_.keeps_origin(*node[0].variable))
-    return carrying(1, own_origin(*node[0].variable));
-  if (node.is(Kind::return_from) && !node.children.empty() && plan_.returns_origin(function_))
-    return carrying(0, "&__cld->returned");
+  if (node.is<Assignment>() && node.op() == Operator::none && node[0].is<Reference>() &&
+      code_.plan.keeps_origin(*node[0].variable()))
+    return carrying(1, own_origin(*node[0].variable()));
+  if (node.is<Return>() && !node.children.empty() && code_.plan.returns_origin(code_.function))
+    return code_.splice(node, [&](const Node& value) -> Text { return returned(value); });
   const auto left = left_origins_.find(&node);
-  if (node.is(Kind::conditional) && left != left_origins_.end())
-    return text("((__typeof__(&*({})))({}))", skeleton(node), *carrying(1, left->second));
-  if (!node.is(Kind::decay) && !node.is(Kind::address_of)) return std::nullopt;
-
-  const Node& root = root_of(node[0]);
-  if (&root != &node[0] && root.is_pointer()) return std::nullopt;
-  const std::size_t number = plan_.scope.object_of(root);
-  const Object& object = plan_.scope.objects[number];
-  const auto own_text = [&] { return rewrite_plainly(node).value_or(std::string(source(node))); };
-  if (left != left_origins_.end()) {
-    // Of a returned struct, only the array itself is known.
-    const std::string pointer = temporary(void_pointer(object.space));
-    return text("({0} = {1}, {2}, (__typeof__(&*({3}))){4}{0})", pointer,
-                to_void_pointer(object.space, root, own_text()),
-                set_origin(left->second, object, number, pointer, text("sizeof({})", skeleton(node[0]))),
-                skeleton(node), object.space == AddressSpace::private_ ? "(size_t)" : "");
-  }
-  const bool indexed_in_place = node.is(Kind::decay) && node.parent->is(Kind::subscript) &&
-                                !node.parent->parent->is(Kind::address_of) && node.parent->type->is_arithmetic() &&
-                                node.parent->parent->is(Kind::load);
-  const std::optional<std::size_t> slot =
-      root.is(Kind::variable) && !indexed_in_place ? plan_.escape_slot(number) : std::nullopt;
-  if (!slot) return std::nullopt;
-  return text("(__cld_copy(__cld->escaped + {}, {}), {})", *slot, origin_of_object(root), own_text());
+  if (node.is<Conditional>() && left != left_origins_.end())
+    return text("((__typeof__(&*({})))({}))", code_.skeleton(node), *carrying(1, left->second));
+  return node.is<Decay, AddressOf>() ? with_address_noted(node) : std::nullopt;
 }
 
-std::string FunctionWriter::parameter_origins() {
+std::string OriginWriter::returned(const Node& value) {
+  return code_.plan.returns_origin(code_.function) ? carried(value, "&__cld->returned") : code_.text_of(value);
+}
+
+Text OriginWriter::with_address_noted(const Node& node) {
+  const auto left = left_origins_.find(&node);
+  const Node& root = root_of(node[0]);
+  if (&root != &node[0] && root.is_pointer()) return std::nullopt;
+  const std::size_t number = code_.plan.scope.object_of(root);
+  const Object& object = code_.plan.scope.objects[number];
+  if (left != left_origins_.end()) {
+    // Of a returned struct, only the array itself is known.
+    const std::string pointer = code_.locals.temporary(void_pointer(object.space));
+    return text("({0} = {1}, {2}, (__typeof__(&*({3}))){4}{0})", pointer,
+                to_void_pointer(object.space, root, code_.plain_text(node)),
+                set_origin(left->second, object, number, pointer, text("sizeof({})", code_.skeleton(node[0]))),
+                code_.skeleton(node), object.space == AddressSpace::private_ ? "(size_t)" : "");
+  }
+  const bool indexed_in_place = node.is<Decay>() && node.parent->is<Subscript>() &&
+                                !node.parent->parent->is<AddressOf>() && node.parent->type->is_arithmetic() &&
+                                node.parent->parent->is<Load>();
+  const std::optional<std::size_t> slot =
+      root.is<Reference>() && !indexed_in_place ? code_.plan.escape_slot(number) : std::nullopt;
+  if (!slot) return std::nullopt;
+  return text("(__cld_copy(__cld->escaped + {}, {}), {})", *slot, origin_of_object(root).code, code_.plain_text(node));
+}
+
+std::string OriginWriter::parameter_origins(bool as_helper) {
   std::string code;
-  for (std::size_t i = 0; i < function_.parameter_count; ++i) {
-    const Variable& parameter = function_.variables[i];
-    if (as_helper_ && plan_.keeps_origin(parameter))
+  for (std::size_t i = 0; i < code_.function.parameter_count; ++i) {
+    const Variable& parameter = code_.function.variables[i];
+    if (as_helper && code_.plan.keeps_origin(parameter))
       code += text("__cld_copy({}, __cld_origin{}); ", own_origin(parameter), i);
-    if (as_helper_ || !parameter.type->is(Type::Kind::pointer)) continue;
-    const std::size_t number = plan_.scope.argument_object(parameter);
-    const std::optional<std::size_t> slot = plan_.escape_slot(number);
-    if (!slot && !plan_.keeps_origin(parameter)) continue;
+    if (as_helper || !parameter.type->is(Type::Kind::pointer)) continue;
+    const std::size_t number = code_.plan.scope.argument_object(parameter);
+    const std::optional<std::size_t> slot = code_.plan.escape_slot(number);
+    if (!slot && !code_.plan.keeps_origin(parameter)) continue;
     const std::string origin = own_origin(parameter);
-    const AddressSpace space = plan_.scope.objects[number].space;
+    const AddressSpace space = code_.plan.scope.objects[number].space;
     code += with_shadow(text("__cld_set_argument({}, {}, __cld_extent{}, {}, {})", origin,
                              address_text(space, parameter.name), i, number, static_cast<int>(space)),
                         number) +
@@ -145,6 +134,41 @@ std::string FunctionWriter::parameter_origins() {
     if (slot) code += text("__cld_copy(__cld->escaped + {}, {}); ", *slot, origin);
   }
   return code;
+}
+
+std::string OriginWriter::private_bits(const Variable& variable) {
+  std::string& bits = private_bits_[&variable];
+  if (bits.empty()) {
+    bits = code_.locals.new_name();
+    const std::uint64_t words = (variable.type->layout().size + 31) / 32;
+    code_.locals.add_at_start(text("uint {}[{}] = {{0}}; ", bits, words), 4 * words);
+  }
+  return bits;
+}
+
+std::string OriginWriter::with_shadow(const std::string& origin, std::size_t object) {
+  const auto use = code_.plan.insertions.shadows.find(object);
+  if (use == code_.plan.insertions.shadows.end()) return origin;
+  if (const std::optional<std::size_t> slot = code_.plan.shadow_slot(object))
+    return text("__cld_attach({}, __cld, {})", origin, *slot);
+  return text("__cld_attach_private({}, {}, {})", origin, private_bits(*code_.plan.scope.objects[object].variable),
+              CLD_HAS_BITS | (use->second.leaves_padding ? CLD_HAS_PADDING : 0));
+}
+
+Text OriginWriter::with_private_shadows(const Node& node) {
+  // A compiler may drop all code on a path that uses an undefined scalar, and the check with it.
+  if (node.is<Declaration>() && code_.plan.has_private_bits(*node.as<Declaration>().variable) && node.as<Declaration>().variable->type->is_arithmetic()) {
+    const char next = trim(code_.source({node.span.end, node.parent->span.end})).at(0);
+    if (next == ',' || next == ';') return text("{} = 0", code_.source(node));
+  }
+  if (!node.is<Declarations>() || !node.parent->is<Block>()) return std::nullopt;
+  std::string code;
+  for (const Node& declaration : node.children) {
+    if (!code_.plan.has_private_bits(*declaration.as<Declaration>().variable)) continue;
+    code += text("for (uint __cld_i = 0; __cld_i < sizeof {0} / 4; ++__cld_i) {0}[__cld_i] = 0; ",
+                 private_bits(*declaration.as<Declaration>().variable));
+  }
+  return code.empty() ? std::nullopt : Text(code + code_.plain_text(node));
 }
 
 }  // namespace cldiag::instrument

@@ -4,24 +4,24 @@
 
 #include "cldiag/base/text.hpp"
 #include "instrument/analysis/description.hpp"
+#include "instrument/emit/hook_calls.hpp"
 
 namespace cldiag::instrument {
 namespace {
 
-using Kind = Node::Kind;
 
 using protocol::HiddenArgument;
 
 bool needs_whole_group(const Node& code) {
   return code.any([](const Node& node) {
-    return is_collective(node) || uses_sub_group(node) || (node.is(Kind::call) && needs_whole_group(node.callee->body));
+    return is_collective(node) || uses_sub_group(node) || (node.is<Call>() && needs_whole_group(node.as<Call>().callee->body));
   });
 }
 
 }  // namespace
 
 std::string checked_name(const Function& function, bool as_helper) {
-  return text("__cld_{}_{}", function.is_kernel && !as_helper ? "kernel" : "function", function.name);
+  return text("{}{}", function.is_kernel && !as_helper ? protocol::checked_kernel_prefix : "__cld_function_", function.name);
 }
 
 void Plan::follow_lvalue(const Node& lvalue) {
@@ -30,11 +30,11 @@ void Plan::follow_lvalue(const Node& lvalue) {
 }
 
 void Plan::follow(const Node& pointer) {
-  if (pointer.is(Kind::decay) || pointer.is(Kind::address_of)) return follow_lvalue(pointer[0]);
-  if (pointer.is(Kind::call)) returning_.insert(pointer.callee);
-  if (pointer.is(Kind::load) || pointer.modifies()) {
+  if (pointer.is<Decay, AddressOf>()) return follow_lvalue(pointer[0]);
+  if (pointer.is<Call>()) returning_.insert(pointer.as<Call>().callee);
+  if (pointer.is<Load>() || pointer.modifies()) {
     if (const Variable* variable = plain_pointer(pointer[0])) followed_.insert(variable);
-  } else if (pointer.is(Kind::convert) || pointer.is(Kind::binary) || pointer.is(Kind::conditional)) {
+  } else if (pointer.is<Conversion, Binary, Conditional>()) {
     for (const Node& operand : pointer.children) {
       if (operand.is_pointer()) follow(operand);
     }
@@ -43,12 +43,12 @@ void Plan::follow(const Node& pointer) {
 
 void Plan::follow_sources(const Function& function) {
   function.body.walk([&](const Node& node) {
-    if (node.is(Kind::declaration) && !node.children.empty() && keeps_origin(*node.variable)) follow(node[0]);
-    if (node.is(Kind::assign) && node[0].is(Kind::variable) && keeps_origin(*node[0].variable) && node[1].is_pointer())
+    if (node.is<Declaration>() && !node.children.empty() && keeps_origin(*node.as<Declaration>().variable)) follow(node[0]);
+    if (node.is<Assignment>() && node[0].is<Reference>() && keeps_origin(*node[0].variable()) && node[1].is_pointer())
       follow(node[1]);
-    if (node.is(Kind::return_from) && returns_origin(function) && !node.children.empty()) follow(node[0]);
-    for (std::size_t i = 0; node.is(Kind::call) && i < node.callee->parameter_count; ++i) {
-      if (keeps_origin(node.callee->variables[i])) follow(node[i]);
+    if (node.is<Return>() && returns_origin(function) && !node.children.empty()) follow(node[0]);
+    for (std::size_t i = 0; node.is<Call>() && i < node.as<Call>().callee->parameter_count; ++i) {
+      if (keeps_origin(node.as<Call>().callee->variables[i])) follow(node[i]);
     }
   });
 }
@@ -56,6 +56,8 @@ void Plan::follow_sources(const Function& function) {
 void Plan::note_hooks(const Access& access, const AccessHooks& hooks) {
   changed_.insert(access.function);
   hook_count_ += hooks.count();
+  hooked_[access.operation->is<BuiltinCall>() ? access.operation : access.target].push_back(&access);
+  if (!hooks.stores.empty() && has_value_to_show(access)) observed_stores_[access.operation] = &access;
   if (!hooks.needs_origin() || access.form == Access::Form::pixel) return;
   access.form == Access::Form::lvalue ? follow_lvalue(*access.target) : follow(*access.target);
   for (const std::size_t object : scope.targets_of(access).unknown ? scope.escaped : std::set<std::size_t>()) {
@@ -106,7 +108,8 @@ Plan::Plan(const std::vector<SourceText>& its_units, const Subject& subject, con
       target(its_target),
       names_may_alias(
           std::ranges::any_of(its_units, [](const SourceText& unit) { return contains(unit.text, "may_alias"); })),
-      lines_(its_units.begin(), its_units.end()) {
+      lines_(its_units.begin(), its_units.end()),
+ runs_(runs_of_accesses(subject.scope)) {
   for (const Access* access : scope.accesses) {
     if (const AccessHooks* hooks = hooks_of(*access)) note_hooks(*access, *hooks);
   }
@@ -120,7 +123,7 @@ Plan::Plan(const std::vector<SourceText>& its_units, const Subject& subject, con
   for (const auto& [function, hook] : insertions.ends) changed_.insert(function);
   for (const Variable* variable : followed_) changed_.insert(variable->function);
   for (const Function* function : scope.functions) {
-    const auto changed = [&](const Node* call) { return is_changed(*call->callee); };
+    const auto changed = [&](const Node* call) { return is_changed(*call->as<Call>().callee); };
     // A function that takes the address of an escaped object has to list it.
     const auto hooked = [&](const Node* call) { return insertions.collectives.contains(call); };
     if (!escape_slots_.empty() || std::any_of(function->collectives.begin(), function->collectives.end(), hooked) ||
@@ -133,6 +136,17 @@ Plan::Plan(const std::vector<SourceText>& its_units, const Subject& subject, con
 const AccessHooks* Plan::hooks_of(const Access& access) const {
   const auto found = insertions.accesses.find(&access);
   return found == insertions.accesses.end() ? nullptr : &found->second;
+}
+
+const std::vector<const Access*>& Plan::hooked_at(const Node& node) const {
+  static const std::vector<const Access*> none;
+  const auto found = hooked_.find(&node);
+  return found == hooked_.end() ? none : found->second;
+}
+
+const Access* Plan::observed_store_at(const Node& operation) const {
+  const auto found = observed_stores_.find(&operation);
+  return found == observed_stores_.end() ? nullptr : found->second;
 }
 
 std::optional<std::size_t> Plan::escape_slot(std::size_t object) const {
@@ -189,6 +203,7 @@ std::size_t Plan::add_site(const Access& access, std::string member) {
   protocol::Site& site =
       sites.emplace_back(describe_access(scope, access, lines_.at(access.function->unit).find(place_of(access).span)));
   site.member = std::move(member);
+  site.run = runs_.at(&access);
   if (const Wrap& wrap = proofs.of(access).wrap; wrap.operation != nullptr) {
     const Span span = wrap.operation->span;
     site.wrapping = clipped(units.at(wrap.function->unit).text.substr(span.begin, span.end - span.begin), 80);

@@ -29,6 +29,10 @@ class Plan {
 
   /// Null if no check wants anything of it.
   const AccessHooks* hooks_of(const Access& access) const;
+  /// The accesses with hooks whose text takes the place of this node: an lvalue, or a call.
+  const std::vector<const Access*>& hooked_at(const Node& node) const;
+  /// The access that this operation makes, if hooks want the value that it stores; else null.
+  const Access* observed_store_at(const Node& operation) const;
   /// Whether the function takes hidden arguments: it has insertions, or calls a function that has.
   bool is_changed(const Function& function) const { return changed_.contains(&function); }
   bool keeps_origin(const Variable& pointer) const { return followed_.contains(&pointer); }
@@ -69,6 +73,9 @@ class Plan {
   void place_shadows(const Subject& subject, std::uint64_t local_bytes);
 
   std::vector<LineFinder> lines_;
+  std::unordered_map<const Access*, std::uint32_t> runs_;
+  std::unordered_map<const Node*, std::vector<const Access*>> hooked_;
+  std::unordered_map<const Node*, const Access*> observed_stores_;
   std::set<const Function*> changed_;
   std::set<const Variable*> followed_;
   std::set<const Function*> returning_;

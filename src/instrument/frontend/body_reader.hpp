@@ -28,8 +28,8 @@ class BodyReader {
   void include_semicolon(Node& node) const;
 
   // expressions.cpp
-  Node start(Node::Kind kind, const SyntaxNode& syntax);
-  Node with_children(Node::Kind kind, const SyntaxNode& syntax);
+  Node start(NodeKind kind, const SyntaxNode& syntax);
+  Node with_children(NodeKind kind, const SyntaxNode& syntax);
   Node expression(const SyntaxNode& syntax);
   Node as_named(const SyntaxNode& syntax);
   Node cast(const SyntaxNode& syntax);
@@ -39,6 +39,8 @@ class BodyReader {
   Node call(const SyntaxNode& syntax);
   Node lanes(const SyntaxNode& syntax);
   Node constant(const SyntaxNode& syntax);
+  Node size(const SyntaxNode& syntax);
+  Node reinterpretation(const SyntaxNode& syntax);
 
   // hidden_types.cpp
   /// Corrects the types of a node whose own were looked up by a name that an inner declaration hides.

@@ -1,6 +1,7 @@
 #include "instrument/frontend/builtins.hpp"
 
 #include "cldiag/base/numbers.hpp"
+#include "cldiag/base/text.hpp"
 
 namespace cldiag::instrument {
 namespace {
@@ -23,6 +24,7 @@ constexpr Row rows[] = {
     {"get_global_offset", Is::global_offset},
     {"get_global_linear_id", Is::per_work_item},
     {"get_local_linear_id", Is::per_work_item},
+    {"get_enqueued_local_size", Is::local_size_as_enqueued},
     {"get_sub_group_*", Is::per_work_item},
     {"sub_group_barrier", Is::sub_group_barrier},
     {"sub_group_*", Is::per_work_item},
@@ -45,6 +47,12 @@ constexpr Row rows[] = {
     {"atomic_cmpxchg", Is::compare_exchange},
     {"atom_cmpxchg", Is::compare_exchange},
     {"atomic_compare_exchange_*", Is::compare_exchange},
+    {"atomic_store*", Is::atomic_store},
+    {"atomic_init", Is::atomic_store},
+    {"atomic_flag_clear*", Is::atomic_store},
+    {"atomic_exchange*", Is::atomic_exchange},
+    {"atomic_xchg", Is::atomic_exchange},
+    {"atom_xchg", Is::atomic_exchange},
     {"atomic_*", Is::atomic},
     {"atom_*", Is::atomic},
     {"fract", Is::second_result},
@@ -58,7 +66,7 @@ constexpr Row rows[] = {
     {"__builtin_memset", Is::set_memory},
     {"read_image*", Is::image_read},
     {"write_image*", Is::image_write},
-    {"printf", Is::harmless},
+    {"printf", Is::print},
     {"prefetch", Is::harmless},
     {"get_fence", Is::harmless},
 };
@@ -80,15 +88,27 @@ std::optional<Builtin> vector_access(const std::string& name) {
   return builtin.width > 1 || builtin.half ? std::optional(builtin) : std::nullopt;
 }
 
-}  // namespace
-
-Builtin builtin_named(const std::string& name) {
+Builtin from_table(const std::string& name) {
   for (const Row& row : rows) {
     const bool matches =
         row.name.ends_with('*') ? name.starts_with(row.name.substr(0, row.name.size() - 1)) : name == row.name;
     if (matches) return {row.kind, name};
   }
   return vector_access(name).value_or(Builtin{Is::other, name});
+}
+
+}  // namespace
+
+Builtin builtin_named(const std::string& name) {
+  Builtin builtin = from_table(name);
+  const bool is_vendors = name.starts_with("__") || name.starts_with("intel_");
+  builtin.uses_sub_group = contains(name, "sub_group");
+  builtin.varies = builtin.is(Is::global_id, Is::local_id, Is::per_work_item) || is_vendors || contains(name, "_scan_") ||
+                   (builtin.is_atomic() && !builtin.is(Is::atomic_load));
+  builtin.has_outside_effect = builtin.is(Is::print, Is::image_write) ||
+                               (builtin.is(Is::other, Is::per_work_item, Is::group_function) &&
+                                contains_any(name, {"printf", "pipe", "enqueue_", "write"}));
+  return builtin;
 }
 
 }  // namespace cldiag::instrument

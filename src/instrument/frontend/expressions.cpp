@@ -13,13 +13,16 @@
 namespace cldiag::instrument {
 namespace {
 
-using Kind = Node::Kind;
 
 Operator operator_named(std::string_view spelling) {
-  constexpr auto spellings = name_list("", "+", "-", "*", "/", "%", "<<", ">>", "&", "|", "^", "<", "<=", ">",
-                                       ">=", "==", "!=", "&&", "||", ",");
-  const auto* found = std::find(spellings.begin(), spellings.end(), spelling);
-  return found == spellings.end() ? Operator::none : static_cast<Operator>(found - spellings.begin());
+  using enum Operator;
+  static const std::map<std::string_view, Operator> operators{
+      {"+", add},        {"-", subtract},     {"*", multiply},     {"/", divide},      {"%", remainder},
+      {"<<", shift_left}, {">>", shift_right}, {"&", bit_and},      {"|", bit_or},      {"^", bit_xor},
+      {"<", less},       {"<=", less_equal},  {">", greater},      {">=", greater_equal}, {"==", equal},
+      {"!=", not_equal}, {"&&", logical_and}, {"||", logical_or},  {",", comma}};
+  const auto found = operators.find(spelling);
+  return found == operators.end() ? none : found->second;
 }
 
 std::vector<int> lanes_named(std::string_view name, int length) {
@@ -53,16 +56,14 @@ std::optional<std::int64_t> literal_flags(const SyntaxNode& syntax) {
   return left && right ? std::optional(*left | *right) : std::nullopt;
 }
 
-Node BodyReader::start(Kind kind, const SyntaxNode& syntax) {
-  Node node{kind, Operator::none, syntax.in_source ? Span{syntax.begin, syntax.end} : Span{}};
-  node.in_macro = syntax.in_macro;
+Node BodyReader::start(NodeKind kind, const SyntaxNode& syntax) {
+  Node node{std::move(kind), syntax.in_source ? Span{syntax.begin, syntax.end} : Span{}, syntax.in_macro};
   if (!syntax.type.empty()) node.type = types_.type_of(syntax);
-  if (!syntax.other_type.empty()) node.operation_type = types_.named(syntax.other_type);
   return node;
 }
 
-Node BodyReader::with_children(Kind kind, const SyntaxNode& syntax) {
-  Node node = start(kind, syntax);
+Node BodyReader::with_children(NodeKind kind, const SyntaxNode& syntax) {
+  Node node = start(std::move(kind), syntax);
   for (const SyntaxNode& child : syntax.children) {
     if (!child.kind.empty() && !child.is("ImplicitValueInitExpr")) node.children.push_back(expression(child));
   }
@@ -71,60 +72,48 @@ Node BodyReader::with_children(Kind kind, const SyntaxNode& syntax) {
 
 Node BodyReader::cast(const SyntaxNode& syntax) {
   const std::string& how = syntax.detail;
-  const Kind kind = how == "LValueToRValue"        ? Kind::load
-                    : how == "ArrayToPointerDecay" ? Kind::decay
-                    : how == "NullToPointer"       ? Kind::null_pointer
-                                                   : Kind::convert;
-  Node node = start(kind, syntax);
-  node.is_implicit = syntax.is("ImplicitCastExpr");
+  Node node = start(Conversion{syntax.is("ImplicitCastExpr"),
+                               how == "IntToOCLSampler" ? literal_flags(syntax[0]) : std::nullopt},
+                    syntax);
   node.children.push_back(expression(syntax.children.back()));
-  if (how == "IntToOCLSampler") node.value = literal_flags(syntax[0]);
-  if (kind == Kind::convert && node.is_pointer() && node[0].is(Kind::null_pointer)) node.kind = Kind::null_pointer;
+  if (how == "LValueToRValue") node.kind = Load{};
+  if (how == "ArrayToPointerDecay") node.kind = Decay{};
+  if (how == "NullToPointer" || (node.is_pointer() && node[0].is<NullPointer>())) node.kind = NullPointer{};
   return node;
 }
 
 Node BodyReader::unary(const SyntaxNode& syntax) {
   const std::string& how = syntax.detail;
-  const bool steps = how == "++" || how == "--";
-  Node node = with_children(steps        ? Kind::increment
-                            : how == "*" ? Kind::dereference
-                            : how == "&" ? Kind::address_of
-                                         : Kind::unary,
-                            syntax);
-  node.is_postfix = syntax.flag;
-  node.op = steps        ? operator_named(how.substr(1))
-            : how == "-" ? Operator::negate
-            : how == "!" ? Operator::logical_not
-                         : Operator::none;
-  return node;
+  if (how == "++" || how == "--") return with_children(Increment{operator_named(how.substr(1)), syntax.flag}, syntax);
+  if (how == "*") return with_children(Dereference{}, syntax);
+  if (how == "&") return with_children(AddressOf{}, syntax);
+  return with_children(Unary{how == "-" ? Operator::negate : how == "!" ? Operator::logical_not : Operator::none}, syntax);
 }
 
 Node BodyReader::binary(const SyntaxNode& syntax) {
-  const bool assigns = syntax.detail == "=" || syntax.is("CompoundAssignOperator");
-  Node node = with_children(assigns ? Kind::assign : Kind::binary, syntax);
-  node.op = operator_named(std::string_view(syntax.detail).substr(0, syntax.detail.size() - (assigns ? 1 : 0)));
-  return node;
+  const std::string_view how = syntax.detail;
+  if (how == "=") return with_children(Assignment{}, syntax);
+  if (!syntax.is("CompoundAssignOperator")) return with_children(Binary{operator_named(how)}, syntax);
+  return with_children(Assignment{operator_named(how.substr(0, how.size() - 1)), types_.named(syntax.other_type)}, syntax);
 }
 
 Node BodyReader::reference(const SyntaxNode& syntax) {
   const auto found = names_.variables.find(syntax.target);
-  Node node = start(found != names_.variables.end() ? Kind::variable : Kind::constant, syntax);
-  if (found != names_.variables.end()) node.variable = found->second;
-  node.value = types_.enumerator(syntax.target);
-  return node;
+  if (found == names_.variables.end()) return start(Constant{types_.enumerator(syntax.target)}, syntax);
+  return start(Reference{found->second}, syntax);
 }
 
 Node BodyReader::call(const SyntaxNode& syntax) {
   const SyntaxNode& callee = without_casts(syntax[0]);
   if (!callee.is("DeclRefExpr")) throw Unsupported(SkipReason::Kind::blocks);
-  const auto own = names_.functions.find(callee.target);
-  Node node = start(own != names_.functions.end() ? Kind::call : Kind::builtin, syntax);
-  if (own != names_.functions.end()) {
-    node.callee = own->second;
+  Node node = start(Call{}, syntax);
+  if (const auto own = names_.functions.find(callee.target); own != names_.functions.end()) {
+    node.kind = Call{own->second};
   } else {
     const Builtin*& builtin = names_.builtins[callee.name];
     if (builtin == nullptr) builtin = &model_.builtins.emplace_back(builtin_named(callee.name));
-    node.builtin = builtin;
+    const bool has_flags = builtin->is(Builtin::Kind::barrier) && syntax.children.size() > 1;
+    node.kind = BuiltinCall{builtin, has_flags ? literal_flags(syntax[1]) : std::nullopt};
   }
   // Where Clang adapts one of its own functions to the arguments' address spaces, it loses the place of the name.
   if (callee.name.starts_with("__builtin_mem") && !node.in_macro)
@@ -132,25 +121,42 @@ Node BodyReader::call(const SyntaxNode& syntax) {
   // These do not evaluate their arguments.
   if (is_among(callee.name, {"__builtin_constant_p", "__builtin_object_size"})) return node;
   for (std::size_t i = 1; i < syntax.children.size(); ++i) node.children.push_back(expression(syntax[i]));
-  if (node.is(Builtin::Kind::barrier) && !node.children.empty()) node.value = literal_flags(syntax[1]);
   return node;
 }
 
 Node BodyReader::lanes(const SyntaxNode& syntax) {
-  Node node = with_children(Kind::lanes, syntax);
-  node.through_pointer = node[0].is_pointer();
-  const Type* vector = node.through_pointer ? node[0].type->element : node[0].type;
+  Node node = with_children(Lanes{}, syntax);
+  const Type* vector = node[0].is_pointer() ? node[0].type->element : node[0].type;
   std::size_t name = node.span.end;
   while (name > 0 && in_identifier(source_[name - 1])) --name;
-  node.lanes = lanes_named(source_.substr(name, node.span.end - name), static_cast<int>(vector->length));
+  node.kind = Lanes{lanes_named(source_.substr(name, node.span.end - name), static_cast<int>(vector->length)),
+                    node[0].is_pointer()};
   return node;
 }
 
 Node BodyReader::constant(const SyntaxNode& syntax) {
-  Node node = start(Kind::constant, syntax);
+  const std::optional<std::int64_t> value = leading_integer(syntax.detail);
   // What one of OpenCL's own macros stands for is each driver's affair.
-  if (!syntax.is("FloatingLiteral") && !syntax.in_macro) node.value = leading_integer(syntax.detail);
-  if (syntax.is("CharacterLiteral") && node.value > 127) node.value.reset();
+  const bool known = !syntax.is("FloatingLiteral") && !syntax.in_macro && !(syntax.is("CharacterLiteral") && value > 127);
+  return start(Constant{known ? value : std::nullopt}, syntax);
+}
+
+Node BodyReader::size(const SyntaxNode& syntax) {
+  if (syntax.name != "sizeof") return start(Constant{}, syntax);
+  if (!syntax.other_type.empty()) return start(SizeOf{types_.named(syntax.other_type)}, syntax);
+  const bool known = !syntax.children.empty() && !types_.is_ambiguous(syntax[0].type);
+  return start(SizeOf{known ? types_.type_of(syntax[0]) : nullptr}, syntax);
+}
+
+Node BodyReader::reinterpretation(const SyntaxNode& syntax) {
+  Node node = with_children(OtherOperation{}, syntax);
+  // __builtin_astype reads its operand with no cast to show for it.
+  for (Node& operand : node.children) {
+    if (!operand.names_place() || operand.type->space == AddressSpace::none) continue;
+    Node load{Load{}, operand.span, operand.in_macro, false, operand.type};
+    load.children.push_back(std::move(operand));
+    operand = std::move(load);
+  }
   return node;
 }
 
@@ -177,45 +183,29 @@ Node BodyReader::as_named(const SyntaxNode& syntax) {
   if (kind == "IntegerLiteral" || kind == "CharacterLiteral" || kind == "FloatingLiteral" ||
       kind == "CXXBoolLiteralExpr")
     return constant(syntax);
-  if (kind == "StringLiteral") return start(Kind::string, syntax);
-  if (kind == "PredefinedExpr") return start(Kind::function_name, syntax);
-  if (kind == "InitListExpr") return with_children(Kind::initialiser_list, syntax);
-  if (kind == "CompoundLiteralExpr") return with_children(Kind::compound_literal, syntax);
-  if (kind == "ConditionalOperator") return with_children(Kind::conditional, syntax);
+  if (kind == "StringLiteral") return start(StringLiteral{}, syntax);
+  if (kind == "PredefinedExpr") return start(FunctionName{}, syntax);
+  if (kind == "InitListExpr") return with_children(InitialiserList{}, syntax);
+  if (kind == "CompoundLiteralExpr") return with_children(CompoundLiteral{}, syntax);
+  if (kind == "ConditionalOperator") return with_children(Conditional{}, syntax);
+  if (kind == "MemberExpr") return with_children(Member{types_.field(syntax.target), syntax.flag}, syntax);
+  if (kind == "UnaryExprOrTypeTraitExpr") return size(syntax);
+  if (is_among(kind, {"AsTypeExpr", "ConvertVectorExpr", "ShuffleVectorExpr"})) return reinterpretation(syntax);
   if (kind == "BlockExpr") throw Unsupported(SkipReason::Kind::blocks);
-  Node node = start(Kind::other, syntax);
+  Node node = start(OtherOperation{}, syntax);
   if (kind == "ArraySubscriptExpr") {
-    node = with_children(Kind::subscript, syntax);
-    if (node[1].is_pointer()) std::swap(node.children[0], node.children[1]);
-  } else if (kind == "MemberExpr") {
-    node = with_children(Kind::member, syntax);
-    node.through_pointer = syntax.flag;
-    node.field = types_.field(syntax.target);
-  } else if (kind == "UnaryExprOrTypeTraitExpr") {
-    node.kind = syntax.name == "sizeof" ? Kind::size_of : Kind::constant;
-    if (node.operation_type == nullptr && !syntax.children.empty()) node.operation_type = types_.type_of(syntax[0]);
+    node = with_children(Subscript{}, syntax);
+    if (node[Subscript::index].is_pointer()) std::swap(node.children[0], node.children[1]);
   } else if (kind == "StmtExpr") {
-    node.kind = Kind::statement_expression;
+    node.kind = StatementExpression{};
     ++in_expression_;
     node.children.push_back(statement(syntax[0]));
     --in_expression_;
   } else if (kind == "BinaryConditionalOperator") {
     // In `a ?: b`, Clang lists `a` three times.
-    node.op = Operator::logical_or;
+    node.kind = Fallback{};
     node.children.push_back(expression(syntax[0]));
     node.children.push_back(expression(syntax.children.back()));
-  } else if (kind == "AsTypeExpr" || kind == "ConvertVectorExpr" || kind == "ShuffleVectorExpr") {
-    node = with_children(Kind::other, syntax);
-    // __builtin_astype reads its operand with no cast to show for it.
-    for (Node& operand : node.children) {
-      const bool is_lvalue =
-          operand.kind >= Kind::variable && operand.kind <= Kind::lanes && operand.type->space != AddressSpace::none;
-      if (!is_lvalue) continue;
-      Node load{Kind::load, Operator::none, operand.span, true, operand.in_macro};
-      load.type = operand.type;
-      load.children.push_back(std::move(operand));
-      operand = std::move(load);
-    }
   } else if (!is_among(kind, {"TypeTraitExpr", "OffsetOfExpr", "ImplicitValueInitExpr"})) {
     throw Unsupported(SkipReason::Kind::unknown_syntax, kind);
   }

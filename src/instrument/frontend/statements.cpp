@@ -5,7 +5,6 @@
 namespace cldiag::instrument {
 namespace {
 
-using Kind = Node::Kind;
 
 const SyntaxNode* initialiser_of(const SyntaxNode& declaration) {
   for (const SyntaxNode& child : declaration.children) {
@@ -14,12 +13,11 @@ const SyntaxNode* initialiser_of(const SyntaxNode& declaration) {
   return nullptr;
 }
 
-std::optional<Kind> plain_statement(const SyntaxNode& syntax) {
-  static const std::map<std::string_view, Kind> kinds{
-      {"CompoundStmt", Kind::block},     {"IfStmt", Kind::if_else},         {"SwitchStmt", Kind::switch_on},
-      {"CaseStmt", Kind::case_label},    {"DefaultStmt", Kind::case_label}, {"LabelStmt", Kind::label},
-      {"GotoStmt", Kind::go_to},         {"BreakStmt", Kind::break_out},    {"ContinueStmt", Kind::continue_loop},
-      {"ReturnStmt", Kind::return_from}, {"NullStmt", Kind::empty},         {"", Kind::empty}};
+std::optional<NodeKind> plain_statement(const SyntaxNode& syntax) {
+  static const std::map<std::string_view, NodeKind> kinds{
+      {"CompoundStmt", Block{}}, {"IfStmt", If{}}, {"SwitchStmt", Switch{}}, {"CaseStmt", CaseLabel{}},
+      {"DefaultStmt", CaseLabel{true}}, {"LabelStmt", Label{}}, {"GotoStmt", Goto{}}, {"BreakStmt", Break{}},
+      {"ContinueStmt", Continue{}}, {"ReturnStmt", Return{}}, {"NullStmt", Empty{}}, {"", Empty{}}};
   const auto found = kinds.find(syntax.kind);
   return found == kinds.end() ? std::nullopt : std::optional(found->second);
 }
@@ -45,13 +43,13 @@ void BodyReader::include_semicolon(Node& node) const {
 }
 
 Node BodyReader::declarations(const SyntaxNode& syntax) {
-  Node list = start(Kind::declarations, syntax);
+  Node list = start(Declarations{}, syntax);
   for (const SyntaxNode& child : syntax.children) {
     types_.declare(child);
     if (!child.is("VarDecl")) continue;
-    Node& declaration = list.children.emplace_back(start(Kind::declaration, child));
+    Node& declaration = list.children.emplace_back(start(Declaration{}, child));
     const Variable& variable = add_variable(child);
-    declaration.variable = &variable;
+    declaration.kind = Declaration{&variable};
     // Any other initialiser is a constant, and does not run.
     if (variable.has_initialiser && variable.type->space == AddressSpace::private_)
       declaration.children.push_back(expression(*initialiser_of(child)));
@@ -64,20 +62,20 @@ Node BodyReader::declarations(const SyntaxNode& syntax) {
 }
 
 Node BodyReader::loop(const SyntaxNode& syntax) {
-  Node node = start(Kind::loop, syntax);
-  node.is_postfix = syntax.is("DoStmt");
-  node.children.resize(4);
+  const bool is_do = syntax.is("DoStmt");
+  Node node = start(Loop{is_do}, syntax);
+  node.children.resize(Loop::body + 1);
   const auto optional = [&](const SyntaxNode& part) { return part.kind.empty() ? Node{} : expression(part); };
   if (syntax.is("ForStmt")) {
-    node.children[0] = statement(syntax[0]);
-    node.children[1] = optional(syntax[2]);
-    node.children[2] = optional(syntax[3]);
+    node.children[Loop::start] = statement(syntax[0]);
+    node.children[Loop::condition] = optional(syntax[2]);
+    node.children[Loop::step] = optional(syntax[3]);
   } else {
-    node.children[1] = expression(syntax[node.is_postfix ? 1 : 0]);
+    node.children[Loop::condition] = expression(syntax[is_do ? 1 : 0]);
   }
-  node.children[3] = statement(node.is_postfix ? syntax[0] : syntax.children.back());
-  node.span.end = std::max(node.span.end, node[3].span.end);
-  if (node.is_postfix) include_semicolon(node);
+  node.children[Loop::body] = statement(is_do ? syntax[0] : syntax.children.back());
+  node.span.end = std::max(node.span.end, node[Loop::body].span.end);
+  if (is_do) include_semicolon(node);
   return node;
 }
 
@@ -91,12 +89,12 @@ Node BodyReader::statement(const SyntaxNode& syntax) {
     inner.span.begin = std::min<std::size_t>(inner.span.begin, pragma ? line - 1 : syntax.begin);
     return inner;
   }
-  const std::optional<Kind> kind = plain_statement(syntax);
+  const std::optional<NodeKind> kind = plain_statement(syntax);
   const bool is_loop = syntax.is("ForStmt") || syntax.is("WhileStmt") || syntax.is("DoStmt");
   if (!kind && !is_loop && syntax.kind.ends_with("Stmt"))
     throw Unsupported(SkipReason::Kind::unknown_syntax, syntax.is("GCCAsmStmt") ? "inline assembly" : syntax.kind);
   if (!kind && !is_loop) {
-    Node node = start(Kind::expression, syntax);
+    Node node = start(ExpressionStatement{}, syntax);
     node.children.push_back(expression(syntax));
     node.span.begin =
         std::min(node.span.begin, node[0].in_macro || node[0].span.end == 0 ? node.span.begin : node[0].span.begin);
@@ -105,19 +103,18 @@ Node BodyReader::statement(const SyntaxNode& syntax) {
   }
   types_.open_scope();
   Node node = is_loop ? loop(syntax) : start(*kind, syntax);
-  if (node.is(Kind::case_label)) {
-    if (syntax.is("DefaultStmt")) node.value = 1;
+  if (node.is<CaseLabel>()) {
     node.children.push_back(statement(syntax.children.back()));
   } else if (!is_loop) {
-    const bool starts_with_value = node.is(Kind::if_else) || node.is(Kind::switch_on) || node.is(Kind::return_from);
+    const bool starts_with_value = node.is<If, Switch, Return>();
     for (const SyntaxNode& child : syntax.children)
       node.children.push_back(starts_with_value && node.children.empty() ? expression(child) : statement(child));
   }
   if (in_expression_ > 0) types_.let_scope_escape();
   types_.close_scope();
   if (!node.children.empty()) node.span.end = std::max(node.span.end, node.children.back().span.end);
-  if (node.kind >= Kind::go_to) include_semicolon(node);
-  if (node.is(Kind::if_else)) node.children.resize(3);
+  if (node.is_jump()) include_semicolon(node);
+  if (node.is<If>()) node.children.resize(If::else_branch + 1);
   return node;
 }
 

@@ -36,7 +36,7 @@ struct Access {
   /// dimension of each comes first.
   std::vector<std::vector<const Node*>> member_subscripts;
 
-  bool writes() const { return kind != AccessKind::load && !operation->is(Builtin::Kind::atomic_load); }
+  bool writes() const { return kind != AccessKind::load && !operation->calls(Builtin::Kind::atomic_load); }
   bool reads() const { return kind != AccessKind::store; }
   Layout layout() const {
     return {type->layout().size * count, alignment, type->layout().exact && form != Form::range};
@@ -97,6 +97,8 @@ bool uses_sub_group(const Node& node);
 
 /// The kernel's first samplers, as many as a cld_launch has room for.
 std::vector<std::uint32_t> sampler_parameters(const Function& kernel);
+/// Of a variable that is a sampler, or of a value that is made into one. None unless they are literals.
+std::optional<std::int64_t> sampler_flags(const Node& sampler);
 /// The sampler of a call that reads an image; null if it has none.
 const Node* sampler_of(const Node& call);
 

@@ -1,10 +1,7 @@
 // The statements and expressions of a function, with their types resolved.
 #pragma once
 
-#include <optional>
-#include <vector>
-
-#include "instrument/model/types.hpp"
+#include "instrument/model/node_kinds.hpp"
 
 namespace cldiag::instrument {
 
@@ -14,78 +11,6 @@ struct Span {
   std::size_t end = 0;
 };
 
-/// What one of OpenCL C's built-in functions does, as far as the checks care.
-struct Builtin {
-  enum class Kind : std::uint8_t {
-    other,  ///< It computes a value from its arguments. If it takes a pointer, cldiag does not know what it does with
-            ///< it.
-    harmless,  ///< It takes pointers, but writes nothing through them.
-    global_id,
-    local_id,
-    group_id,
-    global_size,
-    local_size,
-    group_count,
-    global_offset,
-    per_work_item,  ///< Any other value that differs between work-items.
-    min,
-    max,
-    clamp,
-    multiply24,
-    multiply_add24,
-    barrier,
-    fence,
-    sub_group_barrier,
-    group_function,  ///< All work-items of the group must call it.
-    async_copy,
-    wait_for_copies,
-    vector_load,
-    vector_store,
-    atomic,
-    atomic_load,
-    compare_exchange,
-    second_result,
-    copy_memory,
-    set_memory,
-    image_read,
-    image_write,
-  };
-
-  Kind kind = Kind::other;
-  std::string name;
-  // A vector load or store touches `width` elements at pointer + offset * step.
-  std::uint64_t width = 1;
-  std::uint64_t step = 1;
-  bool aligned = false;
-  bool half = false;
-};
-
-enum class Operator : std::uint8_t {
-  none,
-  add,
-  subtract,
-  multiply,
-  divide,
-  remainder,
-  shift_left,
-  shift_right,
-  bit_and,
-  bit_or,
-  bit_xor,
-  less,
-  less_equal,
-  greater,
-  greater_equal,
-  equal,
-  not_equal,
-  logical_and,
-  logical_or,
-  comma,
-  negate,
-  logical_not,
-};
-
-struct Function;
 struct Node;
 
 struct Variable {
@@ -105,77 +30,66 @@ struct Variable {
 };
 
 struct Node {
-  enum class Kind : std::uint8_t {
-    other,  ///< Its children are evaluated in some order.
-    constant,
-    size_of,
-    function_name,
-    string,
-    compound_literal,
-    initialiser_list,
-    variable,
-    dereference,
-    subscript,  ///< The pointer or vector comes first, and then the index.
-    member,
-    lanes,
-    load,
-    convert,
-    decay,
-    null_pointer,
-    address_of,
-    unary,
-    binary,
-    assign,  ///< With an operator it is a compound assignment.
-    increment,
-    conditional,
-    call,
-    builtin,
-    statement_expression,
-    // Statements
-    empty,
-    expression,
-    block,
-    declarations,
-    declaration,
-    if_else,  ///< The condition, and two branches.
-    loop,     ///< Initialisation, condition, step and body. Any but the last may be empty.
-    switch_on,
-    case_label,
-    label,
-    go_to,
-    break_out,
-    continue_loop,
-    return_from,
-  };
-
-  Kind kind = Kind::empty;
-  Operator op = Operator::none;
+  NodeKind kind;
   Span span;
-  bool is_implicit = false;      ///< A conversion that the source does not spell out.
-  bool in_macro = false;         ///< It is part of one of OpenCL's own macros.
-  bool has_effects = false;      ///< It holds an assignment or a call that may change something.
-  bool through_pointer = false;  ///< A member or lanes, selected with ->.
-  bool is_postfix = false;       ///< Of an increment. A loop with it tests after its body.
+  bool in_macro = false;     ///< It is part of one of OpenCL's own macros.
+  bool has_effects = false;  ///< It holds an assignment or a call that may change something.
   const Type* type = nullptr;
-  const Type* operation_type = nullptr;  ///< In which a compound assignment computes, or that sizeof measures.
-  std::optional<std::int64_t> value;     ///< Of a constant. A default label has 1.
-  std::vector<int> lanes;
-  const Variable* variable = nullptr;
-  const Field* field = nullptr;
-  const Function* callee = nullptr;
-  const Builtin* builtin = nullptr;
   const Node* parent = nullptr;
   std::vector<Node> children;
 
-  bool is(Kind wanted) const { return kind == wanted; }
-  bool is(Builtin::Kind wanted) const { return builtin != nullptr && builtin->kind == wanted; }
+  /// Whether it is of one of these kinds.
+  template <class... Kinds>
+  bool is() const {
+    return (std::holds_alternative<Kinds>(kind) || ...);
+  }
+  /// Throws if it is of another kind.
+  template <class Kind>
+  const Kind& as() const {
+    return std::get<Kind>(kind);
+  }
+
+  bool is_selection() const { return is<Dereference, Subscript, Member, Lanes>(); }
+  /// Whether it only names a place, or a part of a value.
+  bool names_place() const { return is<Reference>() || is_selection(); }
+  bool modifies() const { return is<Assignment, Increment>(); }
+  /// Whether its first child decides which of the others run.
+  bool is_branch() const { return is<If, Switch, Conditional, Fallback>() || is_logical(op()); }
+  /// Whether it leaves a loop, a round, a switch or its function.
+  bool is_exit() const { return is<Break, Continue, Return>(); }
+  bool is_jump() const { return is<Goto>() || is_exit(); }
+  bool is_statement() const {
+    return is_jump() ||
+           is<Empty, ExpressionStatement, Block, Declarations, Declaration, If, Loop, Switch, CaseLabel, Label>();
+  }
+  bool calls(Builtin::Kind wanted) const { return is<BuiltinCall>() && builtin().kind == wanted; }
   bool has(Type::Kind wanted) const { return type != nullptr && type->is(wanted); }
   bool is_pointer() const { return has(Type::Kind::pointer); }
-  bool is_statement() const { return kind >= Kind::empty; }
-  bool modifies() const { return is(Kind::assign) || is(Kind::increment); }
+
+  const Builtin& builtin() const { return *as<BuiltinCall>().builtin; }
+  /// Null unless it is a Reference.
+  const Variable* variable() const { return is<Reference>() ? as<Reference>().variable : nullptr; }
+  /// Null unless it is a Member.
+  const Field* field() const { return is<Member>() ? as<Member>().field : nullptr; }
+  bool through_pointer() const {
+    return is<Member>() ? as<Member>().through_pointer : is<Lanes>() && as<Lanes>().through_pointer;
+  }
+  Operator op() const {
+    return is<Binary>()       ? as<Binary>().op
+           : is<Assignment>() ? as<Assignment>().op
+           : is<Increment>()  ? as<Increment>().op
+           : is<Unary>()      ? as<Unary>().op
+                              : Operator::none;
+  }
+
   const Node& operator[](std::size_t index) const { return children.at(index); }
+  bool is_implicit_conversion() const { return is<Conversion>() && as<Conversion>().is_implicit; }
   /// As the source has it, without the conversions that the compiler added.
-  const Node& as_written() const { return is(Kind::convert) && is_implicit ? children.at(0).as_written() : *this; }
+  const Node& as_written() const { return is_implicit_conversion() ? children.at(0).as_written() : *this; }
+  /// The value of an integer constant as the source has it.
+  std::optional<std::int64_t> literal() const {
+    return as_written().is<Constant>() ? as_written().as<Constant>().value : std::nullopt;
+  }
 
   /// This node and all below it, parents first.
   template <class Visit>

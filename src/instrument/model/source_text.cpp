@@ -9,6 +9,13 @@
 namespace cldiag::instrument {
 namespace {
 
+/// With the rest of its line of preprocessed text, all without blanks.
+struct Expression {
+  std::string before;
+  std::string text;
+  std::string after;
+};
+
 std::string without_blanks(std::string_view line) {
   std::string squeezed(line);
   std::erase_if(squeezed, [](char c) { return contains(" \t\r\n\\", c); });
@@ -27,6 +34,25 @@ std::size_t match_length(const std::string& line, std::string_view wanted) {
       longest = std::max<std::size_t>(longest, end - wanted.begin());
   }
   return longest;
+}
+
+/// How much of the expanded text around the expression stands around it in this line too.
+std::size_t context_length(const std::string& line, const Expression& expression) {
+  std::size_t longest = 0;
+  for (std::size_t at = 0; (at = line.find(expression.text, at)) != npos; ++at) {
+    const auto back = line.rend() - static_cast<std::ptrdiff_t>(at);
+    const auto on = line.begin() + static_cast<std::ptrdiff_t>(at + expression.text.size());
+    const auto before = std::mismatch(back, line.rend(), expression.before.rbegin(), expression.before.rend()).first - back;
+    const auto after = std::mismatch(on, line.end(), expression.after.begin(), expression.after.end()).first - on;
+    longest = std::max<std::size_t>(longest, before + after);
+  }
+  return longest;
+}
+
+std::size_t occurrences(std::string_view code, std::string_view wanted) {
+  std::size_t count = 0;
+  for (std::size_t at = 0; (at = code.find(wanted, at)) != npos; ++at) ++count;
+  return count;
 }
 
 /// How much of `wanted` the line gives as arguments, for an expression that a macro on that line spells.
@@ -69,12 +95,13 @@ std::size_t words_given(std::string_view line, std::string_view wanted, const Ma
 
 /// The preprocessor puts all of a macro call on the call's first line, and joins lines that end in a backslash. Of
 /// those lines, this picks the one that spells the expression best.
-std::size_t line_in_macro_call(const std::vector<std::string_view>& lines, std::size_t first, const std::string& wanted,
+std::size_t line_in_macro_call(const std::vector<std::string_view>& lines, std::size_t first, const Expression& expression,
                                const MacroBodies& macros) {
+  const std::string& wanted = expression.text;
   constexpr std::size_t longest_call = 100;
   const std::size_t least = std::min(wanted.size(), wanted.find('[') + 1);
-  std::size_t best = first;
-  std::array<std::size_t, 3> best_fit{};
+  std::vector<std::size_t> best{first};
+  std::array<std::size_t, 4> best_fit{};
   std::ptrdiff_t open = 0;
   for (std::size_t i = first; i < lines.size() && i < first + longest_call; ++i) {
     const std::string line = without_blanks(lines[i].substr(0, lines[i].find("//")));
@@ -82,15 +109,17 @@ std::size_t line_in_macro_call(const std::vector<std::string_view>& lines, std::
     const bool is_last = open <= 0 && !trim(lines[i]).ends_with('\\');
     if (is_last && i == first) break;
     const std::size_t length = match_length(line, wanted);
-    const std::array fit{length < std::max<std::size_t>(least, 2) ? 0 : length, words_given(line, wanted, macros),
-                         arguments_length(line, wanted)};
-    if (fit > best_fit) {
-      best = i;
-      best_fit = fit;
-    }
+    const std::array fit{length < std::max<std::size_t>(least, 2) ? 0 : length, context_length(line, expression),
+                         words_given(line, wanted, macros), arguments_length(line, wanted)};
+    if (fit > best_fit) best.clear();
+    if (fit >= best_fit) best.push_back(i);
+    best_fit = std::max(best_fit, fit);
     if (is_last) break;
   }
-  return best;
+  // Arguments that are spelled alike count in their order, if each is used once.
+  const std::size_t earlier = occurrences(expression.before, wanted);
+  const bool in_order = best_fit[0] > 0 && earlier + 1 + occurrences(expression.after, wanted) == best.size();
+  return best[in_order ? earlier : 0];
 }
 
 }  // namespace
@@ -125,9 +154,15 @@ protocol::SourceLine LineFinder::find(Span span) const {
   const bool joined = after == source_.lines.end() || after->file != origin.file || after->number > origin.number + 1 ||
                       (index + 1 < lines.size() && lines[index].size() < after->offset - origin.offset - 1);
   if (joined) {
-    const std::size_t length = std::min<std::size_t>(span.end - span.begin, 200);
-    index = line_in_macro_call(lines, index, without_blanks(std::string_view(source_.text).substr(span.begin, length)),
-                               macros_);
+    constexpr std::size_t most_context = 2000;
+    const auto part = [&](std::size_t begin, std::size_t end) {
+      return without_blanks(std::string_view(source_.text).substr(begin, std::max(begin, end) - begin));
+    };
+    const std::size_t end = std::min(span.end, span.begin + 200);
+    const std::size_t line_end = after == source_.lines.end() ? source_.text.size() : after->offset;
+    const Expression expression{part(std::max<std::size_t>(origin.offset, span.begin - std::min(span.begin, most_context)), span.begin),
+                                part(span.begin, end), part(end, std::min(line_end, end + most_context))};
+    if (!expression.text.empty()) index = line_in_macro_call(lines, index, expression, macros_);
   }
   return {source_.files[origin.file].name, static_cast<int>(index + 1),
           index < lines.size() ? clipped(trim(lines[index]), 200) : ""};

@@ -56,8 +56,7 @@ bool has_node(const Scope& scope, bool (*test)(const Node&)) {
 }
 
 bool has_outside_effect(const Node& node) {
-  return node.is(Builtin::Kind::image_write) ||
-         (node.builtin != nullptr && contains_any(node.builtin->name, {"printf", "pipe", "enqueue_", "block_write"}));
+  return node.is<BuiltinCall>() && node.builtin().has_outside_effect;
 }
 
 }  // namespace
@@ -159,6 +158,8 @@ protocol::Reply Service::answer(const protocol::Request& request) {
   } catch (const Unsupported& unsupported) {
     return unsupported.skip_reason;
   } catch (const std::out_of_range&) {
+    return SkipReason{SkipReason::Kind::unknown_syntax, "a part of Clang's syntax tree"};
+  } catch (const std::bad_variant_access&) {
     return SkipReason{SkipReason::Kind::unknown_syntax, "a part of Clang's syntax tree"};
   }
 }

@@ -27,7 +27,7 @@ class Failures final : public Observer {
     const cl_int error = call.code;
     if (call.launch_rejected) return false;
     if (error == code::nvidia_fault || error == code::intel_hang || error == CL_PLATFORM_NOT_FOUND_KHR) return true;
-    if (call.kind < CallKind::flush) return false;
+    if (!uses_queue(call.kind)) return false;
     if (error == CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST) return !session_.tracker.user_event_failed();
     return error == CL_INVALID_COMMAND_QUEUE || error == CL_OUT_OF_RESOURCES ||
            error == CL_MEM_OBJECT_ALLOCATION_FAILURE || error == CL_OUT_OF_HOST_MEMORY ||

@@ -19,7 +19,7 @@ class Forks final : public Observer {
 
   /// A parent that only listed the platforms leaves some drivers usable, so here it takes a failure.
   void after_call(Call& call) override {
-    const bool failed = call.code != CL_SUCCESS && (call.kind == CallKind::create || call.kind >= CallKind::flush);
+    const bool failed = call.code != CL_SUCCESS && (call.kind == CallKind::create || uses_queue(call.kind));
     if (session_.forked() && failed && call.refusal.rule == protocol::BrokenRule::Rule::unknown) report(call, false);
   }
 

@@ -10,7 +10,7 @@ class Mappings final : public Observer {
   explicit Mappings(Session& session)
       : session_(session), conflicts_(session.reporter, protocol::CommandsConflict::Kind::mapped) {}
 
-  bool observes(Function function) const override { return kind_of(function) >= CallKind::launch; }
+  bool observes(Function function) const override { return is_command(kind_of(function)); }
 
   void after_call(Call& call) override {
     const Tracker& tracker = session_.tracker;

@@ -26,6 +26,8 @@ std::int64_t thread_id();
 bool thread_exists(std::int64_t id);
 /// False only if the program is known to have just one thread. Those that were started in OpenCL calls do not count.
 bool may_have_several_threads();
+/// Of a thread whose starter does not choose a size.
+std::uint64_t thread_stack_bytes();
 /// The thread is detached, and none of the program's signals go to it. False if it cannot be started.
 bool start_thread(std::function<void()> work);
 

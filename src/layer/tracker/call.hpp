@@ -74,7 +74,7 @@ struct Call {
   }
 
   std::span<HandleUse> handles() { return {handle_uses.data(), handle_count}; }
-  bool enqueues() const { return kind >= CallKind::launch; }
+  bool enqueues() const { return is_command(kind); }
   /// The call was a wait or a poll, and has shown that commands are complete.
   bool confirms_completion() const { return code == CL_SUCCESS && (blocking || polled_status == CL_COMPLETE); }
 

@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <cstring>
+#include <utility>
 
 #include "cldiag/base/lists.hpp"
 #include "cldiag/base/numbers.hpp"
@@ -30,7 +31,12 @@ bool same_race(const KernelFault& a, const KernelFault& b) {
     const std::string own = fault.object ? fault.object->name : "";
     return std::set{own, fault.other_site && !fault.other_site->object.empty() ? fault.other_site->object : own};
   };
-  return a.kernel == b.kernel && lines(a) == lines(b) && memory(a) == memory(b);
+  // One barrier between two runs of accesses would end all races between them.
+  const auto runs = [](const KernelFault& fault) {
+    return std::set{fault.site.run, fault.other_site.value_or(fault.site).run};
+  };
+  const bool same_runs = a.id / CLD_HITS == b.id / CLD_HITS && runs(a).size() == 2 && runs(a) == runs(b);
+  return a.kernel == b.kernel && (lines(a) == lines(b) || same_runs) && memory(a) == memory(b);
 }
 
 /// Its pointer's origin was lost, and it went too far from any object to tell which was meant.
@@ -76,6 +82,9 @@ std::vector<Fault> collect(const std::vector<protocol::Event>& events, const pro
       merged.push_back(fault);
     } else {
       earlier->count += fault.count;
+      for (const Fault* one : {&std::as_const(*earlier), &fault}) {
+        earlier->lines.insert({one->event->site.where, one->event->other_site.value_or(one->event->site).where});
+      }
       earlier->hit.spread |= fault.hit.spread;
       if (fault.hit.launch == earlier->hit.launch) earlier->hit.reach = std::max(earlier->hit.reach, fault.hit.reach);
       if (is_stray(fault)) earlier->hit.reach = UINT32_MAX;

@@ -46,7 +46,7 @@ void set_other(Place& place, const Site& site, std::vector<std::uint64_t> item) 
 std::string remedy(const Fault& fault, const Side& one, const Side& other) {
   const bool is_local = fault.event->object && fault.event->object->space == protocol::AddressSpace::local;
   const char* flag = is_local ? "CLK_LOCAL_MEM_FENCE" : "CLK_GLOBAL_MEM_FENCE";
-  const bool accumulates = one.site.kind >= AccessKind::update && other.site.kind >= AccessKind::update;
+  const bool accumulates = one.site.kind == AccessKind::update || one.site.kind == AccessKind::atomic;
   if (one.is_copy() || other.is_copy())
     return text(
         "Put barrier({}) between the work-items' accesses and the copy, and call wait_group_events before they touch "
@@ -100,6 +100,17 @@ Fact race_fact(const Fault& fault) {
   if (event.other_site && event.object && !earlier.site.object.empty() && earlier.site.object != event.object->name)
     fact.details.push_back(
         text("The arguments '{}' and '{}' are the same memory.", event.object->name, earlier.site.object));
+  Lines further;
+  for (const protocol::SourceLine& line : fault.lines) {
+    if (line != first.site.where && line != second.site.where) further.push_back(line_text(line));
+  }
+  constexpr std::size_t most_listed = 12;
+  if (further.size() > most_listed + 1) {
+    const std::size_t more = further.size() - most_listed;
+    further.resize(most_listed);
+    further.push_back(text("{} more", more));
+  }
+  if (!further.empty()) fact.details.push_back(text("The same race also takes in {}.", listed(further)));
   const bool between_groups = (hit.spread & CLD_OTHER_GROUP) != 0;
   const bool same_store = first.site.where == second.site.where && first.site.kind == second.site.kind;
   if (between_groups) {

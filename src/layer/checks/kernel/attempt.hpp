@@ -17,6 +17,7 @@ struct Attempt {
   CheckedForm form;
   const protocol::KernelInterface* interface = nullptr;
   double share = 1;  ///< Of its groups, that may run at once.
+  std::vector<std::size_t> group;  ///< The size that the layer has chosen, where the program leaves that to the driver.
   std::set<std::uint32_t> followed;
 };
 

@@ -6,6 +6,8 @@
 #include "layer/checks/checks.hpp"
 #include "layer/checks/kernel/device_limits.hpp"
 #include "layer/checks/kernel/shadows.hpp"
+#include "layer/checks/kernel/stack_limit.hpp"
+#include "layer/platform/process.hpp"
 #include "layer/tracker/accesses.hpp"
 #include "layer/tracker/queries.hpp"
 
@@ -186,15 +188,29 @@ class CheckedKernels final : public Observer {
     return true;
   }
 
+  /// False if there is no such form, or if the attempt has had no other.
+  bool take_bounds_only(Attempt& attempt) {
+    const protocol::KernelChecks& checks = session_.options.checks;
+    return (checks.races || checks.uninitialised) && !attempt.form.program->plan.shares_variables &&
+           take_form(attempt, choose(attempt, true));
+  }
+
+  void heed_stack(Attempt& attempt) {
+    if (fits_stack(session_.driver, attempt)) return;
+    if (take_bounds_only(attempt) && fits_stack(session_.driver, attempt)) {
+      attempt.skipped_checks.insert({protocol::SkippedCheck::Kind::all_but_bounds_on_stack});
+      return;
+    }
+    attempt.skip_reason = {Kind::exceeds_stack, bytes_text(static_cast<double>(platform::thread_stack_bytes()))};
+  }
+
   /// Leaves the attempt with a form that is safe, or with a reason to skip the checks.
   void heed_watchdog(Attempt& attempt) {
     if (limits_.is_safe_by_its_source(attempt)) return;
     const CheckedForm full = attempt.form;
     const std::optional<double> seconds = limits_.time_settled(attempt);
     if (attempt.skip_reason || (seconds && Pacing::allows(full, *seconds))) return;
-    const protocol::KernelChecks& checks = session_.options.checks;
-    if ((checks.races || checks.uninitialised) && !full.program->plan.shares_variables &&
-        take_form(attempt, choose(attempt, true)) &&
+    if (take_bounds_only(attempt) && fits_stack(session_.driver, attempt) &&
         (limits_.is_safe_by_its_source(attempt) || (seconds && Pacing::allows(attempt.form, *seconds)))) {
       attempt.skipped_checks.insert({protocol::SkippedCheck::Kind::all_but_bounds});
       return;
@@ -207,18 +223,20 @@ class CheckedKernels final : public Observer {
     Call& call = attempt.call;
     if (!take_form(attempt, choose(attempt, false))) return false;
     const bool shares_variables = attempt.form.program->plan.shares_variables;
+    if (!attempt.skip_reason) heed_stack(attempt);
     if (!attempt.skip_reason && attempt.form.watchdog > 0) heed_watchdog(attempt);
     const CheckedProgram& checked = *attempt.form.program;
     if (!attempt.skip_reason && checked.program && is_llvmpipe(call.queue->device->name) &&
         !limits_.keeps_all_rounds(attempt))
       attempt.skip_reason = {Kind::loop_limit};
-    const auto leaves_accesses = [](const protocol::SkippedCheck& one) {
-      return one.kind <= protocol::SkippedCheck::Kind::unknown_memory;
-    };
     call.accesses_checked = !attempt.skip_reason && attempt.settings.exec_info.empty() &&
-                            std::none_of(attempt.skipped_checks.begin(), attempt.skipped_checks.end(), leaves_accesses);
+                            std::ranges::none_of(attempt.skipped_checks, &protocol::SkippedCheck::leaves_accesses);
     if (!checked.program) return false;
-    if (!attempt.skip_reason && issue(attempt)) return true;
+    const std::size_t*& group = std::get<NDRange>(call.details).local;
+    const std::size_t* const given = std::exchange(group, attempt.group.empty() ? group : attempt.group.data());
+    const bool issued = !attempt.skip_reason && issue(attempt);
+    group = given;
+    if (issued) return true;
     call.accesses_checked = false;
     attempt.skip_reason = attempt.skip_reason.value_or(SkipReason{Kind::exceeds_device});
     attempt.followed.clear();

@@ -81,6 +81,15 @@ bool may_have_several_threads() {
                                                        text("\nThreads:\t{}\n", cldiag_driver_threads() + 1));
 }
 
+std::uint64_t thread_stack_bytes() {
+  pthread_attr_t attributes;
+  std::size_t bytes = 0;
+  pthread_attr_init(&attributes);
+  pthread_attr_getstacksize(&attributes, &bytes);
+  pthread_attr_destroy(&attributes);
+  return bytes;
+}
+
 bool start_thread(std::function<void()> work) {
   sigset_t all{};
   sigset_t before{};

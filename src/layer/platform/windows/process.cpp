@@ -94,6 +94,12 @@ bool thread_exists(std::int64_t id) { return is_running(OpenThread(SYNCHRONIZE, 
 
 bool may_have_several_threads() { return true; }  // Nothing here tells a driver's threads from the program's.
 
+std::uint64_t thread_stack_bytes() {
+  const auto* image = reinterpret_cast<const char*>(GetModuleHandleW(nullptr));
+  const LONG headers = reinterpret_cast<const IMAGE_DOS_HEADER*>(image)->e_lfanew;
+  return reinterpret_cast<const IMAGE_NT_HEADERS*>(image + headers)->OptionalHeader.SizeOfStackReserve;
+}
+
 bool start_thread(std::function<void()> work) {
   using Work = std::function<void()>;
   constexpr std::size_t stack_bytes = 8 << 20;  // A driver's compiler runs on it.

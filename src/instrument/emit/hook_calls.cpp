@@ -1,13 +1,10 @@
-// The part of FunctionWriter that runs hooks on the parts of an access, and after a store.
-#include <algorithm>
+#include "instrument/emit/hook_calls.hpp"
 
-#include "cldiag/base/lists.hpp"
-#include "instrument/emit/function_writer.hpp"
+#include <algorithm>
 
 namespace cldiag::instrument {
 namespace {
 
-using Kind = Node::Kind;
 
 /// Some bytes of an access, and where they lie in the value that it stores.
 struct Piece {
@@ -57,13 +54,18 @@ Pieces lanes_of(const Access& access) {
 
 }  // namespace
 
-bool has_value_to_show(const Access& access) {
-  const Node& operation = *access.operation;
-  return access.kind == AccessKind::store &&
-         (operation.is(Kind::assign) || (operation.is(Builtin::Kind::vector_store) && !operation.builtin->half));
+std::string hook_call(const Hook& hook, const Values& values) {
+  Lines operands;
+  for (const Hook::Argument& operand : hook.operands) {
+    const Operand* named = std::get_if<Operand>(&operand);
+    operands.push_back(named == nullptr             ? text("{}", std::get<std::int64_t>(operand))
+                       : *named == Operand::context ? "__cld, __cld_calls"
+                                                    : values.at(*named));
+  }
+  return text("{}({})", hook.function, join(operands, ", "));
 }
 
-Lines FunctionWriter::hook_calls(const Access& access, const std::vector<Hook>& hooks, const Values& values,
+Lines hook_calls(const Access& access, const std::vector<Hook>& hooks, const Values& values,
                                  const std::string& value) {
   Lines calls;
   for (const Hook& hook : hooks) {
@@ -85,22 +87,10 @@ Lines FunctionWriter::hook_calls(const Access& access, const std::vector<Hook>& 
   return calls;
 }
 
-std::string FunctionWriter::observed_store(const Access& access) {
-  const Node& store = *access.operation;
-  const std::vector<Hook>& hooks = plan_.hooks_of(access)->stores;
-  if (store.is(Kind::builtin)) {
-    const std::string value = temporary(store[0].type->name);
-    kept_values_[&store[0]] = value;
-    const std::string whole = pointer_call(store);
-    return text("({}, {})", whole, join(hook_calls(access, hooks, access_values_.at(&access), value), ", "));
-  }
-  const std::string whole = with_origins(store).value_or("");
-  const std::string assignment = whole.empty() ? rewrite_plainly(store).value_or(std::string(source(store))) : whole;
-  const bool named_type = store.type->is_arithmetic() && !store.type->name.empty();
-  const std::string value = named_type ? temporary(store.type->name) : text("__cld_t{}", temporaries_++);
-  const Lines after = hook_calls(access, hooks, access_values_.at(&access), value);
-  return named_type ? text("({0} = ({1}), {2}, {0})", value, assignment, join(after, ", "))
-                    : text("({{ __auto_type {0} = ({1}); {2}; {0}; }})", value, assignment, join(after, "; "));
+bool has_value_to_show(const Access& access) {
+  const Node& operation = *access.operation;
+  return access.kind == AccessKind::store &&
+         (operation.is<Assignment>() || (operation.calls(Builtin::Kind::vector_store) && !operation.builtin().half));
 }
 
 }  // namespace cldiag::instrument
