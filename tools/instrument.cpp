@@ -1,13 +1,13 @@
 // Runs the instrumenter on a file with no driver, and prints what it makes of each kernel.
 #include <CLI/CLI.hpp>
 
+#include "cldiag/instrument/clang.hpp"
 #include "cldiag/instrument/worker.hpp"
 #include "cldiag/os/folders.hpp"
 #include "cldiag/os/input.hpp"
 #include "instrument/analysis/description.hpp"
 #include "instrument/analysis/proofs.hpp"
 #include "instrument/emit/emit.hpp"
-#include "instrument/frontend/clang.hpp"
 #include "instrument/model/unsupported.hpp"
 #include "instrument/service/service.hpp"
 #include "watch/describe/describe.hpp"

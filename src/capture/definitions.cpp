@@ -1,8 +1,8 @@
-#include "capture/directives.hpp"
 #include "capture/macro_table.hpp"
 #include "cldiag/base/build_words.hpp"
 #include "cldiag/base/lists.hpp"
 #include "cldiag/base/status.hpp"
+#include "cldiag/capture/directives.hpp"
 #include "cldiag/capture/privacy.hpp"
 
 namespace cldiag::capture {

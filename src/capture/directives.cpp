@@ -1,4 +1,4 @@
-#include "capture/directives.hpp"
+#include "cldiag/capture/directives.hpp"
 
 #include <algorithm>
 

@@ -2,10 +2,10 @@
 
 #include <algorithm>
 
-#include "capture/directives.hpp"
 #include "capture/paths.hpp"
 #include "cldiag/base/build_words.hpp"
 #include "cldiag/base/lists.hpp"
+#include "cldiag/capture/directives.hpp"
 #include "cldiag/os/files.hpp"
 #include "os/native_path.hpp"
 

@@ -1,10 +1,10 @@
 // Reads a capture's folder, which may be damaged or from someone else.
-#include "capture/directives.hpp"
 #include "capture/file_names.hpp"
 #include "capture/manifest.hpp"
 #include "cldiag/base/decoder.hpp"
 #include "cldiag/base/numbers.hpp"
 #include "cldiag/base/status.hpp"
+#include "cldiag/capture/directives.hpp"
 #include "cldiag/capture/folder.hpp"
 #include "cldiag/capture/includes.hpp"
 #include "cldiag/capture/limits.hpp"

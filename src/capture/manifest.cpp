@@ -137,7 +137,8 @@ void check_memory(const Capture& capture, std::size_t index) {
   const CapturedMemory* parent = object.parent && *object.parent < index ? &capture.memory[*object.parent] : nullptr;
   json::require(parent != nullptr &&
                     (object.kind == MemoryKind::sub_buffer ? parent->kind == MemoryKind::buffer
-                                                           : object.image && (parent->kind == MemoryKind::buffer || parent->kind == MemoryKind::sub_buffer)),
+                                                           : object.image && (parent->kind == MemoryKind::buffer ||
+                                                                              parent->kind == MemoryKind::sub_buffer)),
                 path + ".parent", "an earlier buffer");
   json::require(parent != nullptr && object.offset <= parent->bytes && object.bytes <= parent->bytes - object.offset,
                 path, "inside its parent");

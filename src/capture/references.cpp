@@ -1,11 +1,11 @@
 #include "cldiag/capture/references.hpp"
 
-#include "capture/directives.hpp"
 #include "capture/macro_table.hpp"
 #include "capture/paths.hpp"
 #include "cldiag/base/escape.hpp"
 #include "cldiag/base/lists.hpp"
 #include "cldiag/base/status.hpp"
+#include "cldiag/capture/directives.hpp"
 #include "cldiag/capture/folder.hpp"
 #include "cldiag/capture/includes.hpp"
 #include "cldiag/os/compilers.hpp"

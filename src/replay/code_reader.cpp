@@ -1,7 +1,7 @@
 // Reads from a kernel's LLVM assembly and its source what could make two drivers' results differ.
 #include "cldiag/base/lists.hpp"
+#include "cldiag/instrument/tokens.hpp"
 #include "cldiag/replay/kernel_facts.hpp"
-#include "instrument/frontend/tokens.hpp"
 
 namespace cldiag::replay {
 namespace {

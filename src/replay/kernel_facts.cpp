@@ -8,9 +8,9 @@
 #include "cldiag/capture/elements.hpp"
 #include "cldiag/capture/folder.hpp"
 #include "cldiag/capture/limits.hpp"
+#include "cldiag/instrument/clang.hpp"
 #include "cldiag/instrument/worker.hpp"
 #include "cldiag/os/folders.hpp"
-#include "instrument/frontend/clang.hpp"
 
 namespace cldiag::replay {
 namespace {

@@ -9,9 +9,9 @@
 #include "cldiag/replay/kernel_facts.hpp"
 #include "cldiag/report/json.hpp"
 #include "cldiag/supervise/child_run.hpp"
+#include "cldiag/supervise/observe.hpp"
 #include "cldiag/supervise/resets.hpp"
 #include "cldiag/watch/watch.hpp"
-#include "supervise/observe.hpp"
 
 namespace cldiag::replay {
 namespace {

@@ -3,7 +3,7 @@
 #include "cldiag/base/json_reading.hpp"
 #include "cldiag/base/json_writing.hpp"
 #include "cldiag/base/numbers.hpp"
-#include "fields.hpp"
+#include "cldiag/report/fields.hpp"
 
 namespace cldiag {
 

@@ -6,7 +6,7 @@
 
 #include "cldiag/base/lists.hpp"
 #include "cldiag/base/text.hpp"
-#include "fields.hpp"
+#include "cldiag/report/fields.hpp"
 #include "harmless.hpp"
 #include "own_names.hpp"
 #include "secrets.hpp"

@@ -1,4 +1,4 @@
-#include "observe.hpp"
+#include "cldiag/supervise/observe.hpp"
 
 #include <algorithm>
 

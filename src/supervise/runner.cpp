@@ -5,7 +5,7 @@
 #include "cldiag/evidence/symptom.hpp"
 #include "cldiag/os/host.hpp"
 #include "cldiag/os/this_process.hpp"
-#include "observe.hpp"
+#include "cldiag/supervise/observe.hpp"
 
 namespace cldiag {
 namespace {

@@ -49,6 +49,11 @@ def test_folders_depend_one_way():
     assert wrong == []
 
 
+def test_replay_keeps_to_public_headers():
+    for file in (SOURCE / "src/replay").rglob("*pp"):
+        assert re.findall(r'#include "(?!cldiag/|replay/)(.*)"', file.read_text()) == [], file
+
+
 def test_no_check_knows_another():
     for file, folder in files():
         others = {other for other in included_folders(file, folder) if other.startswith("layer/checks/")}

@@ -2,9 +2,9 @@
 #include <cmath>
 #include <limits>
 
-#include "capture/directives.hpp"
 #include "capture/manifest.hpp"
 #include "capture/paths.hpp"
+#include "cldiag/capture/directives.hpp"
 #include "cldiag/capture/elements.hpp"
 #include "cldiag/capture/includes.hpp"
 #include "cldiag/capture/privacy.hpp"

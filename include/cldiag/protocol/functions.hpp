@@ -30,7 +30,9 @@ constexpr bool is_command(CallKind kind) {
 }
 
 /// Whether such a call gives a queue work, or needs its work to go on.
-constexpr bool uses_queue(CallKind kind) { return is_command(kind) || kind == CallKind::flush || kind == CallKind::wait; }
+constexpr bool uses_queue(CallKind kind) {
+  return is_command(kind) || kind == CallKind::flush || kind == CallKind::wait;
+}
 
 #define CLDIAG_ENUMERATOR(name, count, kind) name,
 #define CLDIAG_NAME(name, count, kind) , #name

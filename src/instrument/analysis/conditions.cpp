@@ -6,7 +6,6 @@
 namespace cldiag::instrument {
 namespace {
 
-
 bool is_integer(const Node& node) { return node.has(Type::Kind::integer) || node.has(Type::Kind::boolean); }
 
 }  // namespace
@@ -81,8 +80,7 @@ Interpreter::Branches Interpreter::branch(const Node& condition) {
     std::swap(branches.taken, branches.not_taken);
   } else if (condition.is<Conversion>() && condition.has(Type::Kind::boolean)) {
     branches = branch(condition[0]);
-  } else if (condition.is<Binary>() && scalar &&
-             is_logical(condition.op())) {
+  } else if (condition.is<Binary>() && scalar && is_logical(condition.op())) {
     const bool both = condition.op() == Operator::logical_and;
     Branches first = branch(condition[0]);
     state() = std::move(both ? first.taken : first.not_taken);

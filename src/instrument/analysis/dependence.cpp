@@ -10,8 +10,7 @@ namespace cldiag::instrument {
 const Node& target_of(const Node& jump) {
   const Node* around = &jump;
   const auto ends_here = [&] {
-    return !jump.is<Return>() &&
-           (around->is<Loop>() || (around->is<Switch>() && jump.is<Break>()));
+    return !jump.is<Return>() && (around->is<Loop>() || (around->is<Switch>() && jump.is<Break>()));
   };
   while (around->parent != nullptr && !ends_here()) around = around->parent;
   return *around;
@@ -91,7 +90,8 @@ void Dependence::visit_jump(const Node& jump, bool controlled) {
 
 bool Dependence::visit_call(const Node& call, bool controlled) {
   for (std::size_t i = 0; i < call.children.size(); ++i) {
-    if (visit(call[i], controlled) && i < call.as<Call>().callee->parameter_count) marked_.insert(&call.as<Call>().callee->variables[i]);
+    if (visit(call[i], controlled) && i < call.as<Call>().callee->parameter_count)
+      marked_.insert(&call.as<Call>().callee->variables[i]);
   }
   if (controlled) controlled_functions_.insert(call.as<Call>().callee);
   if (waiting_functions_.contains(call.as<Call>().callee)) {
@@ -125,7 +125,7 @@ bool Dependence::visit(const Node& node, bool controlled) {
   } else if (node.is_jump()) {
     visit_jump(node, controlled);
   } else {
-    depends = node.is<Call>()      ? visit_call(node, controlled)
+    depends = node.is<Call>()          ? visit_call(node, controlled)
               : node.is<BuiltinCall>() ? visit_builtin(node, controlled)
                                        : visit_children(node, controlled);
   }

@@ -47,8 +47,9 @@ std::unordered_map<const Access*, std::uint32_t> runs_of_accesses(const Scope& s
     std::map<std::set<std::size_t>, const Access*> latest;
     for (const Access& access : function->accesses) {
       const Access* before = std::exchange(latest[scope.may_touch(access)], &access);
-      const bool goes_on = before != nullptr && before->kind == access.kind &&
-                           breaks.upper_bound(before->operation->span.begin) == breaks.upper_bound(access.operation->span.begin);
+      const bool goes_on =
+          before != nullptr && before->kind == access.kind &&
+          breaks.upper_bound(before->operation->span.begin) == breaks.upper_bound(access.operation->span.begin);
       runs.emplace(&access, goes_on ? runs.at(before) : runs.size() + 1);
     }
   }

@@ -7,7 +7,6 @@
 namespace cldiag::instrument {
 namespace {
 
-
 Range size_of(const Type* type) {
   const Layout layout = type->layout();
   return layout.exact ? Range::exactly(static_cast<std::int64_t>(layout.size)) : Range{};

@@ -13,9 +13,7 @@ bool is_data(const Node& node) {
   return node.is<BuiltinCall>() && !node.builtin().asks_about_range() && !node.builtin().is_integer_function();
 }
 
-bool is_data_or_id(const Node& node) {
-  return is_data(node) || (node.is<BuiltinCall>() && node.builtin().gives_id());
-}
+bool is_data_or_id(const Node& node) { return is_data(node) || (node.is<BuiltinCall>() && node.builtin().gives_id()); }
 
 /// A range check leaves some work-items out. In a part of the launch that it treats alike, the accesses are exact.
 std::vector<WorkItems> telling_parts(const Launch& launch, const Axes& extents) {

@@ -8,7 +8,6 @@
 namespace cldiag::instrument {
 namespace {
 
-
 constexpr std::size_t most_steps = 3'000'000;
 // A function that is called with more sets of arguments than these loses its integers, and then its pointers.
 constexpr std::size_t most_exact_calls = 24;

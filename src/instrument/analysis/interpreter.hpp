@@ -32,7 +32,9 @@ State unite(State a, const State& b);
 
 /// The place in State::id_limits of the id that this function gives.
 inline std::size_t id_limit(const Builtin& id, std::int64_t dimension) {
-  return static_cast<std::size_t>(dimension) + (id.is(Builtin::Kind::global_id) ? 0 : id.is(Builtin::Kind::local_id) ? 3 : 6);
+  return static_cast<std::size_t>(dimension) + (id.is(Builtin::Kind::global_id)  ? 0
+                                                : id.is(Builtin::Kind::local_id) ? 3
+                                                                                 : 6);
 }
 
 class Interpreter {

@@ -8,7 +8,6 @@
 namespace cldiag::instrument {
 namespace {
 
-
 constexpr double unlimited = std::numeric_limits<double>::infinity();
 
 /// `counter = counter op operand`, where a null operand is 1.
@@ -29,7 +28,8 @@ bool happens_in_each_round(const Node& change, const Node& loop) {
   }
   const auto is_change = [&](const Node& node) { return &node == &change; };
   return loop[Loop::step].any(is_change) ||
-         (loop[Loop::body].any(is_change) && !loop[Loop::body].any([](const Node& node) { return node.is<Continue>(); }));
+         (loop[Loop::body].any(is_change) &&
+          !loop[Loop::body].any([](const Node& node) { return node.is<Continue>(); }));
 }
 
 std::optional<Advance> advance_of(const Variable& counter, const Node& loop) {
@@ -101,8 +101,7 @@ std::optional<double> Interpreter::rounds_until(const Node& condition, const Nod
            (node->has(Type::Kind::integer) && !node->has_effects &&
             !node->any([&](const Node& part) { return part.is<Reference>() && changing.contains(part.variable()); }));
   };
-  const bool compares =
-      is_comparison(condition.op());
+  const bool compares = is_comparison(condition.op());
   const std::size_t side = compares && !changing.contains(variable_read_by(condition[0])) ? 1 : 0;
   const Node& tested = compares ? condition[side] : condition;
   const Node* const limit = compares ? &condition[1 - side] : nullptr;
@@ -136,7 +135,8 @@ std::optional<double> Interpreter::rounds_until(const Node& condition, const Nod
 }
 
 void Interpreter::count_rounds(const Node& loop, const std::set<const Variable*>& changing) {
-  std::optional<double> rounds = frame_->function.has_jumps ? std::nullopt : rounds_until(loop[Loop::condition], loop, changing);
+  std::optional<double> rounds =
+      frame_->function.has_jumps ? std::nullopt : rounds_until(loop[Loop::condition], loop, changing);
   if (rounds && loop.as<Loop>().tests_after_body) ++*rounds;
   std::optional<double>& known = proofs_.rounds.try_emplace(&loop, rounds).first->second;
   known = known && rounds ? std::max(known, rounds) : std::nullopt;

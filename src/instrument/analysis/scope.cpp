@@ -9,7 +9,6 @@
 namespace cldiag::instrument {
 namespace {
 
-
 bool is_plain_pointer(const Variable& variable) {
   const bool in_braces = variable.declaration != nullptr && !variable.declaration->children.empty() &&
                          (*variable.declaration)[0].is<InitialiserList>();
@@ -55,7 +54,7 @@ void Scope::add_function(const Function& function, std::set<const Function*>& op
 void Scope::add_object(const Node& root) {
   const AddressSpace space = root.type->space == AddressSpace::none ? AddressSpace::private_ : root.type->space;
   const bool added = root.is<Reference>() ? variable_objects_.try_emplace(root.variable(), objects.size()).second
-                                             : literal_objects_.try_emplace(&root, objects.size()).second;
+                                          : literal_objects_.try_emplace(&root, objects.size()).second;
   if (added) objects.push_back({space, root.variable(), false, root.is<Reference>() ? nullptr : &root});
 }
 
@@ -85,8 +84,7 @@ Scope::Scope(std::vector<const Function*> roots) : kernels(std::move(roots)) {
         add_object(root_of(*access.target));
     }
     function->body.walk([&](const Node& node) {
-      if ((node.is<Decay, AddressOf>()) && !leads_through_pointer(node[0]))
-        add_object(root_of(node[0]));
+      if ((node.is<Decay, AddressOf>()) && !leads_through_pointer(node[0])) add_object(root_of(node[0]));
       // Clang declares some built-in functions with generic pointers even for a device that has none.
       const bool for_builtin = node.is_implicit_conversion() && node.parent->is<BuiltinCall>();
       uses_generic_space = uses_generic_space ||
@@ -128,7 +126,8 @@ Targets Scope::targets_of(const Access& access) const {
   if (access.form == Access::Form::pixel) {
     Targets images;
     for (const Node* source : sources_of((*access.operation)[0])) {
-      if (argument_objects_.contains(source->variable())) images.objects.insert(argument_objects_.at(source->variable()));
+      if (argument_objects_.contains(source->variable()))
+        images.objects.insert(argument_objects_.at(source->variable()));
     }
     return images;
   }
@@ -143,8 +142,8 @@ std::vector<const Node*> Scope::sources_of(const Node& opaque) const {
   if (is_among(variable->function, kernels)) sources.push_back(&opaque);
   for (const Function* function : functions) {
     for (const Node* call : function->calls) {
-      for (const Node* source :
-           call->as<Call>().callee == variable->function ? sources_of((*call)[variable->slot]) : std::vector<const Node*>())
+      for (const Node* source : call->as<Call>().callee == variable->function ? sources_of((*call)[variable->slot])
+                                                                              : std::vector<const Node*>())
         if (!is_among(source, sources)) sources.push_back(source);
     }
   }
@@ -157,8 +156,7 @@ std::optional<bool> Scope::is_normalised(const Access& pixel) const {
   if (sampler == nullptr || !coordinate.is(Type::Kind::floating)) return false;
   std::set<std::optional<bool>> answers;
   for (const Node* source : sources_of(*sampler)) {
-    const std::optional<std::int64_t> flags =
-        sampler_flags(*source);
+    const std::optional<std::int64_t> flags = sampler_flags(*source);
     answers.insert(flags ? std::optional((*flags & 1) != 0) : std::nullopt);
   }
   return answers.size() == 1 ? *answers.begin() : std::nullopt;
@@ -189,8 +187,8 @@ bool Scope::follow_pointers(const Function& function) {
     if (node.is<Assignment>()) flow(node[1], plain_pointer(node[0]));
     if (node.is<Return>() && !node.children.empty() && node[0].is_pointer())
       changed = results_[&function].add(targets_of(node[0])) || changed;
-    for (std::size_t i = 0; node.is<Call>() && i < std::min(node.children.size(), node.as<Call>().callee->parameter_count);
-         ++i)
+    for (std::size_t i = 0;
+         node.is<Call>() && i < std::min(node.children.size(), node.as<Call>().callee->parameter_count); ++i)
       flow(node[i], &node.as<Call>().callee->variables[i]);
     // From these the pointer comes back with no trace of its origin.
     const bool loses_origin = node.is<InitialiserList, OtherOperation, Fallback>() ||
@@ -243,7 +241,8 @@ bool Scope::has_untraced_image_writes() const {
     if (access->form == Access::Form::pixel && access->writes() && locates(*access)) traced.insert(access->operation);
   }
   const auto is_untraced = [&](const Node& node) {
-    const bool is_unknown = node.is<BuiltinCall>() && !node.calls(Builtin::Kind::image_write) && node.builtin().has_outside_effect && !node.children.empty() && is_image(*node[0].type);
+    const bool is_unknown = node.is<BuiltinCall>() && !node.calls(Builtin::Kind::image_write) &&
+                            node.builtin().has_outside_effect && !node.children.empty() && is_image(*node[0].type);
     return is_unknown || (node.calls(Builtin::Kind::image_write) && !traced.contains(&node));
   };
   return std::ranges::any_of(functions, [&](const Function* function) { return function->body.any(is_untraced); });

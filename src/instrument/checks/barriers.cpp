@@ -12,7 +12,6 @@
 namespace cldiag::instrument {
 namespace {
 
-
 /// The operations whose results can differ between the work-items of a group, whatever their operands.
 Dependence::IsSource differences(const Scope& scope) {
   std::set<std::size_t> written;
@@ -31,7 +30,9 @@ Dependence::IsSource differences(const Scope& scope) {
 }
 
 /// Of a loop, an if or a switch.
-const Node& condition_in(const Node& statement) { return statement.is<Loop>() ? statement[Loop::condition] : statement[0]; }
+const Node& condition_in(const Node& statement) {
+  return statement.is<Loop>() ? statement[Loop::condition] : statement[0];
+}
 
 class Planner {
  public:
@@ -103,8 +104,8 @@ class Planner {
       bool movable = !call.in_macro && std::all_of(call.children.begin(), call.children.end(), can_be_passed);
       for (const Node* inner = &call; inner != &whole; inner = inner->parent) {
         const Node& outer = *inner->parent;
-        const bool in_order = outer.is<Conditional, Declarations>() ||
-                              outer.is<Fallback>() || is_logical(outer.op()) || outer.op() == Operator::comma;
+        const bool in_order = outer.is<Conditional, Declarations>() || outer.is<Fallback>() || is_logical(outer.op()) ||
+                              outer.op() == Operator::comma;
         movable = movable && !outer.is<StatementExpression>() && (!in_order || inner == &outer[0]);
       }
       if (in_part ? !movable : varying_.of_control(call) && !varying_.of_control(whole)) feasible_ = false;
@@ -124,13 +125,11 @@ class Planner {
   /// `in_part` is whether some work-items may be switched off before it. Returns the same for its end.
   bool statement(const Node& node, bool in_part) {
     const bool is_loop = node.is<Loop>();
-    if (node.is<CaseLabel>() ||
-        (node.is<Block>() && (whole_.collective.contains(&node) || node.parent == nullptr))) {
+    if (node.is<CaseLabel>() || (node.is<Block>() && (whole_.collective.contains(&node) || node.parent == nullptr))) {
       for (const Node& child : node.children) in_part = statement(child, in_part);
       return in_part;
     }
-    if (!whole_.collective.contains(&node) || !(is_loop || node.is<If, Switch>()))
-      return leaf(node, in_part);
+    if (!whole_.collective.contains(&node) || !(is_loop || node.is<If, Switch>())) return leaf(node, in_part);
     if (is_loop) statement(node[Loop::start], in_part);
     const Node& condition = condition_in(node);
     const bool splits =
@@ -140,7 +139,8 @@ class Planner {
     expression(condition, is_loop ? splits : in_part);
     if (is_loop) expression(node[Loop::step], splits);
     bool after = false;
-    for (std::size_t i = is_loop ? std::size_t{Loop::body} : 1; i < node.children.size(); ++i) after = statement(node[i], splits) || after;
+    for (std::size_t i = is_loop ? std::size_t{Loop::body} : 1; i < node.children.size(); ++i)
+      after = statement(node[i], splits) || after;
     return splits ? in_part || !exits(node).empty() : after;
   }
 

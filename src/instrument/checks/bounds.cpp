@@ -25,9 +25,7 @@ bool may_misalign(const Subject& subject) {
 
 /// It names a variable, or a member of one, with no index on the way.
 bool is_by_name(const Access& access) {
-  const auto indexes = [](const Node& node) {
-    return node.is<Subscript, Dereference>() || node.through_pointer();
-  };
+  const auto indexes = [](const Node& node) { return node.is<Subscript, Dereference>() || node.through_pointer(); };
   return access.form == Access::Form::lvalue && !access.target->any(indexes);
 }
 

@@ -32,9 +32,8 @@ std::set<Mode> modes_of(const Subject& subject, const Node& sampler) {
   std::set<Mode> modes;
   for (const Node* source : subject.scope.sources_of(sampler)) {
     const Variable* variable = source->variable();
-    modes.insert(variable != nullptr && variable->is_parameter
-                     ? mode_of_parameter(subject, *variable)
-                     : mode_of_flags(sampler_flags(*source)));
+    modes.insert(variable != nullptr && variable->is_parameter ? mode_of_parameter(subject, *variable)
+                                                               : mode_of_flags(sampler_flags(*source)));
   }
   return modes;
 }

@@ -28,21 +28,23 @@ bool only_stores(const Access& access) {
 /// Whether the value is only passed on, which is legal for undefined bytes.
 bool is_copied(const Node& value) {
   const Node& user = *value.parent;
-  if (user.is<Conversion, OtherOperation, Fallback, InitialiserList, CompoundLiteral, Lanes>() || (user.is<Conditional>() && &value != &user[0]))
+  if (user.is<Conversion, OtherOperation, Fallback, InitialiserList, CompoundLiteral, Lanes>() ||
+      (user.is<Conditional>() && &value != &user[0]))
     return is_copied(user);
   if (user.calls(Is::vector_store)) return &value == &user[0];
-  return (user.is<Assignment>() && user.op() == Operator::none) || user.is<Declaration, Call, Return, ExpressionStatement>();
+  return (user.is<Assignment>() && user.op() == Operator::none) ||
+         user.is<Declaration, Call, Return, ExpressionStatement>();
 }
 
 /// Whether a private variable is passed by value to a function that assigns to that parameter. CLBlast, for one, hands
 /// a function the vector that it is to fill and return.
 bool is_passed_to_be_filled(const Access& access) {
   const Node& call = *access.operation->parent;
-  if (!call.is<Call>() || !access.target->is<Reference>() || access.space != AddressSpace::private_)
-    return false;
+  if (!call.is<Call>() || !access.target->is<Reference>() || access.space != AddressSpace::private_) return false;
   const auto position = static_cast<std::size_t>(access.operation - call.children.data());
   return call.as<Call>().callee->body.any([&](const Node& node) {
-    const Variable* assigned = node.is<Assignment>() && node.op() == Operator::none ? root_of(node[0]).variable() : nullptr;
+    const Variable* assigned =
+        node.is<Assignment>() && node.op() == Operator::none ? root_of(node[0]).variable() : nullptr;
     return assigned != nullptr && assigned->is_parameter && assigned->slot == position;
   });
 }

@@ -26,9 +26,7 @@ struct Candidate {
   std::int64_t colour;
 };
 
-bool is_atomic(const Node& node) {
-  return node.is<BuiltinCall>() && node.builtin().is_atomic();
-}
+bool is_atomic(const Node& node) { return node.is<BuiltinCall>() && node.builtin().is_atomic(); }
 
 /// Whether no two work-items can touch the same byte with these accesses. In local memory only one group counts.
 bool are_apart(const Candidate& one, const Candidate& other, const Axes& extents, bool local) {

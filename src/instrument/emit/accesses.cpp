@@ -5,7 +5,6 @@
 namespace cldiag::instrument {
 namespace {
 
-
 /// Whether OpenCL C fixes its size, so that it can be written out.
 bool is_spelled(const Type& type) { return type.is_arithmetic() && !type.realigned; }
 
@@ -47,8 +46,8 @@ std::string AccessWriter::pointer_type(const Access& access) const {
   return text("__typeof__(&{}({}))", access.form == Access::Form::lvalue ? "" : "*", code_.skeleton(target));
 }
 
-Values AccessWriter::start_access(const Access& access, const AccessHooks& hooks,
-                                                    const std::string& pointer, std::string& resolution) {
+Values AccessWriter::start_access(const Access& access, const AccessHooks& hooks, const std::string& pointer,
+                                  std::string& resolution) {
   Values values{{Operand::site, text("{}", code_.plan.add_site(access, member_name(access)))}};
   values[Operand::address] = address_text(access.space, pointer);
   values[Operand::stride] = size_of(access);
@@ -77,7 +76,8 @@ Values AccessWriter::start_access(const Access& access, const AccessHooks& hooks
   }
   for (const std::vector<const Node*>& subscripts :
        hooks.member_checks.empty() ? decltype(access.member_subscripts)() : access.member_subscripts) {
-    for (const Node* subscript : subscripts) code_.kept_values[&(*subscript)[Subscript::index]] = code_.locals.temporary("long");
+    for (const Node* subscript : subscripts)
+      code_.kept_values[&(*subscript)[Subscript::index]] = code_.locals.temporary("long");
   }
   return values;
 }
@@ -91,7 +91,8 @@ std::string AccessWriter::verdict(const Access& access, const AccessHooks& hooks
     Lines offsets;
     for (const Node* subscript : hooks.member_checks.empty() ? std::vector<const Node*>() : subscripts) {
       values[Operand::member_stride] = text("sizeof({})", code_.skeleton(*subscript));
-      offsets.push_back(text("{} * (ulong){}", code_.kept_values.at(&(*subscript)[Subscript::index]), values[Operand::member_stride]));
+      offsets.push_back(text("{} * (ulong){}", code_.kept_values.at(&(*subscript)[Subscript::index]),
+                             values[Operand::member_stride]));
     }
     values[Operand::member_offset] = join(offsets, " + ");
     const bool is_vector = whole.has(Type::Kind::vector);
@@ -125,8 +126,7 @@ std::string AccessWriter::lvalue_access(const Access& access) {
   const Node& target = *access.target;
   const auto address = [&]() -> std::string {
     if (target.is<Lanes>()) return code_.text_of(target[0]);
-    if (!target.is<Subscript>() || !target[0].has(Type::Kind::vector))
-      return text("&({})", code_.plain_text(target));
+    if (!target.is<Subscript>() || !target[0].has(Type::Kind::vector)) return text("&({})", code_.plain_text(target));
     // A lane has no address of its own.
     const auto kept = code_.kept_values.find(&target[Subscript::index]);
     const std::string vector = code_.text_of(target[0]);
@@ -134,8 +134,7 @@ std::string AccessWriter::lvalue_access(const Access& access) {
                 kept != code_.kept_values.end() ? kept->second + " = " : "", code_.text_of(target[Subscript::index]));
   };
   const std::string pointer = checked_address(access, address);
-  if (!target.is<Lanes>())
-    return needs_wrapper(access) ? text("(({})->__cld_value)", pointer) : text("(*{})", pointer);
+  if (!target.is<Lanes>()) return needs_wrapper(access) ? text("(({})->__cld_value)", pointer) : text("(*{})", pointer);
   return text("({}){}", pointer, code_.source(target).substr(code_.source(target).rfind("->")));
 }
 
@@ -149,8 +148,8 @@ std::string AccessWriter::lane_access(const Access& access) {
                       {Operand::member_stride, lane}};
   Lines checks;
   for (const Hook& hook : code_.plan.hooks_of(access)->member_checks) checks.push_back(hook_call(hook, values));
-  return text("({})[({} = ({}), {} ? {} : 0)]", code_.text_of(subscript[0]), index, code_.text_of(subscript[Subscript::index]),
-              join(checks, " && "), index);
+  return text("({})[({} = ({}), {} ? {} : 0)]", code_.text_of(subscript[0]), index,
+              code_.text_of(subscript[Subscript::index]), join(checks, " && "), index);
 }
 
 Lines AccessWriter::store_hooks(const Access& access, const std::string& value) const {

@@ -19,7 +19,8 @@ std::string pointer_call(FunctionCode& code, AccessWriter& accesses, const Node&
       });
     }
     const auto kept = code.kept_values.find(&child);
-    return kept != code.kept_values.end() ? text("({} = ({}))", kept->second, code.text_of(child)) : code.rewrite(child);
+    return kept != code.kept_values.end() ? text("({} = ({}))", kept->second, code.text_of(child))
+                                          : code.rewrite(child);
   };
   const AddressSpace space = code.plan.hooked_at(node).front()->space;
   if (!node.calls(Builtin::Kind::vector_store) || !node.builtin().half || node.builtin().aligned ||

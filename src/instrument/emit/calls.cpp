@@ -16,8 +16,8 @@ Text function_call(FunctionCode& code, OriginWriter& origins, const Node& node, 
   if (code.plan.insertions.ends.contains(&callee)) hidden.emplace_back(is_discarded(node) ? "false" : "true");
   Lines arguments;
   for (const Node& argument : node.children) {
-    const bool guarded = by_all && !argument.is<NullPointer>() && !argument.has(Type::Kind::record) &&
-                         !argument.has(Type::Kind::opaque);
+    const bool guarded =
+        by_all && !argument.is<NullPointer>() && !argument.has(Type::Kind::record) && !argument.has(Type::Kind::opaque);
     arguments.push_back(text("({}({}))", guarded ? "__cld->group.off != 0 ? 0 : " : "", code.text_of(argument)));
   }
   arguments.insert(arguments.end(), hidden.begin(), hidden.end());

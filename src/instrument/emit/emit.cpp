@@ -93,7 +93,8 @@ bool notices_groups(const Scope& scope) {
   using Is = Builtin::Kind;
   const auto asks = [](const Node& node) {
     return is_collective(node) || uses_sub_group(node) ||
-           (node.is<BuiltinCall>() && (node.builtin().is(Is::local_id, Is::group_id, Is::local_size, Is::local_size_as_enqueued, Is::group_count) ||
+           (node.is<BuiltinCall>() && (node.builtin().is(Is::local_id, Is::group_id, Is::local_size,
+                                                         Is::local_size_as_enqueued, Is::group_count) ||
                                        (node.builtin().is(Is::per_work_item, Is::other) && node.builtin().varies)));
   };
   return std::ranges::any_of(scope.objects, [](const Object& one) { return one.space == AddressSpace::local; }) ||
@@ -103,7 +104,7 @@ bool notices_groups(const Scope& scope) {
 class UnitWriter {
  public:
   UnitWriter(Plan& plan, std::size_t unit, BytesByFunction& added_bytes)
- : plan_(plan), unit_(unit), text_(plan.units[unit].text), added_bytes_(added_bytes) {}
+      : plan_(plan), unit_(unit), text_(plan.units[unit].text), added_bytes_(added_bytes) {}
 
   std::string write(const Model& model, bool keep_originals) {
     std::string result;
@@ -156,7 +157,8 @@ class UnitWriter {
   std::string checked_copies(const Function& function) {
     std::string result;
     for (const Node* call : function.calls) {
-      if (plan_.is_changed(*call->as<Call>().callee) && declared_.insert(call->as<Call>().callee).second) result += prototype(*call->as<Call>().callee);
+      if (plan_.is_changed(*call->as<Call>().callee) && declared_.insert(call->as<Call>().callee).second)
+        result += prototype(*call->as<Call>().callee);
     }
     declared_.insert(&function);
     // A kernel that is also called gets two copies, since they take different hidden arguments.

@@ -10,7 +10,6 @@
 namespace cldiag::instrument {
 namespace {
 
-
 /// Of a block's brace, with the pragmas on floating point that may only stand right behind it.
 std::size_t opening_length(std::string_view block) {
   for (std::size_t length = 1;;) {
@@ -64,7 +63,8 @@ class FunctionWriter {
   Text rewrite_active(const Node& node) {
     if (plan_.insertions.predication.jumps.contains(&node)) return predication_.predicated_jump(node);
     if (const Access* store = plan_.observed_store_at(node))
-      return node.is<Assignment>() ? accesses_.observed_assignment(*store) : observed_vector_store(code_, accesses_, *store);
+      return node.is<Assignment>() ? accesses_.observed_assignment(*store)
+                                   : observed_vector_store(code_, accesses_, *store);
     if (!plan_.hooked_at(node).empty()) return hooked(node, *plan_.hooked_at(node).front());
     if (node.is<Call>()) return function_call(code_, origins_, node);
     if (plan_.insertions.collectives.contains(&node)) return collective_call(code_, node, code_.plain_text(node));
@@ -78,7 +78,8 @@ class FunctionWriter {
     if (access.form == Access::Form::lvalue) return accesses_.lvalue_access(access);
     if (access.form == Access::Form::lane) return accesses_.lane_access(access);
     if (access.form == Access::Form::pixel) return pixel_call(code_, origins_, access);
-    return access.form == Access::Form::pointer ? pointer_call(code_, accesses_, node) : range_call(code_, accesses_, node);
+    return access.form == Access::Form::pointer ? pointer_call(code_, accesses_, node)
+                                                : range_call(code_, accesses_, node);
   }
 
   /// A loop that a work-item leaves once very many of its accesses have been suppressed.
@@ -106,7 +107,8 @@ class FunctionWriter {
   /// The copy has another name than the function. The model has no nodes for the operand of sizeof.
   std::string with_own_name(std::string code) const {
     const std::string_view source = code_.source(function_.body);
-    if (contains(source, "__PRETTY_FUNCTION__")) throw Unsupported(SkipReason::Kind::ambiguous_macro, "__PRETTY_FUNCTION__");
+    if (contains(source, "__PRETTY_FUNCTION__"))
+      throw Unsupported(SkipReason::Kind::ambiguous_macro, "__PRETTY_FUNCTION__");
     for (const char* name : {"__func__", "__FUNCTION__"}) {
       if (contains(source, name)) code = text("\n#define {0} \"{1}\"\n{2}\n#undef {0}", name, function_.name, code);
     }

@@ -5,7 +5,6 @@
 namespace cldiag::instrument {
 namespace {
 
-
 /// Some bytes of an access, and where they lie in the value that it stores.
 struct Piece {
   std::uint64_t offset;
@@ -65,8 +64,7 @@ std::string hook_call(const Hook& hook, const Values& values) {
   return text("{}({})", hook.function, join(operands, ", "));
 }
 
-Lines hook_calls(const Access& access, const std::vector<Hook>& hooks, const Values& values,
-                                 const std::string& value) {
+Lines hook_calls(const Access& access, const std::vector<Hook>& hooks, const Values& values, const std::string& value) {
   Lines calls;
   for (const Hook& hook : hooks) {
     Pieces pieces = lanes_of(access);

@@ -33,18 +33,18 @@ std::string locate_pixel(FunctionCode& code, OriginWriter& origins, const Access
   const Node& image = (*access.operation)[0];
   const Type& scalar = access.type->is(Type::Kind::vector) ? *access.type->element : *access.type;
   const std::string size = image_size(code.source(image), *image.type, true);
-  const std::string pixel =
-      scalar.is(Type::Kind::floating)
-          ? nearest_pixel(values[Operand::pixel], code.source(image), *image.type, code.plan.scope.is_normalised(access) == true)
-          : values[Operand::pixel];
+  const std::string pixel = scalar.is(Type::Kind::floating)
+                                ? nearest_pixel(values[Operand::pixel], code.source(image), *image.type,
+                                                code.plan.scope.is_normalised(access) == true)
+                                : values[Operand::pixel];
   const std::size_t object = *code.plan.scope.may_touch(access).begin();
   values[Operand::origin] = origins.temporary_origin();
   values[Operand::address] = code.locals.temporary("ulong");
   values[Operand::bytes] = values[Operand::stride] = "CLD_PIXEL_BYTES";
   return text("{}, {} = __cld_pixel_address({}, {}), ",
-              origins.with_shadow(text("__cld_set({}, 0, __cld_image_bytes({}), {}, __CLD_GLOBAL)", values[Operand::origin],
-                               size, object),
-                          object),
+              origins.with_shadow(text("__cld_set({}, 0, __cld_image_bytes({}), {}, __CLD_GLOBAL)",
+                                       values[Operand::origin], size, object),
+                                  object),
               values[Operand::address], pixel, size);
 }
 
@@ -66,7 +66,8 @@ std::string pixel_call(FunctionCode& code, OriginWriter& origins, const Access& 
   Lines arguments{image, at};
   if (has_sampler) arguments.insert(arguments.begin() + 1, code.text_of(call[1]));
   if (access.writes())
-    start += text("{} = ({}), ", arguments.emplace_back(code.locals.temporary(call[2].type->name)), code.text_of(call[2]));
+    start +=
+        text("{} = ({}), ", arguments.emplace_back(code.locals.temporary(call[2].type->name)), code.text_of(call[2]));
   for (const Hook& hook : hooks.member_checks) start += hook_call(hook, values) + ", ";
   if (hooks.needs_origin()) start += locate_pixel(code, origins, access, values);
   Lines guards{"true"};

@@ -23,7 +23,8 @@ std::string Locals::variable(std::string_view type) {
   constexpr std::uint64_t widest_scalar = 8;
   const std::uint64_t lanes = leading_integer(type.substr(type.find_last_not_of("0123456789") + 1)).value_or(1);
   std::string name = new_name();
-  add_at_start(text("{} {}; ", type, name), type == origin_type ? origin_bytes : widest_scalar * (lanes == 3 ? 4 : lanes));
+  add_at_start(text("{} {}; ", type, name),
+               type == origin_type ? origin_bytes : widest_scalar * (lanes == 3 ? 4 : lanes));
   return name;
 }
 

@@ -5,7 +5,6 @@
 namespace cldiag::instrument {
 namespace {
 
-
 std::string set_origin(const std::string& origin, const Object& object, std::size_t number, std::string_view pointer,
                        std::string_view size) {
   return text("__cld_set({}, {}, {}, {}, {})", origin, address_text(object.space, pointer), size, number,
@@ -37,8 +36,8 @@ Origin OriginWriter::origin_of_object(const Node& root) {
   const std::string& name = root.variable()->name;
   const bool open_ended = root.has(Type::Kind::array) && root.type->length == 0;
   return {with_shadow(set_origin(origin, code_.plan.scope.objects[number], number, "&" + name,
-                                open_ended ? "CLD_UNKNOWN_SIZE" : "sizeof " + name),
-                     number)};
+                                 open_ended ? "CLD_UNKNOWN_SIZE" : "sizeof " + name),
+                      number)};
 }
 
 Origin OriginWriter::origin_of_lvalue(const Node& lvalue) {
@@ -65,8 +64,9 @@ std::string OriginWriter::carried(const Node& value, const std::string& to) {
 
 Text OriginWriter::with_origins(const Node& node) {
   const auto carrying = [&](std::size_t first, const std::string& to) {
-    return code_.splice(
-        node, [&](const Node& child) -> Text { return &child >= &node[first] ? carried(child, to) : code_.rewrite(child); });
+    return code_.splice(node, [&](const Node& child) -> Text {
+      return &child >= &node[first] ? carried(child, to) : code_.rewrite(child);
+    });
   };
   if (node.is<Declaration>() && !node.children.empty() && code_.plan.keeps_origin(*node.as<Declaration>().variable)) {
     // The variable's type may be inferred from its initialiser.
@@ -157,7 +157,8 @@ std::string OriginWriter::with_shadow(const std::string& origin, std::size_t obj
 
 Text OriginWriter::with_private_shadows(const Node& node) {
   // A compiler may drop all code on a path that uses an undefined scalar, and the check with it.
-  if (node.is<Declaration>() && code_.plan.has_private_bits(*node.as<Declaration>().variable) && node.as<Declaration>().variable->type->is_arithmetic()) {
+  if (node.is<Declaration>() && code_.plan.has_private_bits(*node.as<Declaration>().variable) &&
+      node.as<Declaration>().variable->type->is_arithmetic()) {
     const char next = trim(code_.source({node.span.end, node.parent->span.end})).at(0);
     if (next == ',' || next == ';') return text("{} = 0", code_.source(node));
   }

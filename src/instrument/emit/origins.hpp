@@ -20,7 +20,9 @@ class OriginWriter {
   Origin origin_of(const Node& pointer);
   Origin origin_of_lvalue(const Node& lvalue);
   /// Where this node has to leave its origin; empty if nothing has asked for it.
-  std::string left_by(const Node& pointer) const { return left_origins_.contains(&pointer) ? left_origins_.at(&pointer) : ""; }
+  std::string left_by(const Node& pointer) const {
+    return left_origins_.contains(&pointer) ? left_origins_.at(&pointer) : "";
+  }
   std::string temporary_origin() { return "&" + code_.locals.temporary(origin_type); }
   std::string with_shadow(const std::string& origin, std::size_t object);
 

@@ -9,19 +9,20 @@
 namespace cldiag::instrument {
 namespace {
 
-
 using protocol::HiddenArgument;
 
 bool needs_whole_group(const Node& code) {
   return code.any([](const Node& node) {
-    return is_collective(node) || uses_sub_group(node) || (node.is<Call>() && needs_whole_group(node.as<Call>().callee->body));
+    return is_collective(node) || uses_sub_group(node) ||
+           (node.is<Call>() && needs_whole_group(node.as<Call>().callee->body));
   });
 }
 
 }  // namespace
 
 std::string checked_name(const Function& function, bool as_helper) {
-  return text("{}{}", function.is_kernel && !as_helper ? protocol::checked_kernel_prefix : "__cld_function_", function.name);
+  return text("{}{}", function.is_kernel && !as_helper ? protocol::checked_kernel_prefix : "__cld_function_",
+              function.name);
 }
 
 void Plan::follow_lvalue(const Node& lvalue) {
@@ -43,7 +44,8 @@ void Plan::follow(const Node& pointer) {
 
 void Plan::follow_sources(const Function& function) {
   function.body.walk([&](const Node& node) {
-    if (node.is<Declaration>() && !node.children.empty() && keeps_origin(*node.as<Declaration>().variable)) follow(node[0]);
+    if (node.is<Declaration>() && !node.children.empty() && keeps_origin(*node.as<Declaration>().variable))
+      follow(node[0]);
     if (node.is<Assignment>() && node[0].is<Reference>() && keeps_origin(*node[0].variable()) && node[1].is_pointer())
       follow(node[1]);
     if (node.is<Return>() && returns_origin(function) && !node.children.empty()) follow(node[0]);
@@ -109,7 +111,7 @@ Plan::Plan(const std::vector<SourceText>& its_units, const Subject& subject, con
       names_may_alias(
           std::ranges::any_of(its_units, [](const SourceText& unit) { return contains(unit.text, "may_alias"); })),
       lines_(its_units.begin(), its_units.end()),
- runs_(runs_of_accesses(subject.scope)) {
+      runs_(runs_of_accesses(subject.scope)) {
   for (const Access* access : scope.accesses) {
     if (const AccessHooks* hooks = hooks_of(*access)) note_hooks(*access, *hooks);
   }

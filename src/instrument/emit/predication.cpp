@@ -6,7 +6,6 @@
 namespace cldiag::instrument {
 namespace {
 
-
 constexpr std::string_view off = "__cld->group.off";
 
 std::string resume(std::size_t code) { return text(" if ({0} == {1}) {0} = 0; ", off, code); }
@@ -37,11 +36,12 @@ std::string PredicationWriter::hoist_collectives(const Node& node) {
     code += text("{}{}; ", declaration, *function_call(code_, origins_, node, true));
   } else {
     // The vote is itself a barrier on local and global memory.
-    const bool replaced_by_vote =
-        node.calls(Builtin::Kind::barrier) && node.children.size() == 1 && node.as<BuiltinCall>().fence_flags.value_or(4) < 4;
-    code += text("{}{} if (__cld_all_arrive(__cld, __cld_calls, {})) {}{}; ", declaration, has_result ? "0;" : "",
-                 code_.plan.add_site(code_.function, node, false, node.builtin().name), has_result ? result + " = " : "",
-                 replaced_by_vote ? collective_call(code_, node, "(void)0") : code_.text_of(node));
+    const bool replaced_by_vote = node.calls(Builtin::Kind::barrier) && node.children.size() == 1 &&
+                                  node.as<BuiltinCall>().fence_flags.value_or(4) < 4;
+    code +=
+        text("{}{} if (__cld_all_arrive(__cld, __cld_calls, {})) {}{}; ", declaration, has_result ? "0;" : "",
+             code_.plan.add_site(code_.function, node, false, node.builtin().name), has_result ? result + " = " : "",
+             replaced_by_vote ? collective_call(code_, node, "(void)0") : code_.text_of(node));
   }
   hoisted_[&node] = result;
   return code;
@@ -72,7 +72,8 @@ std::string PredicationWriter::predicated_loop(const Node& node) {
     round += hoist_collectives(node[Loop::step]);
     round += text("if ({} == 0) {}; ", off, code_.text_of(node[Loop::step]));
   }
-  return text("{} for (;;) {{ {} }}{}", start, node.as<Loop>().tests_after_body ? round + vote : vote + round, resume(code));
+  return text("{} for (;;) {{ {} }}{}", start, node.as<Loop>().tests_after_body ? round + vote : vote + round,
+              resume(code));
 }
 
 std::string PredicationWriter::predicated_switch(const Node& node) {
@@ -84,13 +85,13 @@ std::string PredicationWriter::predicated_switch(const Node& node) {
     while (owner->is<CaseLabel>() || owner == &node[Switch::body]) owner = owner->parent;
     if (!label.is<CaseLabel>() || owner != &node) return;
     const std::size_t number = case_entries_.size() + 1;
-    cases += text("{} {} = {}; break; ", code_.source({label.span.begin, label[0].span.begin}), chosen,
-                  number);
+    cases += text("{} {} = {}; break; ", code_.source({label.span.begin, label[0].span.begin}), chosen, number);
     case_entries_[&label] = text("if ({} == {}){}", chosen, number, resume(code + 1));
   });
   const std::string before = hoist_collectives(node[Switch::selector]);
-  const std::string choice = text("{0}{1} = 0; if ({2} == 0) {{ switch ({3}) {{ {4}}} {5} }} ", before, chosen, off,
-                                  code_.text_of(node[Switch::selector]), cases, switch_off(code + 1, node[Switch::selector]));
+  const std::string choice =
+      text("{0}{1} = 0; if ({2} == 0) {{ switch ({3}) {{ {4}}} {5} }} ", before, chosen, off,
+           code_.text_of(node[Switch::selector]), cases, switch_off(code + 1, node[Switch::selector]));
   return choice + code_.text_of(node[Switch::body]) + resume(code) + resume(code + 1);
 }
 
@@ -111,7 +112,8 @@ std::string PredicationWriter::predicated(const Node& node) {
 std::string PredicationWriter::predicated_jump(const Node& jump) {
   std::string value;
   if (!jump.children.empty()) {
-    value = text("{}({}); ", code_.function.result->is(Type::Kind::nothing) ? "" : "__cld_result = ", origins_.returned(jump[0]));
+    value = text("{}({}); ",
+                 code_.function.result->is(Type::Kind::nothing) ? "" : "__cld_result = ", origins_.returned(jump[0]));
   }
   const std::size_t code = code_of(target_of(jump)) + (jump.is<Continue>() ? 1 : 0);
   return text("{{ {}{} goto {}; }}", value, switch_off(code, *code_.plan.insertions.predication.jumps.at(&jump)),

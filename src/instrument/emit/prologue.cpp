@@ -10,8 +10,7 @@ using protocol::HiddenArgument;
 std::string group_prologue(const Plan& plan, const Function& kernel) {
   const bool votes = !plan.insertions.predication.functions.empty();
   const bool local_pool = plan.has_local_shadows() && plan.pool_is_local;
-  std::string code =
-      text("__cld_start_group(__cld, __cld_groups, {}); ", plan.needs_scratch() ? "__cld_scratch" : "0");
+  std::string code = text("__cld_start_group(__cld, __cld_groups, {}); ", plan.needs_scratch() ? "__cld_scratch" : "0");
   if (votes)
     code += "__local uint __cld_votes[12]; __cld->group.votes = __cld_votes; __cld_clear(__cld, __cld_votes, 12); ";
   if (local_pool)
@@ -55,7 +54,8 @@ std::uint64_t context_bytes(const Plan& plan) {
   constexpr std::uint64_t for_each_shadow = 40;
   constexpr std::uint64_t pending_copies = 4 * (origin_bytes + 40);
   return fixed_part + origin_bytes * (1 + plan.escape_slots()) + for_each_shadow * plan.shadowed.size() +
-         (plan.insertions.switches.contains("__CLD_COPIES") ? pending_copies : 0) + plan.cell(AddressSpace::private_).size;
+         (plan.insertions.switches.contains("__CLD_COPIES") ? pending_copies : 0) +
+         plan.cell(AddressSpace::private_).size;
 }
 
 }  // namespace cldiag::instrument

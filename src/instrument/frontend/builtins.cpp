@@ -103,11 +103,11 @@ Builtin builtin_named(const std::string& name) {
   Builtin builtin = from_table(name);
   const bool is_vendors = name.starts_with("__") || name.starts_with("intel_");
   builtin.uses_sub_group = contains(name, "sub_group");
-  builtin.varies = builtin.is(Is::global_id, Is::local_id, Is::per_work_item) || is_vendors || contains(name, "_scan_") ||
-                   (builtin.is_atomic() && !builtin.is(Is::atomic_load));
-  builtin.has_outside_effect = builtin.is(Is::print, Is::image_write) ||
-                               (builtin.is(Is::other, Is::per_work_item, Is::group_function) &&
-                                contains_any(name, {"printf", "pipe", "enqueue_", "write"}));
+  builtin.varies = builtin.is(Is::global_id, Is::local_id, Is::per_work_item) || is_vendors ||
+                   contains(name, "_scan_") || (builtin.is_atomic() && !builtin.is(Is::atomic_load));
+  builtin.has_outside_effect =
+      builtin.is(Is::print, Is::image_write) || (builtin.is(Is::other, Is::per_work_item, Is::group_function) &&
+                                                 contains_any(name, {"printf", "pipe", "enqueue_", "write"}));
   return builtin;
 }
 

@@ -1,4 +1,4 @@
-#include "instrument/frontend/clang.hpp"
+#include "cldiag/instrument/clang.hpp"
 
 #include <algorithm>
 

@@ -2,8 +2,8 @@
 
 #include "cldiag/base/lists.hpp"
 #include "cldiag/base/numbers.hpp"
+#include "cldiag/instrument/tokens.hpp"
 #include "cldiag/os/files.hpp"
-#include "instrument/frontend/tokens.hpp"
 #include "instrument/model/unsupported.hpp"
 
 namespace cldiag::instrument {

@@ -5,22 +5,21 @@
 
 #include "cldiag/base/lists.hpp"
 #include "cldiag/base/numbers.hpp"
+#include "cldiag/instrument/tokens.hpp"
 #include "instrument/frontend/body_reader.hpp"
 #include "instrument/frontend/builtins.hpp"
-#include "instrument/frontend/tokens.hpp"
 #include "instrument/model/unsupported.hpp"
 
 namespace cldiag::instrument {
 namespace {
 
-
 Operator operator_named(std::string_view spelling) {
   using enum Operator;
   static const std::map<std::string_view, Operator> operators{
-      {"+", add},        {"-", subtract},     {"*", multiply},     {"/", divide},      {"%", remainder},
-      {"<<", shift_left}, {">>", shift_right}, {"&", bit_and},      {"|", bit_or},      {"^", bit_xor},
-      {"<", less},       {"<=", less_equal},  {">", greater},      {">=", greater_equal}, {"==", equal},
-      {"!=", not_equal}, {"&&", logical_and}, {"||", logical_or},  {",", comma}};
+      {"+", add},         {"-", subtract},     {"*", multiply},    {"/", divide},         {"%", remainder},
+      {"<<", shift_left}, {">>", shift_right}, {"&", bit_and},     {"|", bit_or},         {"^", bit_xor},
+      {"<", less},        {"<=", less_equal},  {">", greater},     {">=", greater_equal}, {"==", equal},
+      {"!=", not_equal},  {"&&", logical_and}, {"||", logical_or}, {",", comma}};
   const auto found = operators.find(spelling);
   return found == operators.end() ? none : found->second;
 }
@@ -72,9 +71,9 @@ Node BodyReader::with_children(NodeKind kind, const SyntaxNode& syntax) {
 
 Node BodyReader::cast(const SyntaxNode& syntax) {
   const std::string& how = syntax.detail;
-  Node node = start(Conversion{syntax.is("ImplicitCastExpr"),
-                               how == "IntToOCLSampler" ? literal_flags(syntax[0]) : std::nullopt},
-                    syntax);
+  Node node = start(
+      Conversion{syntax.is("ImplicitCastExpr"), how == "IntToOCLSampler" ? literal_flags(syntax[0]) : std::nullopt},
+      syntax);
   node.children.push_back(expression(syntax.children.back()));
   if (how == "LValueToRValue") node.kind = Load{};
   if (how == "ArrayToPointerDecay") node.kind = Decay{};
@@ -87,14 +86,18 @@ Node BodyReader::unary(const SyntaxNode& syntax) {
   if (how == "++" || how == "--") return with_children(Increment{operator_named(how.substr(1)), syntax.flag}, syntax);
   if (how == "*") return with_children(Dereference{}, syntax);
   if (how == "&") return with_children(AddressOf{}, syntax);
-  return with_children(Unary{how == "-" ? Operator::negate : how == "!" ? Operator::logical_not : Operator::none}, syntax);
+  return with_children(Unary{how == "-"   ? Operator::negate
+                             : how == "!" ? Operator::logical_not
+                                          : Operator::none},
+                       syntax);
 }
 
 Node BodyReader::binary(const SyntaxNode& syntax) {
   const std::string_view how = syntax.detail;
   if (how == "=") return with_children(Assignment{}, syntax);
   if (!syntax.is("CompoundAssignOperator")) return with_children(Binary{operator_named(how)}, syntax);
-  return with_children(Assignment{operator_named(how.substr(0, how.size() - 1)), types_.named(syntax.other_type)}, syntax);
+  return with_children(Assignment{operator_named(how.substr(0, how.size() - 1)), types_.named(syntax.other_type)},
+                       syntax);
 }
 
 Node BodyReader::reference(const SyntaxNode& syntax) {
@@ -137,7 +140,8 @@ Node BodyReader::lanes(const SyntaxNode& syntax) {
 Node BodyReader::constant(const SyntaxNode& syntax) {
   const std::optional<std::int64_t> value = leading_integer(syntax.detail);
   // What one of OpenCL's own macros stands for is each driver's affair.
-  const bool known = !syntax.is("FloatingLiteral") && !syntax.in_macro && !(syntax.is("CharacterLiteral") && value > 127);
+  const bool known =
+      !syntax.is("FloatingLiteral") && !syntax.in_macro && !(syntax.is("CharacterLiteral") && value > 127);
   return start(Constant{known ? value : std::nullopt}, syntax);
 }
 

@@ -1,13 +1,13 @@
 #include "instrument/frontend/frontend.hpp"
 
 #include "cldiag/base/lists.hpp"
+#include "cldiag/instrument/clang.hpp"
+#include "cldiag/instrument/tokens.hpp"
 #include "cldiag/os/folders.hpp"
 #include "cldiag/protocol/codec.hpp"
 #include "instrument/frontend/body_reader.hpp"
 #include "instrument/frontend/cache.hpp"
-#include "instrument/frontend/clang.hpp"
 #include "instrument/frontend/pruning.hpp"
-#include "instrument/frontend/tokens.hpp"
 #include "instrument/model/unsupported.hpp"
 
 namespace cldiag::instrument {

@@ -5,7 +5,7 @@
 #include "cldiag/base/embedded.hpp"
 #include "cldiag/base/lists.hpp"
 #include "cldiag/base/numbers.hpp"
-#include "instrument/frontend/tokens.hpp"
+#include "cldiag/instrument/tokens.hpp"
 #include "instrument/model/unsupported.hpp"
 
 namespace cldiag::instrument {

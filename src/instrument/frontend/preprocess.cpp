@@ -3,11 +3,11 @@
 #include <algorithm>
 
 #include "cldiag/base/lists.hpp"
+#include "cldiag/instrument/clang.hpp"
 #include "cldiag/os/files.hpp"
 #include "cldiag/os/folders.hpp"
 #include "instrument/frontend/build_options.hpp"
 #include "instrument/frontend/cache.hpp"
-#include "instrument/frontend/clang.hpp"
 #include "instrument/frontend/expanded_text.hpp"
 #include "instrument/frontend/macros.hpp"
 #include "instrument/model/unsupported.hpp"

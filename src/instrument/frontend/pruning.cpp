@@ -5,8 +5,8 @@
 #include <span>
 
 #include "cldiag/base/lists.hpp"
-#include "cldiag/base/text.hpp"
-#include "instrument/frontend/tokens.hpp"
+#include "cldiag/instrument/reachable.hpp"
+#include "cldiag/instrument/tokens.hpp"
 
 namespace cldiag::instrument {
 namespace {
@@ -103,6 +103,14 @@ std::vector<SourceText> keep_reachable(const std::vector<SourceText>& units, con
   std::vector<SourceText> pruned;
   for (std::size_t i = 0; i < units.size(); ++i) pruned.push_back(only_kept(units[i], items[i]));
   return pruned;
+}
+
+Lines reachable_source(const Lines& units, const std::string& kernel) {
+  std::vector<SourceText> whole;
+  for (const std::string& unit : units) whole.push_back({unit, {{}}});
+  Lines kept;
+  for (SourceText& unit : keep_reachable(whole, {kernel})) kept.push_back(std::move(unit.text));
+  return kept;
 }
 
 std::string without_tables(const std::string& source) {

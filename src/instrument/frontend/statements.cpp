@@ -5,7 +5,6 @@
 namespace cldiag::instrument {
 namespace {
 
-
 const SyntaxNode* initialiser_of(const SyntaxNode& declaration) {
   for (const SyntaxNode& child : declaration.children) {
     if (!child.kind.ends_with("Attr") && !child.kind.ends_with("Comment")) return &child;
@@ -15,9 +14,9 @@ const SyntaxNode* initialiser_of(const SyntaxNode& declaration) {
 
 std::optional<NodeKind> plain_statement(const SyntaxNode& syntax) {
   static const std::map<std::string_view, NodeKind> kinds{
-      {"CompoundStmt", Block{}}, {"IfStmt", If{}}, {"SwitchStmt", Switch{}}, {"CaseStmt", CaseLabel{}},
-      {"DefaultStmt", CaseLabel{true}}, {"LabelStmt", Label{}}, {"GotoStmt", Goto{}}, {"BreakStmt", Break{}},
-      {"ContinueStmt", Continue{}}, {"ReturnStmt", Return{}}, {"NullStmt", Empty{}}, {"", Empty{}}};
+      {"CompoundStmt", Block{}},        {"IfStmt", If{}},         {"SwitchStmt", Switch{}}, {"CaseStmt", CaseLabel{}},
+      {"DefaultStmt", CaseLabel{true}}, {"LabelStmt", Label{}},   {"GotoStmt", Goto{}},     {"BreakStmt", Break{}},
+      {"ContinueStmt", Continue{}},     {"ReturnStmt", Return{}}, {"NullStmt", Empty{}},    {"", Empty{}}};
   const auto found = kinds.find(syntax.kind);
   return found == kinds.end() ? std::nullopt : std::optional(found->second);
 }

@@ -5,7 +5,7 @@
 #include <algorithm>
 
 #include "cldiag/base/text.hpp"
-#include "instrument/frontend/tokens.hpp"
+#include "cldiag/instrument/tokens.hpp"
 #include "instrument/model/unsupported.hpp"
 
 namespace cldiag::instrument {

@@ -1,4 +1,4 @@
-#include "instrument/frontend/tokens.hpp"
+#include "cldiag/instrument/tokens.hpp"
 
 #include <algorithm>
 

@@ -5,7 +5,7 @@
 
 #include "cldiag/base/lists.hpp"
 #include "cldiag/base/numbers.hpp"
-#include "instrument/frontend/tokens.hpp"
+#include "cldiag/instrument/tokens.hpp"
 #include "instrument/frontend/type_reader.hpp"
 
 namespace cldiag::instrument {

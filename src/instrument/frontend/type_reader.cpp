@@ -4,7 +4,7 @@
 
 #include "cldiag/base/numbers.hpp"
 #include "cldiag/base/text.hpp"
-#include "instrument/frontend/tokens.hpp"
+#include "cldiag/instrument/tokens.hpp"
 #include "instrument/model/unsupported.hpp"
 
 namespace cldiag::instrument {

@@ -9,13 +9,12 @@
 namespace cldiag::instrument {
 namespace {
 
-
 /// One step from an lvalue toward what holds it. Null at a variable, a temporary or a pointer.
 const Node* holder_of(const Node& lvalue) {
   if (!lvalue.is_selection()) return nullptr;
-  return lvalue[0].is<Decay>()                                                        ? &lvalue[0][0]
+  return lvalue[0].is<Decay>()                                                          ? &lvalue[0][0]
          : lvalue[0].is_pointer() && (lvalue.through_pointer() || !lvalue.is<Member>()) ? nullptr
-                                                                                          : &lvalue[0];
+                                                                                        : &lvalue[0];
 }
 
 void mark(const Node& lvalue, bool Variable::*flag) {
@@ -43,8 +42,7 @@ void link(Node& node, Function& function) {
 
 bool is_irregular(const Node& node) {
   if (node.is<Label, Goto>()) return true;
-  if (node.is<StatementExpression>())
-    return node.any([](const Node& inner) { return inner.is_exit(); });
+  if (node.is<StatementExpression>()) return node.any([](const Node& inner) { return inner.is_exit(); });
   if (!node.is<CaseLabel>()) return false;
   const Node* around = node.parent;
   while (around->is<CaseLabel>()) around = around->parent;
@@ -87,8 +85,7 @@ bool is_in_own_initialiser(const Node& load, const Node& root) {
   const Node* around = &load;
   while (around != nullptr && around != declaration) around = around->parent;
   return around != nullptr && load.parent != declaration && !declaration->any([&](const Node& node) {
-    const bool may_set =
-        node.modifies() || node.is<AddressOf>() || (node.is<Decay>() && !node.parent->is<Subscript>());
+    const bool may_set = node.modifies() || node.is<AddressOf>() || (node.is<Decay>() && !node.parent->is<Subscript>());
     return may_set && root_of(node[0]).variable() == root.variable();
   });
 }
@@ -180,16 +177,14 @@ class AccessFinder {
     follow_path(access);
     access.alignment = access.packed ? 1 : access.type->least_alignment();
     // A private variable that is used by name, and that has a value from the start, leaves nothing to check.
-    const bool indexed = target.any([](const Node& node) {
-      return node.is<Subscript, Dereference>() || node.through_pointer();
-    });
+    const bool indexed =
+        target.any([](const Node& node) { return node.is<Subscript, Dereference>() || node.through_pointer(); });
     access.in_own_initialiser = kind == AccessKind::load && is_in_own_initialiser(operation, root);
     const bool settled = !root.is<Reference>() || root.variable()->is_parameter ||
                          (root.variable()->has_initialiser && !access.in_own_initialiser);
     const bool shared = access.space == AddressSpace::global || access.space == AddressSpace::local;
     if (access.type->is(Type::Kind::opaque) || (!indexed && settled && !shared)) return;
-    if (!root.is<Reference>() && !root.is_pointer() &&
-        !target.any([](const Node& node) { return node.is<Decay>(); }))
+    if (!root.is<Reference>() && !root.is_pointer() && !target.any([](const Node& node) { return node.is<Decay>(); }))
       return;
     function_.accesses.push_back(std::move(access));
   }

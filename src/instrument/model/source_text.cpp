@@ -42,7 +42,8 @@ std::size_t context_length(const std::string& line, const Expression& expression
   for (std::size_t at = 0; (at = line.find(expression.text, at)) != npos; ++at) {
     const auto back = line.rend() - static_cast<std::ptrdiff_t>(at);
     const auto on = line.begin() + static_cast<std::ptrdiff_t>(at + expression.text.size());
-    const auto before = std::mismatch(back, line.rend(), expression.before.rbegin(), expression.before.rend()).first - back;
+    const auto before =
+        std::mismatch(back, line.rend(), expression.before.rbegin(), expression.before.rend()).first - back;
     const auto after = std::mismatch(on, line.end(), expression.after.begin(), expression.after.end()).first - on;
     longest = std::max<std::size_t>(longest, before + after);
   }
@@ -95,8 +96,8 @@ std::size_t words_given(std::string_view line, std::string_view wanted, const Ma
 
 /// The preprocessor puts all of a macro call on the call's first line, and joins lines that end in a backslash. Of
 /// those lines, this picks the one that spells the expression best.
-std::size_t line_in_macro_call(const std::vector<std::string_view>& lines, std::size_t first, const Expression& expression,
-                               const MacroBodies& macros) {
+std::size_t line_in_macro_call(const std::vector<std::string_view>& lines, std::size_t first,
+                               const Expression& expression, const MacroBodies& macros) {
   const std::string& wanted = expression.text;
   constexpr std::size_t longest_call = 100;
   const std::size_t least = std::min(wanted.size(), wanted.find('[') + 1);
@@ -160,8 +161,9 @@ protocol::SourceLine LineFinder::find(Span span) const {
     };
     const std::size_t end = std::min(span.end, span.begin + 200);
     const std::size_t line_end = after == source_.lines.end() ? source_.text.size() : after->offset;
-    const Expression expression{part(std::max<std::size_t>(origin.offset, span.begin - std::min(span.begin, most_context)), span.begin),
-                                part(span.begin, end), part(end, std::min(line_end, end + most_context))};
+    const Expression expression{
+        part(std::max<std::size_t>(origin.offset, span.begin - std::min(span.begin, most_context)), span.begin),
+        part(span.begin, end), part(end, std::min(line_end, end + most_context))};
     if (!expression.text.empty()) index = line_in_macro_call(lines, index, expression, macros_);
   }
   return {source_.files[origin.file].name, static_cast<int>(index + 1),

@@ -1,5 +1,6 @@
 #include "instrument/service/service.hpp"
 
+#include "cldiag/instrument/clang.hpp"
 #include "cldiag/os/file_times.hpp"
 #include "cldiag/os/files.hpp"
 #include "cldiag/os/this_process.hpp"
@@ -9,7 +10,6 @@
 #include "instrument/checks/checks.hpp"
 #include "instrument/checks/cost.hpp"
 #include "instrument/emit/emit.hpp"
-#include "instrument/frontend/clang.hpp"
 #include "instrument/frontend/frontend.hpp"
 #include "instrument/frontend/macros.hpp"
 #include "instrument/frontend/preprocess.hpp"
@@ -55,9 +55,7 @@ bool has_node(const Scope& scope, bool (*test)(const Node&)) {
   return std::ranges::any_of(scope.functions, [&](const Function* function) { return function->body.any(test); });
 }
 
-bool has_outside_effect(const Node& node) {
-  return node.is<BuiltinCall>() && node.builtin().has_outside_effect;
-}
+bool has_outside_effect(const Node& node) { return node.is<BuiltinCall>() && node.builtin().has_outside_effect; }
 
 }  // namespace
 

@@ -44,8 +44,8 @@ class Handles final : public Observer {
       if (first == nullptr) first = use.object.get();
     } else if (use.state == HandleUse::State::released && call.kind != CallKind::query) {
       report_released(call, *use.object, std::nullopt);
-    } else if (use.state == HandleUse::State::unknown && use.type == ObjectType::queue &&
-               uses_queue(call.kind) && session_.tracker.knows_all_handles()) {
+    } else if (use.state == HandleUse::State::unknown && use.type == ObjectType::queue && uses_queue(call.kind) &&
+               session_.tracker.knows_all_handles()) {
       call.misused = true;
       if (session_.reporter.is_new<protocol::InvalidQueue>())
         session_.reporter.report(call, protocol::InvalidQueue{reinterpret_cast<std::uintptr_t>(use.handle)});

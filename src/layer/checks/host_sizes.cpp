@@ -13,7 +13,8 @@ class HostSizes final : public Observer {
   explicit HostSizes(Session& session) : session_(session) {}
 
   bool observes(Function function) const override {
-    return kind_of(function) == CallKind::create || (is_command(kind_of(function)) && kind_of(function) != CallKind::launch);
+    return kind_of(function) == CallKind::create ||
+           (is_command(kind_of(function)) && kind_of(function) != CallKind::launch);
   }
 
   /// The driver may crash on such a call, so it is reported first.

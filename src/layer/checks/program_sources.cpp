@@ -1,10 +1,10 @@
 // Hands each program's source to cldiag before the driver compiles it, so that it can be judged even after a crash.
 #include "cldiag/os/files.hpp"
 #include "cldiag/protocol/codec.hpp"
+#include "layer/checks/call_graph.hpp"
 #include "layer/checks/checks.hpp"
 #include "layer/platform/crash.hpp"
 #include "layer/platform/process.hpp"
-#include "layer/tracker/call_graph.hpp"
 
 namespace cldiag::layer {
 namespace {

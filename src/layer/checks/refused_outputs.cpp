@@ -31,7 +31,9 @@ class RefusedOutputs final : public Observer {
  public:
   explicit RefusedOutputs(Session& session) : session_(session) {}
 
-  bool observes(Function function) const override { return is_command(kind_of(function)) || kind_of(function) == CallKind::wait; }
+  bool observes(Function function) const override {
+    return is_command(kind_of(function)) || kind_of(function) == CallKind::wait;
+  }
 
   void before_call(Call& call) override {
     const Unmap* unmap = kernels_.empty() ? nullptr : call.get<Unmap>();

@@ -4,9 +4,9 @@
 #include "cldiag/base/json_writing.hpp"
 #include "cldiag/base/lists.hpp"
 #include "cldiag/capture/references.hpp"
+#include "cldiag/report/fields.hpp"
 #include "replay/outputs.hpp"
 #include "replay/reduce/data.hpp"
-#include "report/fields.hpp"
 
 namespace cldiag::replay {
 

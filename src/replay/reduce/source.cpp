@@ -1,16 +1,16 @@
 #include "replay/reduce/source.hpp"
 
-#include "capture/directives.hpp"
 #include "cldiag/base/build_words.hpp"
 #include "cldiag/base/lists.hpp"
+#include "cldiag/capture/directives.hpp"
 #include "cldiag/capture/folder.hpp"
 #include "cldiag/capture/limits.hpp"
+#include "cldiag/instrument/clang.hpp"
+#include "cldiag/instrument/reachable.hpp"
+#include "cldiag/instrument/tokens.hpp"
 #include "cldiag/os/folders.hpp"
 #include "cldiag/os/tools.hpp"
 #include "cldiag/replay/kernel_facts.hpp"
-#include "instrument/frontend/clang.hpp"
-#include "instrument/frontend/pruning.hpp"
-#include "instrument/frontend/tokens.hpp"
 
 namespace cldiag::replay {
 namespace {
@@ -65,11 +65,10 @@ Capture without_unused_parameters(Capture capture) {
 }  // namespace
 
 Capture without_unreachable(Capture capture) {
-  std::vector<instrument::SourceText> units;
-  for (const CapturedUnit& unit : capture.program.units)
-    units.push_back({capture::without_comments(unit.source), {{}}});
-  units = instrument::keep_reachable(units, {capture.kernel});
-  for (std::size_t i = 0; i < units.size(); ++i) capture.program.units[i].source = units[i].text;
+  Lines units;
+  for (const CapturedUnit& unit : capture.program.units) units.push_back(capture::without_comments(unit.source));
+  units = instrument::reachable_source(units, capture.kernel);
+  for (std::size_t i = 0; i < units.size(); ++i) capture.program.units[i].source = units[i];
   return capture;
 }
 

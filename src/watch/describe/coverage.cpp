@@ -33,7 +33,8 @@ std::string skipped_check_text(const SkippedCheck& skipped_check) {
     case SkippedCheck::Kind::all_but_bounds:
       return "races, barriers and uninitialised reads, whose checks could have set off the device's watchdog";
     case SkippedCheck::Kind::all_but_bounds_on_stack:
-      return "races, barriers and uninitialised reads, whose checks might not have fitted the stack of the driver's thread";
+      return "races, barriers and uninitialised reads, whose checks might not have fitted the stack of the driver's "
+             "thread";
     case SkippedCheck::Kind::too_many_barriers:
       return "races after more barriers than cldiag can count";
     case SkippedCheck::Kind::too_many_copies:
@@ -67,7 +68,8 @@ constexpr std::string_view trial_advice =
     "If it failed at once, then it was not the watchdog that ended it, and a run with --watchdog 0 will check it.";
 
 std::string advice_on(const SkipReason& skip_reason) {
-  if (skip_reason.kind == SkipReason::Kind::from_binary || skip_reason.kind == SkipReason::Kind::header_changed) return std::string(cache_advice);
+  if (skip_reason.kind == SkipReason::Kind::from_binary || skip_reason.kind == SkipReason::Kind::header_changed)
+    return std::string(cache_advice);
   if (skip_reason.kind == SkipReason::Kind::exceeds_stack) return std::string(stack_advice);
   if (skip_reason.kind == SkipReason::Kind::failed_trial_run) return std::string(trial_advice);
   return std::string(skip_reason.kind == SkipReason::Kind::watchdog ? watchdog_advice : "");
@@ -115,7 +117,10 @@ std::string skip_reason_text(const SkipReason& skip_reason) {
     case Kind::exceeds_device:
       return "its checked form needs more arguments, registers or local memory than the device has";
     case Kind::exceeds_stack:
-      return text("with checks, the private memory of its work-group might not fit the {} of stack that the driver's thread has", detail);
+      return text(
+          "with checks, the private memory of its work-group might not fit the {} of stack that the driver's thread "
+          "has",
+          detail);
     case Kind::shared_variables:
       return "its program has variables in global memory that cldiag could not keep in one copy";
     case Kind::invalid_launch:
@@ -171,15 +176,12 @@ std::vector<KernelCoverage> kernel_coverage(const std::vector<Event>& events, co
       coverage.push_back({name, false, skip_reason_text(skip_reason), false, advice_on(skip_reason), program});
     Lines omitted;
     for (const SkippedCheck& skipped_check : seen.skipped_checks) omitted.push_back(skipped_check_text(skipped_check));
-    const std::string_view advice =
-        seen.skipped_checks.contains({SkippedCheck::Kind::all_but_bounds})            ? watchdog_advice
-        : seen.skipped_checks.contains({SkippedCheck::Kind::all_but_bounds_on_stack}) ? stack_advice
-                                                                                      : "";
+    const std::string_view advice = seen.skipped_checks.contains({SkippedCheck::Kind::all_but_bounds}) ? watchdog_advice
+                                    : seen.skipped_checks.contains({SkippedCheck::Kind::all_but_bounds_on_stack})
+                                        ? stack_advice
+                                        : "";
     if (!omitted.empty() || seen.skip_reasons.empty())
-      coverage.push_back(
-          {name, omitted.empty(), listed(omitted), !omitted.empty(),
-           std::string(advice),
-           program});
+      coverage.push_back({name, omitted.empty(), listed(omitted), !omitted.empty(), std::string(advice), program});
   }
   return coverage;
 }

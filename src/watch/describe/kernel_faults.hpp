@@ -12,7 +12,7 @@ struct Fault {
   cld_hit hit;
   std::uint64_t count;
   std::set<protocol::SourceLine> lines;  ///< Of all faults that have been merged into it.
-  std::vector<cld_hit> others;  ///< From other contexts, or other builds of the program.
+  std::vector<cld_hit> others;           ///< From other contexts, or other builds of the program.
 
   /// The kernel, the launch, the line, the work-item and the object.
   Place place() const;

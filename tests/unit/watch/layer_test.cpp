@@ -1,7 +1,7 @@
 #include "cldiag/base/image_formats.hpp"
 #include "cldiag/base/lists.hpp"
 #include "fake_driver.hpp"
-#include "layer/tracker/call_graph.hpp"
+#include "layer/checks/call_graph.hpp"
 #include "testing.hpp"
 
 using namespace cldiag;

@@ -16,7 +16,7 @@ struct Attempt {
   std::set<protocol::SkippedCheck> skipped_checks;
   CheckedForm form;
   const protocol::KernelInterface* interface = nullptr;
-  double share = 1;  ///< Of its groups, that may run at once.
+  double share = 1;                ///< Of its groups, that may run at once.
   std::vector<std::size_t> group;  ///< The size that the layer has chosen, where the program leaves that to the driver.
   std::set<std::uint32_t> followed;
 };

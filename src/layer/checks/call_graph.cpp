@@ -1,4 +1,4 @@
-#include "layer/tracker/call_graph.hpp"
+#include "layer/checks/call_graph.hpp"
 
 #include <map>
 #include <set>
