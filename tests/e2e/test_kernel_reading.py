@@ -31,6 +31,10 @@ FAULTY = {
     "line directive": ('#line 500 "other.cl"', "#line 2\n out[i] = in[i + 1]; //", OVERRUN),
     "own initialiser": ("", "int sum = 1;\n { int sum = in[i] + sum; out[i] = sum; } //", UNSET),
     "missing return": (PICK + " //", "out[i] = in[pick(i)];", UNSET),
+    "jump past an initialiser": ("", "if (i == 3) goto past; int v = 1;\n past: out[i] = v + 1; //", UNSET),
+    "case past an initialiser": ("", "switch (i & 1) { case 0:; int v = 1;\n case 1: out[i] = v + 1; } //", UNSET),
+    "declared before the cases": ("", "switch (i & 1) { int v; case 0: v = 1;\n case 1: out[i] = v + 1; } //", UNSET),
+    "a race, and so an early read": ("", "local int t[64]; t[l] = i; //\n out[i] = t[63 - l] + 1; //", RACE),
     "many pointers": (FILL_SOME, "int {}; some(in, {});\n out[i] = {}; //".format(
         ", ".join(f"r{n}" for n in SEVENTEEN), ", ".join(f"&r{n}" for n in SEVENTEEN),
         " + ".join(f"r{n}" for n in SEVENTEEN)), UNSET),
@@ -46,6 +50,7 @@ CORRECT = {
     "unsuffixed constant": ("", "float x = in[in[i]]; out[i] = max(x, 2.0) + fmin(x, 9.0);"),
     "unused result": (PICK, "pick(i + 9); out[i] = in[pick(in[i] & 3)];"),
     "silenced warning": ("", "int x = x; x = in[in[i]]; out[i] = x;"),
+    "initialiser before a label": ("", "int v = in[in[i]], t[2] = {1}; again: if (--v > 250) goto again; out[i] = v + t[1];"),
     "idle work-items": ("", IDLE.format("59 - l")),
     "swap loop": ("", "int old; do old = *out; while (atomic_cmpxchg(out, old, old + 1) != old);"),
     "awaited copy": ("", COPY + " barrier(CLK_LOCAL_MEM_FENCE); wait_group_events(1, &e); out[i] = t[63 - l];"),
@@ -165,7 +170,7 @@ TABLE = "int t[{0}]; for (int j = 0; j < {0}; ++j) t[j] = in[j & 255]; out[i] = 
     ("-DANY_GROUPS", "int s = get_local_id(0);" + "s += in[in[s & 255] ^ 1];" * 60 + "out[i] = s;", None),
     ("-DANY_GROUPS", TABLE.format(850), None),
     ("", TABLE.format(3400), "races, barriers and uninitialised reads, whose checks might not have fitted the stack"),
-    ("", TABLE.format(3580), "might not fit the 1 MiB of stack")], ids=range(4))
+    ("", TABLE.format(3580).replace(" & 511", ""), "might not fit the 1 MiB of stack")], ids=range(4))
 def test_a_checked_form_fits_the_stack_or_is_not_used(machine, options, body, reason):
     """The stack has 16 KiB for each of 64 work-items, and 4 KiB for each of 256."""
     here = machine("pocl")

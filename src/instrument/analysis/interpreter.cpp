@@ -116,7 +116,8 @@ Value Interpreter::call(const Function& function, std::vector<Value> arguments) 
   }
   Frame frame{function, {true, false, arguments}};
   for (std::size_t i = arguments.size(); i < function.variables.size(); ++i)
-    frame.state.variables.push_back({Range::of(function.variables[i].type)});
+    frame.state.variables.push_back(
+        {Range::of(function.variables[i].type), -1, 1, function.variables[i].is_set_from_start()});
   Frame* const caller = std::exchange(frame_, &frame);
   // Its result is used again, so what it rests on counts even if the loop round around this call does not.
   const std::uint64_t outer_branches = std::exchange(deciding_branches_, 0);

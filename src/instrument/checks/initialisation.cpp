@@ -75,7 +75,7 @@ bool may_be_undefined(const Subject& subject, const Object& object) {
   const std::uint64_t size = variable.type->layout().size;
   const Type* element = variable.type;
   while (element->is(Type::Kind::array)) element = element->element;
-  return !variable.has_initialiser && !variable.is_parameter && size > 0 &&
+  return !variable.is_set_from_start() && size > 0 &&
          (object.space == AddressSpace::local ||
           (object.space == AddressSpace::private_ && !element->is(Type::Kind::opaque)));
 }

@@ -157,7 +157,8 @@ std::string OriginWriter::with_shadow(const std::string& origin, std::size_t obj
 
 Text OriginWriter::with_private_shadows(const Node& node) {
   // A compiler may drop all code on a path that uses an undefined scalar, and the check with it.
-  if (node.is<Declaration>() && code_.plan.has_private_bits(*node.as<Declaration>().variable) &&
+  if (node.is<Declaration>() && node.children.empty() &&
+      code_.plan.has_private_bits(*node.as<Declaration>().variable) &&
       node.as<Declaration>().variable->type->is_arithmetic()) {
     const char next = trim(code_.source({node.span.end, node.parent->span.end})).at(0);
     if (next == ',' || next == ';') return text("{} = 0", code_.source(node));
@@ -166,8 +167,8 @@ Text OriginWriter::with_private_shadows(const Node& node) {
   std::string code;
   for (const Node& declaration : node.children) {
     if (!code_.plan.has_private_bits(*declaration.as<Declaration>().variable)) continue;
-    code += text("for (uint __cld_i = 0; __cld_i < sizeof {0} / 4; ++__cld_i) {0}[__cld_i] = 0; ",
-                 private_bits(*declaration.as<Declaration>().variable));
+    code += text("for (uint __cld_i = 0; __cld_i < sizeof {0} / 4; ++__cld_i) {0}[__cld_i] = {1}; ",
+                 private_bits(*declaration.as<Declaration>().variable), declaration.children.empty() ? "0" : "~0u");
   }
   return code.empty() ? std::nullopt : Text(code + code_.plain_text(node));
 }

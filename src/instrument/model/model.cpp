@@ -50,6 +50,25 @@ bool is_irregular(const Node& node) {
   return !around->is<Switch>();
 }
 
+bool can_be_jumped_into(const Node& statement, bool by_case) {
+  if (statement.is<Label>() || (by_case && statement.is<CaseLabel>())) return true;
+  return std::ranges::any_of(statement.children, [&](const Node& child) {
+    return child.is_statement() && can_be_jumped_into(child, by_case && !statement.is<Switch>());
+  });
+}
+
+void mark_skipped_initialisers(const Node& block) {
+  if (!block.is<Block>()) return;
+  bool has_entry = false;
+  for (auto statement = block.children.rbegin(); statement != block.children.rend(); ++statement) {
+    has_entry = has_entry || can_be_jumped_into(*statement, true);
+    if (!has_entry || !statement->is<Declarations>()) continue;
+    for (const Node& declaration : statement->children)
+      const_cast<Variable*>(declaration.as<Declaration>().variable)->can_skip_initialiser =
+          !declaration.children.empty();
+  }
+}
+
 bool is_computed_string(const Node& value) {
   if (!value.is_pointer() || value.type->element->name != "char") return false;
   if (value.is<Conditional>()) return is_computed_string(value[1]) || is_computed_string(value[2]);
@@ -180,8 +199,7 @@ class AccessFinder {
     const bool indexed =
         target.any([](const Node& node) { return node.is<Subscript, Dereference>() || node.through_pointer(); });
     access.in_own_initialiser = kind == AccessKind::load && is_in_own_initialiser(operation, root);
-    const bool settled = !root.is<Reference>() || root.variable()->is_parameter ||
-                         (root.variable()->has_initialiser && !access.in_own_initialiser);
+    const bool settled = !root.is<Reference>() || (root.variable()->is_set_from_start() && !access.in_own_initialiser);
     const bool shared = access.space == AddressSpace::global || access.space == AddressSpace::local;
     if (access.type->is(Type::Kind::opaque) || (!indexed && settled && !shared)) return;
     if (!root.is<Reference>() && !root.is_pointer() && !target.any([](const Node& node) { return node.is<Decay>(); }))
@@ -320,6 +338,7 @@ AddressSpace pointee_space(const Node& pointer) {
 void survey(Function& function) {
   link(function.body, function);
   function.has_jumps = function.body.any(is_irregular);
+  function.body.walk(mark_skipped_initialisers);
   AccessFinder finder(function);
   function.body.walk([&](const Node& node) { finder.visit(node); });
 }

@@ -20,11 +20,13 @@ struct Variable {
   std::size_t slot = 0;                ///< Counts the variables of its function, the parameters first.
   bool is_parameter = false;
   bool has_initialiser = false;
+  bool can_skip_initialiser = false;  ///< A jump can enter its scope behind the declaration.
   const Node* declaration = nullptr;
   std::optional<std::int64_t> sampler_flags;
   bool address_taken = false;  ///< Indexing an array counts too.
   bool modified = false;
 
+  bool is_set_from_start() const { return is_parameter || (has_initialiser && !can_skip_initialiser); }
   /// Whether only assignments that name it can change it.
   bool is_plain() const { return function != nullptr && !address_taken && type->space == AddressSpace::private_; }
 };

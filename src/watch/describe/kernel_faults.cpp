@@ -44,6 +44,17 @@ bool is_stray(const Fault& fault) {
   return fault.hit.fault == CLD_OUT_OF_BOUNDS && fault.hit.object == CLD_UNKNOWN_OBJECT;
 }
 
+/// A read that races with a write may come before it, and then finds its bytes unwritten.
+bool follows_from(const Fault& fault, const Fault& race) {
+  const KernelFault& read = *fault.event;
+  const KernelFault& event = *race.event;
+  if (fault.hit.fault != CLD_UNDEFINED || race.hit.fault != CLD_DATA_RACE || !event.other_site || !read.object ||
+      !event.object || read.id / CLD_HITS != event.id / CLD_HITS || read.object->name != event.object->name)
+    return false;
+  const auto is_the_read = [&](const protocol::Site& site) { return !site.writes && site.run == read.site.run; };
+  return is_the_read(event.site) || is_the_read(*event.other_site);
+}
+
 bool same_fault(const Fault& a, const Fault& b) {
   if (a.hit.fault != b.hit.fault) return false;
   if (a.hit.fault == CLD_DATA_RACE) return same_race(*a.event, *b.event);
@@ -76,6 +87,7 @@ std::vector<Fault> collect(const std::vector<protocol::Event>& events, const pro
       return other.hit.fault == CLD_OUT_OF_BOUNDS && same_line(*other.event, *fault.event);
     };
     if (fault.hit.fault == CLD_OUT_OF_MEMBER && std::any_of(all.begin(), all.end(), outranks)) continue;
+    if (std::ranges::any_of(all, [&](const Fault& race) { return follows_from(fault, race); })) continue;
     const auto earlier =
         std::find_if(merged.begin(), merged.end(), [&](const Fault& one) { return same_fault(one, fault); });
     if (earlier == merged.end()) {
