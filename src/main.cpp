@@ -16,6 +16,10 @@ int main(int argc, char** argv) {
       child_main({arguments.begin() + 1, arguments.end()});
     if (arguments.size() == 3 && arguments.front() == instrument::worker_argument)
       instrument::run_worker(arguments[1], arguments[2]);
+    if (arguments.size() == 3 && arguments.front() == instrument::one_request_argument) {
+      instrument::answer_one_request(arguments[1], arguments[2]);
+      return 0;
+    }
     if (arguments.size() > 3 && arguments.front() == replay::check_argument)
       return replay::check_main({arguments.begin() + 1, arguments.end()});
     if (arguments.size() == 2 && arguments.front() == replay::candidate_argument)

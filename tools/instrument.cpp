@@ -46,6 +46,8 @@ void print_description(const protocol::KernelDescription& kernel) {
                site.object.empty() ? "memory" : site.object, type_text(site.element)));
   for (const protocol::Site& site : kernel.barriers) print(site_text(site) + " a barrier");
   for (const protocol::Site& site : kernel.calls) print(text("{} calls {}", site_text(site), site.member));
+  for (const auto& [hazard, where] : kernel.hazards)
+    print(text("  line {}: a hazard: {}", where.line, name_of(hazard)));
   for (const std::string& file : kernel.included_files) print("  includes " + file);
 }
 

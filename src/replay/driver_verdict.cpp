@@ -115,7 +115,8 @@ class Trial {
   }
 
   bool may_cut_loops(const Run& run) const {
-    return is_llvmpipe(run.device.name) && (!evaluation_.facts || evaluation_.facts->has_loop);
+    return is_llvmpipe(run.device.name) &&
+           (!evaluation_.facts || !evaluation_.facts->kernel || evaluation_.facts->kernel->has_loop);
   }
 
   void judge_launch() {
@@ -188,25 +189,28 @@ class Trial {
   }
 
   void weigh_hazards() {
-    if (!evaluation_.facts)
-      return doubt("Clang could not read the kernel, so it may do something that allows different results.");
+    if (!evaluation_.facts || !evaluation_.facts->kernel)
+      return doubt(text("{} could not read the kernel, so it may do something that allows different results.",
+                        evaluation_.facts ? "cldiag" : "Clang"));
+    const std::map<Hazard, protocol::SourceLine>& hazards = evaluation_.facts->kernel->hazards;
     Lines doubts;
     Lines licences;
-    for (const Hazard hazard : evaluation_.facts->hazards) {
-      if (explains(hazard))
-        (hazard >= Hazard::fast_math && verdict_.difference ? licences : doubts).emplace_back(name_of(hazard));
+    for (const auto& [hazard, where] : hazards) {
+      if (!explains(hazard)) continue;
+      const std::string place = text(" (line {}{}{})", where.line, where.file.empty() ? "" : " of ", where.file);
+      (usually_differs(hazard) && verdict_.difference ? licences : doubts)
+          .push_back(text("{}{}", name_of(hazard), where.line > 0 ? place : ""));
     }
     if (!licences.empty())
       return give_up(
           text("The specification allows the difference, since the kernel uses {}.", join(licences, "; and ")),
           text("Take that out of the capture's source or options and replay it again{}.",
-               evaluation_.facts->hazards.contains(Hazard::rounding) ? ", or raise --tolerance" : ""));
+               hazards.contains(Hazard::rounding) ? ", or raise --tolerance" : ""));
     if (verdict_.difference && verdict_.difference->in_bytes)
       return give_up(
           "cldiag compares a struct byte for byte, so the difference may be padding or the rounding of a member.",
           "If that byte is of a member that is wrong, have the kernel store the member in a buffer of its own type.");
-    if (verdict_.difference && evaluation_.facts->hazards.contains(Hazard::rounding) &&
-        is_residue(*verdict_.difference))
+    if (verdict_.difference && hazards.contains(Hazard::rounding) && is_residue(*verdict_.difference))
       return give_up("Both values are almost 0, as the rounding errors of a sum that cancels are.",
                      "If the difference matters, have the kernel store the terms of that sum.");
     for (const std::string& warning : evaluation_.facts->warnings)

@@ -10,6 +10,7 @@
 #include "cldiag/capture/limits.hpp"
 #include "cldiag/instrument/clang.hpp"
 #include "cldiag/instrument/worker.hpp"
+#include "cldiag/os/files.hpp"
 #include "cldiag/os/folders.hpp"
 
 namespace cldiag::replay {
@@ -24,6 +25,60 @@ std::string element_of_image(const CapturedImage& image) {
     if (type == image.channel_type) return name;
   }
   return "";
+}
+
+void add_aliases(const Capture& capture, protocol::KernelDescription& kernel) {
+  const std::vector<CapturedArgument>& arguments = capture.arguments;
+  for (std::size_t i = 0; i < arguments.size() && arguments.size() == kernel.parameters.size(); ++i) {
+    for (std::size_t j = 0; j < i; ++j) {
+      const protocol::ParameterDescription& one = kernel.parameters[i];
+      const protocol::ParameterDescription& other = kernel.parameters[j];
+      if (arguments[i].kind != CapturedArgument::Kind::memory || arguments[j].kind != CapturedArgument::Kind::memory ||
+          capture.root_of(arguments[i].memory) != capture.root_of(arguments[j].memory) ||
+          !capture.reach_of(arguments[i]).overlaps(capture.reach_of(arguments[j])) ||
+          (one.is_read_only && other.is_read_only))
+        continue;
+      if (one.is_restrict || other.is_restrict) kernel.hazards.try_emplace(Hazard::aliased_restrict);
+      if (one.type_name != other.type_name) kernel.hazards.try_emplace(Hazard::pointer_cast);
+    }
+  }
+}
+
+void apply_to_launch(const Capture& capture, protocol::KernelDescription& kernel) {
+  const auto relaxes = [&](const CapturedUnit& unit) {
+    return contains_any(unit.options + capture.program.link_options,
+                        {"-cl-fast-relaxed-math", "-cl-unsafe-math", "-cl-finite-math", "-cl-mad-enable"});
+  };
+  if (std::ranges::none_of(capture.program.units, relaxes)) kernel.hazards.erase(Hazard::fast_math);
+  if (!capture.local_size.empty()) kernel.hazards.erase(Hazard::group_size);
+  for (auto& [hazard, line] : kernel.hazards) line.file = os::file_name(line.file);
+  add_aliases(capture, kernel);
+}
+
+std::optional<protocol::KernelDescription> describe(const std::string& clang, const Capture& capture) {
+  const os::TemporaryFolder folder;
+  capture::save_source(capture.program, folder.path());
+  // Without -cl-std, drivers take OpenCL C 1.2 or their newest version.
+  for (const char* standard : {"", " -cl-std=CL2.0"}) {
+    ProgramSource program{ProgramOrigin::source};
+    program.folder = folder.path();
+    for (const CapturedUnit& unit : capture.program.units) {
+      std::string options = text("-I{}", capture::header_folder);
+      for (const auto& [flag, value] : split_build_options(unit.options)) {
+        if (flag == "-D" || flag == "-U" || flag.starts_with("-cl-std=") || flag == "-cl-single-precision-constant")
+          options += text(" {}{}", flag, value);
+      }
+      program.units.push_back({unit.source, options + (contains(options, "-cl-std=") ? "" : standard)});
+    }
+    protocol::Reply reply = instrument::ask_new_worker(clang, protocol::DescribeRequest{program, capture.kernel},
+                                                       capture::limits::clang_seconds);
+    if (auto* kernel = std::get_if<protocol::KernelDescription>(&reply)) {
+      apply_to_launch(capture, *kernel);
+      return std::move(*kernel);
+    }
+    if (std::get<protocol::SkipReason>(reply).kind != protocol::SkipReason::Kind::clang_failed) break;
+  }
+  return std::nullopt;
 }
 
 }  // namespace
@@ -63,22 +118,32 @@ std::optional<Lines> compile_units(const std::string& clang, const CapturedProgr
 }
 
 std::optional<KernelFacts> read_kernel(const std::string& clang, const Capture& capture) {
-  Lines options{"-cl-kernel-arg-info"};
+  Lines options;
   for (const char* warning : {"uninitialized", "return-type", "unsequenced", "implicit-int", "int-conversion",
                               "implicit-function-declaration", "incompatible-pointer-types", "division-by-zero",
                               "integer-overflow", "array-bounds", "pointer-integer-compare", "return-stack-address",
                               "excess-initializers", "missing-declarations", "pointer-to-int-cast", "format"})
     options.push_back(text("-W{}", warning));
   const std::optional<Lines> modules = compile_units(clang, capture.program, options);
-  return modules ? facts_from_code(capture, *modules) : std::nullopt;
+  if (!modules) return std::nullopt;
+  KernelFacts facts{capture.kernel.empty() ? protocol::KernelDescription{} : describe(clang, capture)};
+  for (const std::string& line : split(join(*modules, "\n"), '\n')) {
+    if (contains(line, ": warning: ")) facts.warnings.emplace(between(line, "[-W", "]"));
+    if (!contains_any(line, {": warning: ", " generated."}) && !line.starts_with(';') &&
+        !line.starts_with("source_filename"))
+      facts.code_hash = facts.code_hash * 31 + std::hash<std::string>()(line);
+  }
+  return facts;
 }
 
 void add_types(const std::optional<KernelFacts>& facts, Capture& capture) {
   for (std::size_t i = 0; i < capture.arguments.size(); ++i) {
     CapturedArgument& argument = capture.arguments[i];
-    if (facts && facts->parameters.size() == capture.arguments.size()) {
-      argument.name = facts->parameters[i].name;
-      argument.type = facts->parameters[i].type;
+    if (facts && facts->kernel && facts->kernel->parameters.size() == capture.arguments.size()) {
+      const protocol::ParameterDescription& parameter = facts->kernel->parameters[i];
+      argument.name = parameter.name;
+      // The description names no enumeration, for one.
+      if (!parameter.type_name.empty() && in_identifier(parameter.type_name[0])) argument.type = parameter.type_name;
     }
     if (argument.kind != CapturedArgument::Kind::memory) continue;
     const std::optional<CapturedImage>& image = capture.memory.at(argument.memory).image;

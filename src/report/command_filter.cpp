@@ -87,7 +87,12 @@ bool CommandFilter::is_file(const std::string& value) {
 }
 
 bool CommandFilter::is_program(const std::string& name) {
-  const auto holds_it = [&](const std::string& folder) { return exists_here(text("{}/{}", folder, name)); };
+  // What follows the name of a test runner is read by its rules, so that name stays even if it is not installed.
+  if (is_among(name, {"ctest", "pytest", "unittest", "py.test", "pytest-3", "python", "python3"})) return true;
+  const auto holds_it = [&](const std::string& folder) {
+    return exists_here(text("{}/{}", folder, name)) ||
+           (os::is_windows() && exists_here(text("{}/{}.exe", folder, name)));
+  };
   const bool found =
       is_made_of(name, ".+-") &&
       std::ranges::any_of(words(os::environment("PATH").value_or(""), os::is_windows() ? ';' : ':'), holds_it);

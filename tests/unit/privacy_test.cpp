@@ -1,5 +1,6 @@
 #include "cldiag/base/escape.hpp"
 #include "cldiag/base/lists.hpp"
+#include "cldiag/os/host.hpp"
 #include "cldiag/report/ci_formats.hpp"
 #include "cldiag/report/json.hpp"
 #include "cldiag/report/markdown.hpp"
@@ -82,7 +83,7 @@ TEST_CASE("options' names, tests' names, files and small numbers stay in a comma
        std::vector<Lines>{{"./app", "--max-tokens", "100", "-v", "-j8", "--device=gpu", "--", "blur", "0.5", "-1"},
                           {"./app", file, "--input=" + file, "-i" + file, "-cl-fast-relaxed-math", "-DSIZE=16"},
                           {"ctest", "-R", "^filters|blur$", "--output-on-failure"},
-                          {"mpirun", "-np", "4", "env", "A=1"},
+                          {"mpirun", "-np", "4", os::is_windows() ? "cmd" : "env", "A=1"},
                           {"./tests", "--gtest_filter=Filters.*"},
                           {"python3", "-m", "pytest", "-k", "not slow", file + "::TestA::test_b[float32-4]"},
                           {"python3", "-m", "unittest", "tests.test_a.TestB"},

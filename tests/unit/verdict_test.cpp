@@ -27,7 +27,8 @@ Judged judged(const std::vector<Behaviour>& drivers, const std::set<replay::Haza
                         .kernel = "k",
                         .arguments = {{.kind = CapturedArgument::Kind::memory, .name = "out"}},
                         .memory = {{.bytes = 1, .element = element}}};
-  replay::Evaluation evaluation{capture, {}, replay::KernelFacts{.hazards = hazards}};
+  replay::Evaluation evaluation{capture, {}, replay::KernelFacts{protocol::KernelDescription{}}};
+  for (const replay::Hazard hazard : hazards) evaluation.facts->kernel->hazards.try_emplace(hazard);
   for (std::size_t i = 0; i < drivers.size(); ++i) {
     const auto add = [&](RunMode mode, char result) -> replay::Run& {
       replay::Run run{{text("{}", i), text("{}", i), "device"},
@@ -52,13 +53,6 @@ Judged judged(const std::vector<Behaviour>& drivers, const std::set<replay::Haza
   return {text("{}{}", name_of(result.replay.value_or(Replay{}).verdict),
                result.findings.empty() ? "" : text(" {}", name_of(first.confidence))),
           result.device, join(first.evidence, " ")};
-}
-
-std::set<replay::Hazard> hazards_in(const std::string& body) {
-  const std::string code = "define spir_kernel void @k() {\n" + body +
-                           "\n}\ndefine i32 @dead() {\n  %1 = add nsw i32 1, 2\n}\n" +
-                           "define i32 @helper() {\n  %1 = fptosi float %0 to i32\n}\n";
-  return replay::facts_from_code({.kernel = "k", .local_size = {1}}, {code}).value_or(replay::KernelFacts{}).hazards;
 }
 
 }  // namespace
@@ -95,35 +89,4 @@ TEST_CASE("a finding of the checks is the kernel's fault, but another device's l
   CHECK(judged({{"bb", 'a', Cause::kernel_data_race}, {"aa", 'a'}}).verdict == "kernel likely");
   CHECK(judged({{"aa", 'a'}, {"!!", '!', Cause::local_memory_exceeded}}).verdict == "does-not-fail-alone");
   CHECK(judged({{"!!", '!', Cause::local_memory_exceeded}, {"aa", 'a'}}).verdict == "kernel certain");
-}
-
-TEST_CASE("a loop is a branch back") {
-  const auto has_loop = [](const std::string& body) {
-    return replay::facts_from_code({.kernel = "k"}, {"define spir_kernel void @k() {\n" + body + "\n}\n"})
-        .value_or(replay::KernelFacts{})
-        .has_loop;
-  };
-  CHECK(has_loop("1:\n  br i1 %0, label %1, label %2\n2:\n  ret void"));
-  CHECK_FALSE(has_loop("  br label %1\n1:\n  br label %2\n2:\n  ret void"));
-}
-
-TEST_CASE("a struct can make a difference legal only if it has no initialiser") {
-  const auto may_be_unset = [](const std::string& source) {
-    const std::string code = "define spir_kernel void @k() {\n  %1 = alloca %struct.Range, align 4\n}\n";
-    return replay::facts_from_code({.program = {.units = {{source}}}, .kernel = "k"}, {code})
-        .value_or(replay::KernelFacts{})
-        .hazards.contains(replay::Hazard::unset_part);
-  };
-  CHECK(may_be_unset("Range make(int a) { Range r; r.low = a; return r; }"));
-  CHECK(may_be_unset("void f(void) { struct Range r, s = {0}; }"));
-  CHECK_FALSE(may_be_unset("Range f(Range a, Range b) { Range r = {a.low, b.high}; return r; }"));
-}
-
-TEST_CASE("only the code that a kernel reaches can make a difference legal") {
-  using replay::Hazard;
-  CHECK(hazards_in("  %1 = udiv i32 %0, 3\n  %2 = call i32 @_Z10atomic_incPU3AS1Vj(ptr %0)\n  ret i32 %22").empty());
-  CHECK(hazards_in("  %1 = udiv i32 3, %0") == std::set{Hazard::division});
-  CHECK(hazards_in("  %2 = call i32 @_Z10atomic_incPU3AS1Vj(ptr %0)\n  store i32 %2, ptr %0") ==
-        std::set{Hazard::atomic_order});
-  CHECK(hazards_in("  %1 = call i32 @helper()") == std::set{Hazard::conversion});
 }

@@ -217,7 +217,15 @@ struct Footprint {
   void serialize(auto& archive) { archive(touches, rests_on_guess, kernel); }
 };
 
-using Request = std::variant<PrepareRequest, InstrumentRequest, FootprintRequest, WatchdogRequest>;
-using Reply = std::variant<SkipReason, MacroQuestion, Prepared, Instrumented, Footprint, WatchdogLimit>;
+/// Asks for a kernel's description. The device is not at hand, so it is taken to have every extension of Khronos.
+struct DescribeRequest {
+  ProgramSource program;
+  std::string kernel;
+  void serialize(auto& archive) { archive(program, kernel); }
+};
+
+using Request = std::variant<DescribeRequest, PrepareRequest, InstrumentRequest, FootprintRequest, WatchdogRequest>;
+using Reply =
+    std::variant<SkipReason, MacroQuestion, Prepared, Instrumented, Footprint, KernelDescription, WatchdogLimit>;
 
 }  // namespace cldiag::protocol

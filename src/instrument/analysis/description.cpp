@@ -3,6 +3,7 @@
 #include <utility>
 
 #include "cldiag/base/text.hpp"
+#include "instrument/analysis/hazards.hpp"
 
 namespace cldiag::instrument {
 namespace {
@@ -13,6 +14,12 @@ protocol::ElementType element_type(const Type* type) {
   const Layout layout = type->layout();
   return {type->name, layout.exact ? layout.size : 0, type->is(Type::Kind::record),
           vector != nullptr ? vector->name : ""};
+}
+
+std::string type_name(const Type& type) {
+  if (type.is(Type::Kind::pointer)) return type_name(*type.element) + "*";
+  if (type.is(Type::Kind::array)) return text("{}[{}]", type_name(*type.element), type.length);
+  return type.is(Type::Kind::record) ? type.record->name : type.is(Type::Kind::nothing) ? "void" : type.name;
 }
 
 /// What the pointer or the array holds, and not the member that is picked from it.
@@ -67,13 +74,18 @@ protocol::KernelDescription describe_kernel(const Scope& scope, const std::vecto
                                       points            ? type->space
                                       : is_image(*type) ? AddressSpace::global
                                                         : AddressSpace::none,
-                                      element_type(type)});
+                                      element_type(type), type_name(*parameter.type),
+                                      points && (type->is_const || type->space == AddressSpace::constant),
+                                      parameter.type->is_restrict});
   }
   const std::vector<LineFinder> lines(units.begin(), units.end());
   for (const Function* function : scope.functions) {
     const auto line_of = [&](const Node& node) { return lines.at(function->unit).find(node.span); };
     for (const Access& access : function->accesses)
       description.accesses.push_back(describe_access(scope, access, line_of(place_of(access))));
+    for (const auto& [hazard, node] : hazards_in(*function)) description.hazards.emplace(hazard, line_of(*node));
+    description.has_loop =
+        description.has_loop || function->body.any([](const Node& node) { return node.is<Loop, Goto>(); });
     for (const Node* call : function->collectives) {
       if (call->calls(Builtin::Kind::barrier)) description.barriers.push_back({line_of(*call), function->name});
     }

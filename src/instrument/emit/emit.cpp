@@ -88,17 +88,10 @@ std::uint64_t private_bytes(const Scope& scope, BytesByFunction bytes, bool with
   return most;
 }
 
-/// Whether a work-item can tell how the launch is divided into groups.
 bool notices_groups(const Scope& scope) {
-  using Is = Builtin::Kind;
-  const auto asks = [](const Node& node) {
-    return is_collective(node) || uses_sub_group(node) ||
-           (node.is<BuiltinCall>() && (node.builtin().is(Is::local_id, Is::group_id, Is::local_size,
-                                                         Is::local_size_as_enqueued, Is::group_count) ||
-                                       (node.builtin().is(Is::per_work_item, Is::other) && node.builtin().varies)));
-  };
   return std::ranges::any_of(scope.objects, [](const Object& one) { return one.space == AddressSpace::local; }) ||
-         std::ranges::any_of(scope.functions, [&](const Function* function) { return function->body.any(asks); });
+         std::ranges::any_of(scope.functions,
+                             [](const Function* function) { return function->body.any(depends_on_groups); });
 }
 
 class UnitWriter {

@@ -88,6 +88,10 @@ std::optional<Builtin> vector_access(const std::string& name) {
   return builtin.width > 1 || builtin.half ? std::optional(builtin) : std::nullopt;
 }
 
+bool is_clangs_plain(std::string_view name) {
+  return name == "__builtin_expect" || name == "__builtin_unreachable" || name.starts_with("__builtin_assume");
+}
+
 Builtin from_table(const std::string& name) {
   for (const Row& row : rows) {
     const bool matches =
@@ -101,13 +105,19 @@ Builtin from_table(const std::string& name) {
 
 Builtin builtin_named(const std::string& name) {
   Builtin builtin = from_table(name);
-  const bool is_vendors = name.starts_with("__") || name.starts_with("intel_");
+  const bool is_vendors = (name.starts_with("__") && !is_clangs_plain(name)) || name.starts_with("intel_");
   builtin.uses_sub_group = contains(name, "sub_group");
   builtin.varies = builtin.is(Is::global_id, Is::local_id, Is::per_work_item) || is_vendors ||
                    contains(name, "_scan_") || (builtin.is_atomic() && !builtin.is(Is::atomic_load));
   builtin.has_outside_effect =
       builtin.is(Is::print, Is::image_write) || (builtin.is(Is::other, Is::per_work_item, Is::group_function) &&
                                                  contains_any(name, {"printf", "pipe", "enqueue_", "write"}));
+  builtin.is_inexact = name.starts_with("native_") || name.starts_with("half_") || name.starts_with("fast_");
+  builtin.only_moves_data =
+      builtin.is(Is::vector_load, Is::vector_store, Is::async_copy, Is::copy_memory, Is::set_memory) ||
+      contains_any(name, {"shuffle", "select"});
+  builtin.converts_unsaturated = name.starts_with("convert_") && !contains(name, "_sat");
+  builtin.is_promise = name == "__builtin_unreachable" || name.starts_with("__builtin_assume");
   return builtin;
 }
 

@@ -89,6 +89,23 @@ void add_deciding_names(std::string_view source, Names& names) {
   }
 }
 
+std::optional<int> first_test_of_device(std::string_view source) {
+  const auto is_devices = [](std::string_view name) {
+    return name.starts_with("__") || name.starts_with("cl_") || name.starts_with("FP_FAST");
+  };
+  int number = 0;
+  bool in_condition = false;
+  for (const std::string& line : split(source, '\n')) {
+    const std::vector<std::string_view> tokens = tokens_of(line);
+    ++number;
+    in_condition = in_condition || (tokens.size() > 1 && tokens[0] == "#" &&
+                                    (tokens[1].starts_with("if") || tokens[1].starts_with("elif")));
+    if (in_condition && std::ranges::any_of(tokens, is_devices)) return number;
+    in_condition = in_condition && trim(line).ends_with('\\');
+  }
+  return std::nullopt;
+}
+
 void add_evaluated_names(std::string_view messages, std::string_view output, Names& names) {
   for (const std::string& line : split(messages, '\n')) {
     if (contains(line, "[-Wexpansion-to-defined]") && names.pastes)

@@ -29,6 +29,9 @@ constexpr std::string_view deferred_macro = "__cld_macro_";
 /// Adds the names that `source` tests, or may paste or quote the value of.
 void add_deciding_names(std::string_view source, Names& names);
 
+/// The first line with a condition on a macro that may differ between devices.
+std::optional<int> first_test_of_device(std::string_view source);
+
 /// Adds the names that Clang has warned of as undefined in a condition, and the answers to __has_builtin and its kin
 /// that stand in the output. Pasting can make names that the source does not spell.
 void add_evaluated_names(std::string_view messages, std::string_view output, Names& names);

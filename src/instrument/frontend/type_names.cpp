@@ -45,6 +45,8 @@ class TypeReader::Parser {
   struct Qualifiers {
     AddressSpace space = AddressSpace::none;
     bool is_volatile = false;
+    bool is_const = false;
+    bool is_restrict = false;
   };
 
   std::string_view peek(std::size_t ahead = 0) const {
@@ -66,12 +68,15 @@ class TypeReader::Parser {
     if (!space &&
         !is_among(word, {"const", "volatile", "restrict", "__restrict", "__read_only", "__write_only", "__read_write"}))
       return false;
-    qualifiers = {space.value_or(qualifiers.space), qualifiers.is_volatile || word == "volatile"};
+    qualifiers = {space.value_or(qualifiers.space), qualifiers.is_volatile || word == "volatile",
+                  qualifiers.is_const || word == "const", qualifiers.is_restrict || word.ends_with("restrict")};
     ++at_;
     return true;
   }
 
-  const Type* qualified(const Type& type, const Qualifiers& qualifiers) {
+  const Type* qualified(Type type, const Qualifiers& qualifiers) {
+    type.is_const = type.is_const || qualifiers.is_const;
+    type.is_restrict = type.is_restrict || qualifiers.is_restrict;
     return types_.placed(&type, qualifiers.space != AddressSpace::none ? qualifiers.space : type.space,
                          qualifiers.is_volatile);
   }

@@ -100,6 +100,8 @@ void TypeReader::declare_typedef(const SyntaxNode& declaration) {
       find("struct " + declaration.name) == nullptr) {
     add("struct " + declaration.name, records_[tag->target]);
     add(declaration.name, records_[tag->target]);
+    if (const Record* record = records_[tag->target]->record; record != nullptr && record->name.empty())
+      const_cast<Record*>(record)->name = declaration.name;
   }
   Type type = *type_of(declaration);
   if (const std::uint64_t alignment = stated_alignment(declaration, type.own_layout.exact)) {
@@ -117,8 +119,9 @@ void TypeReader::declare_record(const SyntaxNode& declaration) {
                          : keep({.kind = Type::Kind::record, .record = &model_.records.emplace_back()});
   add(key, type);
   records_[declaration.id] = type;
-  if (!declaration.flag) return;
   auto& record = const_cast<Record&>(*type->record);
+  if (!declaration.name.empty()) record.name = declaration.detail + " " + declaration.name;
+  if (!declaration.flag) return;
   record.is_union = declaration.detail == "union";
   const bool under_pragma = declaration.child("MaxFieldAlignmentAttr") != nullptr;
   bool exact = !under_pragma;

@@ -56,6 +56,10 @@ struct Builtin {
   bool uses_sub_group = false;      ///< Its result or its effect depends on the size of a sub-group.
   bool varies = false;              ///< The work-items of a group can get different results from the same arguments.
   bool has_outside_effect = false;  ///< It changes something that no pointer leads to.
+  bool is_inexact = false;          ///< Its accuracy is up to the driver.
+  bool only_moves_data = false;
+  bool converts_unsaturated = false;
+  bool is_promise = false;  ///< It tells the optimiser of something that has to be true.
 
   template <class... Kinds>
   bool is(Kinds... wanted) const {

@@ -311,6 +311,15 @@ bool uses_sub_group(const Node& node) { return node.is<BuiltinCall>() && node.bu
 
 bool is_collective(const Node& node) { return node.is<BuiltinCall>() && node.builtin().is_collective(); }
 
+bool depends_on_groups(const Node& node) {
+  using Is = Builtin::Kind;
+  if (!node.is<BuiltinCall>()) return false;
+  const Builtin& builtin = node.builtin();
+  return builtin.is_collective() || builtin.uses_sub_group ||
+         builtin.is(Is::local_id, Is::group_id, Is::local_size, Is::local_size_as_enqueued, Is::group_count) ||
+         (builtin.is(Is::per_work_item, Is::other) && builtin.varies);
+}
+
 std::optional<std::int64_t> sampler_flags(const Node& sampler) {
   if (sampler.is<Reference>()) return sampler.variable()->sampler_flags;
   return sampler.is<Conversion>() ? sampler.as<Conversion>().sampler_flags : sampler.literal();

@@ -95,6 +95,9 @@ bool is_collective(const Node& node);
 /// Whether it calls a built-in function whose result or effect depends on the size of a sub-group.
 bool uses_sub_group(const Node& node);
 
+/// Whether it calls one that can tell how the launch is divided into groups.
+bool depends_on_groups(const Node& node);
+
 /// The kernel's first samplers, as many as a cld_launch has room for.
 std::vector<std::uint32_t> sampler_parameters(const Function& kernel);
 /// Of a variable that is a sampler, or of a value that is made into one. None unless they are literals.

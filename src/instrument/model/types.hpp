@@ -25,6 +25,8 @@ struct Type {
   Kind kind = Kind::other;
   AddressSpace space = AddressSpace::none;  ///< Where an object of this type lies.
   bool is_volatile = false;
+  bool is_const = false;
+  bool is_restrict = false;
   bool is_signed = false;
   bool realigned = false;         ///< A typedef has given it another alignment.
   std::string name;               ///< In OpenCL C, of a scalar, a vector or an opaque type such as an image.
@@ -35,6 +37,8 @@ struct Type {
 
   bool is(Kind wanted) const { return kind == wanted; }
   bool is_arithmetic() const { return is(Kind::integer) || is(Kind::floating) || is(Kind::vector); }
+  /// Of a vector, that of its lanes.
+  const Type& scalar() const { return is(Kind::vector) ? *element : *this; }
   Layout layout() const;
   /// The alignment that it has on every device, also on those with narrower pointers.
   std::uint64_t least_alignment() const;
@@ -56,6 +60,7 @@ struct Field {
 };
 
 struct Record {
+  std::string name;  ///< With its keyword, unless only a typedef names it.
   bool is_union = false;
   std::deque<Field> fields;
   Layout layout;

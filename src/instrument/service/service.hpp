@@ -38,7 +38,9 @@ class Service {
  private:
   protocol::Reply handle(const protocol::PrepareRequest& request);
   protocol::Reply handle(const protocol::InstrumentRequest& request);
-  protocol::Reply handle(const protocol::FootprintRequest& request);  // footprints.cpp
+  // These two are in without_device.cpp.
+  protocol::Reply handle(const protocol::FootprintRequest& request);
+  protocol::Reply handle(const protocol::DescribeRequest& request);
   static protocol::Reply handle(const protocol::WatchdogRequest& request);
   std::vector<SourceText> load(const protocol::Prepared& program) const;
 

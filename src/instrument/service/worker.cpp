@@ -5,7 +5,10 @@
 
 #include "cldiag/base/clock.hpp"
 #include "cldiag/os/files.hpp"
+#include "cldiag/os/folders.hpp"
 #include "cldiag/os/shared_memory.hpp"
+#include "cldiag/os/this_process.hpp"
+#include "cldiag/os/tools.hpp"
 #include "cldiag/protocol/channel.hpp"
 #include "cldiag/protocol/codec.hpp"
 #include "instrument/service/service.hpp"
@@ -28,6 +31,21 @@ void serve(Service& service, const std::string& path) {
 }
 
 }  // namespace
+
+void answer_one_request(const std::string& file, const std::string& clang) {
+  Service service(clang, file.substr(0, file.rfind('/')));
+  serve(service, file);
+}
+
+protocol::Reply ask_new_worker(const std::string& clang, const protocol::Request& request, double seconds) {
+  const os::TemporaryFolder folder;
+  const std::string file = folder.path() + "/request";
+  if (!os::write_in_place(file, protocol::encode(request)).empty() ||
+      !os::tool_output({os::executable_path(), std::string(one_request_argument), file, clang}, seconds))
+    return protocol::SkipReason{};
+  return protocol::decode<protocol::Reply>(os::read_file(file, protocol::largest_message).value_or(""))
+      .value_or(protocol::SkipReason{});
+}
 
 void run_worker(const std::string& channel_name, const std::string& clang) {
   using namespace std::chrono_literals;

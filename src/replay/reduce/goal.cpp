@@ -28,6 +28,8 @@ void fields(auto& v, Goal& x) {
   v("checker", x.checker);
   v("clang", x.clang);
   v("clang_reads_kernel", x.clang_reads_kernel);
+  v("is_described", x.is_described);
+  v("parameters", x.parameters);
   v("hazards", x.hazards);
   v("warnings", x.warnings);
   v.always("timeout", x.timeout);
@@ -58,14 +60,15 @@ std::string signature_of(const Run& run) {
                                    : text("{}", evidence.errors[0].code.value_or(0));
 }
 
-bool drop_missing_arguments(const KernelFacts& facts, Capture& capture) {
+std::string declaration_of(const protocol::ParameterDescription& parameter) {
+  return parameter.type_name + " " + parameter.name;
+}
+
+bool drop_missing_arguments(const Goal& goal, const protocol::KernelDescription& kernel, Capture& capture) {
   std::vector<CapturedArgument> kept;
-  for (const Parameter& parameter : facts.parameters) {
-    const auto same =
-        std::find_if(capture.arguments.begin(), capture.arguments.end(), [&](const CapturedArgument& argument) {
-          return argument.name == parameter.name && argument.type == parameter.type;
-        });
-    if (same == capture.arguments.end()) return false;
+  for (const protocol::ParameterDescription& parameter : kernel.parameters) {
+    const auto same = std::ranges::find(capture.arguments, parameter.name, &CapturedArgument::name);
+    if (same == capture.arguments.end() || !is_among(declaration_of(parameter), goal.parameters)) return false;
     kept.push_back(*same);
   }
   capture.arguments = std::move(kept);
@@ -172,8 +175,13 @@ Goal goal_of(const Evaluation& evaluation, const Verdict& verdict, double timeou
   goal.clang = optional_clang();
   if (!evaluation.facts) return goal;
   goal.clang_reads_kernel = true;
-  append(goal.hazards, evaluation.facts->hazards);
   append(goal.warnings, evaluation.facts->warnings);
+  const std::optional<protocol::KernelDescription>& kernel = evaluation.facts->kernel;
+  if (!kernel) return goal;
+  goal.is_described = true;
+  for (const auto& [hazard, line] : kernel->hazards) goal.hazards.push_back(hazard);
+  for (const protocol::ParameterDescription& parameter : kernel->parameters)
+    goal.parameters.push_back(declaration_of(parameter));
   return goal;
 }
 
@@ -190,11 +198,12 @@ std::optional<std::size_t> screen(const Goal& goal, Capture& candidate) {
   if (!capture::outside_reference(candidate.program, goal.clang).empty()) return std::nullopt;
   if (!goal.clang_reads_kernel) return 0;
   const std::optional<KernelFacts> facts = read_kernel(goal.clang, candidate);
-  const auto all_among = [](const auto& some, const auto& all) {
-    return std::all_of(some.begin(), some.end(), [&](const auto& one) { return is_among(one, all); });
-  };
-  const bool passes = facts && all_among(facts->warnings, goal.warnings) && all_among(facts->hazards, goal.hazards) &&
-                      drop_missing_arguments(*facts, candidate);
+  const auto is_old_warning = [&](const std::string& warning) { return is_among(warning, goal.warnings); };
+  const auto is_old_hazard = [&](const auto& entry) { return is_among(entry.first, goal.hazards); };
+  const bool passes =
+      facts && std::ranges::all_of(facts->warnings, is_old_warning) &&
+      (!goal.is_described || (facts->kernel && std::ranges::all_of(facts->kernel->hazards, is_old_hazard) &&
+                              drop_missing_arguments(goal, *facts->kernel, candidate)));
   // A compiler may fail on something that leaves no trace in the code.
   return passes ? std::optional(goal.in_build ? 0 : facts->code_hash) : std::nullopt;
 }

@@ -24,6 +24,8 @@ struct Goal {
   std::optional<Device> checker;
   std::string clang;  ///< Empty if there is none.
   bool clang_reads_kernel = false;
+  bool is_described = false;  ///< If not, the next two are not known.
+  Lines parameters;           ///< Each with its type.
   std::vector<Hazard> hazards;
   Lines warnings;
   double timeout = 10;

@@ -1,6 +1,7 @@
 #include <map>
 
 #include "layer/platform/crash.hpp"
+#include "layer/platform/process.hpp"
 #include "layer/platform/windows/windows.hpp"
 // clang-format off
 #include <tlhelp32.h>
@@ -24,20 +25,17 @@ std::map<DWORD, ULONGLONG> processor_times() {
   return times;
 }
 
-DWORD running_thread() {
+DWORD running_thread(DWORD not_this) {
   std::map<DWORD, ULONGLONG> before = processor_times();
   Sleep(50);
   for (const auto& [id, time] : processor_times()) {
-    if (time > before[id]) return id;
+    if (id != not_this && time > before[id]) return id;
   }
   return 0;
 }
 
-}  // namespace
-
-void sample_running_thread(protocol::StackRecord& record, std::int64_t otherwise) {
-  record.count = 0;
-  const DWORD running = running_thread();
+void take_sample(protocol::StackRecord& record, std::int64_t otherwise, DWORD asker) {
+  const DWORD running = running_thread(asker);
   const os::Handle thread(OpenThread(THREAD_SUSPEND_RESUME | THREAD_GET_CONTEXT, FALSE,
                                      running != 0 ? running : static_cast<DWORD>(otherwise)));
   MEMORY_BASIC_INFORMATION code{};
@@ -55,6 +53,21 @@ void sample_running_thread(protocol::StackRecord& record, std::int64_t otherwise
     Sleep(1);
   }
   record_frames(record, std::span(frames).first(count));
+}
+
+}  // namespace
+
+void sample_running_thread(protocol::StackRecord& record, std::int64_t otherwise) {
+  // Under Wine, GetThreadContext sometimes never returns, and the caller must go on looking for stalls.
+  static std::atomic<bool> busy = false;
+  if (busy.exchange(true)) return;
+  record.count = 0;
+  const auto work = [&record, otherwise, asker = GetCurrentThreadId()] {
+    take_sample(record, otherwise, asker);
+    busy = false;
+  };
+  if (!start_thread(work)) busy = false;
+  for (int tries = 0; tries < 200 && busy; ++tries) Sleep(5);
 }
 
 }  // namespace cldiag::layer::platform

@@ -1,4 +1,5 @@
 // The part of the service that reads a program after its process has ended, with no device to ask.
+#include "cldiag/base/build_words.hpp"
 #include "cldiag/base/numbers.hpp"
 #include "instrument/analysis/description.hpp"
 #include "instrument/analysis/footprint.hpp"
@@ -11,15 +12,21 @@
 namespace cldiag::instrument {
 namespace {
 
-/// What nearly every device's compiler would answer.
-std::string usual_macros(const std::string& options) {
+/// What nearly every device's compiler would answer. Quotes in a definition are taken as they stand.
+std::string usual_macros(const protocol::MacroQuestion& question) {
+  const std::string& options = question.options;
+  std::string given;
+  for (const std::string& name : question.names) given += name.starts_with("cl_khr_") ? name + "=1\n" : "";
+  for (const auto& [flag, value] : split_build_options(options))
+    given += flag == "-D" ? text("{}=({})\n", value.substr(0, value.find('=')), value.substr(value.find('=') + 1)) : "";
   const std::string_view standard = between(options, "-cl-std=CL", " ");
   const int version = standard.starts_with('3') ? 300 : standard.starts_with('2') ? 200 : 120;
-  return text(
-      "__OPENCL_C_VERSION__={0}\n__OPENCL_VERSION__={0}\nCL_VERSION_1_0=100\nCL_VERSION_1_1=110\nCL_VERSION_1_2=120\n"
-      "CL_VERSION_2_0=200\nCL_VERSION_3_0=300\n__ENDIAN_LITTLE__=1\n__IMAGE_SUPPORT__=1\ncl_khr_fp64=1\n"
-      "CLDIAG_GENERIC_SPACE=1\nCLDIAG_PLAIN_COUNTING=1\n",
-      version);
+  return given + text(
+                     "__OPENCL_C_VERSION__={0}\n__OPENCL_VERSION__={0}\nCL_VERSION_1_0=100\nCL_VERSION_1_1=110\nCL_"
+                     "VERSION_1_2=120\n"
+                     "CL_VERSION_2_0=200\nCL_VERSION_3_0=300\n__ENDIAN_LITTLE__=1\n__IMAGE_SUPPORT__=1\ncl_khr_fp64=1\n"
+                     "CLDIAG_GENERIC_SPACE=1\nCLDIAG_PLAIN_COUNTING=1\n",
+                     version);
 }
 
 bool tests_driver_macros(const SourceUnit& unit) {
@@ -34,15 +41,11 @@ bool tests_driver_macros(const SourceUnit& unit) {
 }  // namespace
 
 protocol::Prepared Service::prepare_without_device(const ProgramSource& program) {
-  for (const SourceUnit& unit : program.units) {
-    if (const std::string quoted = parse_build_options(unit.options, "").quoted_definitions; !quoted.empty())
-      throw Unsupported(SkipReason::Kind::ambiguous_option, std::string(trim(quoted)));
-  }
   protocol::PrepareRequest preparation{"no device", program};
   protocol::Reply reply = handle(preparation);
   for (; std::holds_alternative<protocol::MacroQuestion>(reply); reply = handle(preparation)) {
     preparation.answered = std::get<protocol::MacroQuestion>(reply);
-    preparation.answered->answer = usual_macros(preparation.answered->options);
+    preparation.answered->answer = usual_macros(*preparation.answered);
   }
   return std::get<protocol::Prepared>(reply);
 }
@@ -57,6 +60,10 @@ Lines Service::kernels_of(const protocol::Prepared& program) {
 }
 
 protocol::Reply Service::handle(const protocol::FootprintRequest& request) {
+  for (const SourceUnit& unit : request.program.units) {
+    if (const std::string quoted = parse_build_options(unit.options, "").quoted_definitions; !quoted.empty())
+      throw Unsupported(SkipReason::Kind::ambiguous_option, std::string(trim(quoted)));
+  }
   const protocol::Prepared prepared = prepare_without_device(request.program);
   protocol::Footprint footprint{
       {}, std::any_of(request.program.units.begin(), request.program.units.end(), tests_driver_macros)};
@@ -69,6 +76,18 @@ protocol::Reply Service::handle(const protocol::FootprintRequest& request) {
   footprint.touches = footprint_of(scope, analysed.units, request.launch);
   footprint.kernel = describe_kernel(scope, analysed.units);
   return footprint;
+}
+
+protocol::Reply Service::handle(const protocol::DescribeRequest& request) {
+  const Analysed& analysed = analyse({prepare_without_device(request.program), {.kernel = request.kernel}});
+  protocol::KernelDescription kernel = describe_kernel(Scope({analysed.model->kernel(request.kernel)}), analysed.units);
+  for (const SourceText& unit : analysed.units) {
+    for (const SourceText::File& file : unit.files) {
+      if (const std::optional<int> line = first_test_of_device(file.content))
+        kernel.hazards.emplace(protocol::Hazard::device_macro, protocol::SourceLine{file.name, *line});
+    }
+  }
+  return kernel;
 }
 
 }  // namespace cldiag::instrument

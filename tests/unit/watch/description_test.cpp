@@ -1,0 +1,74 @@
+// These need Clang, but no driver. The expected hazards are model-labelled.
+#include "cldiag/instrument/worker.hpp"
+#include "cldiag/os/folders.hpp"
+#include "instrument/service/service.hpp"
+#include "testing.hpp"
+
+using namespace cldiag;
+
+namespace {
+
+using protocol::Hazard;
+
+protocol::KernelDescription description_of(const std::string& source) {
+  const os::TemporaryFolder folder;
+  ProgramSource program{ProgramOrigin::source, {{source}}};
+  program.folder = folder.path();
+  instrument::Service service(instrument::find_clang(), folder.path());
+  return std::get<protocol::KernelDescription>(service.answer(protocol::DescribeRequest{program, "k"}));
+}
+
+protocol::KernelDescription with_body(const std::string& body) {
+  return description_of(
+      "typedef struct { uint low, high; } Range; int dead(int x) { return x + 1; }\n"
+      "int whole(float x) { return x; } uint* same(uint* p) { return p; } void put(global uint* restrict p) { *p = 1; "
+      "}\n"
+      "kernel void k(global uint* a, global int* s, global float* f, uint n) {\n" +
+      body + "\n}\n");
+}
+
+}  // namespace
+
+TEST_CASE("only the code that a kernel reaches can make a difference legal") {
+  const std::pair<std::string, std::set<Hazard>> cases[] = {
+      {"const uint four = 2 * 2; a[n + 1] = n / 3 % four; atomic_inc(a); f[0] = select(f[1], f[2], n); // x + 1", {}},
+      {"Range r = {n, 2}; a[0] = r.low + convert_uint_sat(s[0]); *(global uint*)a = 1; s[0] = s[1] / -2;", {}},
+      {"s[0] += 1;", {Hazard::signed_overflow}},
+      {"s[0] = mul24(s[1], 2);", {Hazard::signed_overflow}},
+      {"a[0] = 3 / n;", {Hazard::division}},
+      {"const int by = -1; s[0] %= by;", {Hazard::division}},
+      {"a[1] = atomic_inc(a);", {Hazard::atomic_order}},
+      {"s[0] = whole(f[0]);", {Hazard::conversion}},
+      {"a[0] += f[0];", {Hazard::conversion, Hazard::rounding, Hazard::fast_math}},
+      {"if (f[0]) a[0] = 1;", {Hazard::fast_math}},
+      {"f[0] = native_sin(f[1]);", {Hazard::native_function, Hazard::rounding, Hazard::fast_math}},
+      {"Range r; r.low = n; a[0] = r.low;", {Hazard::unset_part}},
+      {"void global* any = a; global short* p = any; *p = 1;", {Hazard::pointer_cast}},
+      {"a[0] = as_uint4(vload3(0, a)).w;", {Hazard::pointer_cast}},
+      {"a[0] = (size_t)a;", {Hazard::address}},
+      {"a[0] = *(volatile global uint*)a;", {Hazard::shared_flag}},
+      {"a[0] = *same(&n);", {Hazard::returned_pointer}},
+      {"put(a);", {Hazard::promise}},
+      {"if (n) __builtin_unreachable();", {Hazard::promise}},
+      {"a[get_local_id(0)] = 1;", {Hazard::group_size}},
+      {"#if 1 && \\\n defined(cl_amd_media_ops)\n#endif", {Hazard::device_macro}}};
+  for (const auto& [body, expected] : cases) {
+    INFO(body);
+    std::set<Hazard> found;
+    for (const auto& [hazard, line] : with_body(body).hazards) found.insert(hazard);
+    CHECK(found == expected);
+  }
+}
+
+TEST_CASE("a description has the lines of hazards, loops, and the parameters' types") {
+  const protocol::KernelDescription looping = with_body("for (uint i = 0; i < n; ++i)\n a[i] /= n;");
+  CHECK((looping.has_loop && looping.hazards.at(Hazard::division).line == 5));
+  const protocol::KernelDescription plain = description_of(
+      "typedef float4 T; typedef struct { int x; } P; struct Q { int y; };\n"
+      "kernel void k(global const T* restrict a, constant struct Q* b, P c, unsigned d, local char* e) {}");
+  Lines parameters;
+  for (const protocol::ParameterDescription& one : plain.parameters)
+    parameters.push_back(text("{} {}{}", one.type_name, one.is_read_only ? "c" : "", one.is_restrict ? "r" : ""));
+  CHECK(parameters == Lines{"float4* cr", "struct Q* c", "P ", "uint ", "char* "});
+  CHECK_FALSE(plain.has_loop);
+}
