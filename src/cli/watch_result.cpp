@@ -24,11 +24,20 @@ std::vector<Finding> counted_findings(const WatchedRun& run, const Watched& watc
   return findings;
 }
 
+void name_programs_only_where_needed(std::vector<KernelCoverage>& kernels) {
+  std::map<std::string, std::set<std::string>> programs;
+  for (const KernelCoverage& kernel : kernels) programs[kernel.name].insert(kernel.program);
+  for (KernelCoverage& kernel : kernels) {
+    if (programs[kernel.name].size() == 1) kernel.program.clear();
+  }
+}
+
 }  // namespace
 
 Result watch_result(const WatchedRun& run, const std::vector<Suppression>& suppressions) {
   const Watched& leading = run.processes.front();
   Result result = make_result("watch", leading.device.id, leading.experiment);
+  name_programs_only_where_needed(result.kernels);
   FaultList faults;
   std::set<std::string> counted;
   for (const Watched& watched : run.processes) faults.add(counted_findings(run, watched, suppressions, counted));

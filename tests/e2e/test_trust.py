@@ -161,7 +161,8 @@ def test_quotes_in_options_are_not_guessed_at(machine, options):
     (here.folder / "k.cl").write_text(f"#ifndef T\n#include <t.h>\n#endif\n{HEAD} {{ a[c[0]] = sizeof(T); }}")
     command = [example("run_kernels"), 0, options, "k.cl"]
     result, output = here.watch(*command, flags=["--bounds"])
-    assert output == here.execute(command).stdout != "" and not result["kernels"][0]["checked"]
+    assert output == here.execute(command).stdout != ""
+    assert result["kernels"][0]["checked"] == options.startswith("-D")
 
 
 @pytest.mark.parametrize("rounds, checked", [("100", True), ("30000", False), ("100 * c[0]", True),

@@ -36,7 +36,8 @@ struct Program : Setup {
   cl_mem image() const {
     const cl_image_format format{CL_RGBA, CL_UNORM_INT8};
     const cl_image_desc description{CL_MEM_OBJECT_IMAGE2D, 8, 8};
-    cl_mem made = clCreateImage(context, CL_MEM_READ_WRITE, &format, &description, nullptr, nullptr);
+    cl_uint pixels[8 * 8] = {};
+    cl_mem made = clCreateImage(context, CL_MEM_COPY_HOST_PTR, &format, &description, pixels, nullptr);
     if (made == nullptr) std::_Exit(77);
     return made;
   }
