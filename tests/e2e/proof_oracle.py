@@ -49,7 +49,8 @@ class Writer:
             lambda: f"(int)(({dice.choice(['long', 'ulong', 'size_t'])}){v()} {dice.choice(['>> 59', '% 66'])})",
             lambda: f"{dice.choice(['min', 'max'])}((int){v()}, (int){v()})", lambda: f"clamp((int){v()}, -1, 63)",
             lambda: f"{self.condition(names)} ? {v()} : {v()}", lambda: f"HALF({v()})", lambda: f"less({v()}, {v()})",
-            lambda: f"sign_of({v()})", lambda: f"mad24((int){v()}, 2, (int){v()})", lambda: self.condition(names)])() + ")"
+            lambda: f"sign_of({v()})", lambda: f"mad24((int){v()}, 2, (int){v()})",
+            lambda: self.condition(names)])() + ")"
 
     def condition(self, names):
         dice = self.dice
@@ -88,7 +89,8 @@ class Writer:
         dice = self.dice
         name = f"{dice.choice(['', 'groups_', 'alias_'])}k{number}"
         store = f"a[{dice.choice(['i', 'i', '63 - i', '2 * i + (n & 1)', self.value(2, ['i', 'n']) + ' & 63'])}]"
-        return "\n".join([HEAD.format(name), *(self.line() for _ in range(12)), f"{store} = i; if (s == 1u << 31) *l = 0; }}\n"])
+        return "\n".join([HEAD.format(name), *(self.line() for _ in range(12)),
+                          f"{store} = i; if (s == 1u << 31) *l = 0; }}\n"])
 
 
 def findings(build, folder, environment, seed, kernels):

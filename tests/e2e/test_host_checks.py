@@ -103,7 +103,8 @@ def test_without_clang_unordered_launches_are_listed_as_undecided(machine):
 
 # The program's status, with cldiag and without, where a driver may accept the call or crash on it.
 NOT_REFUSED = {("pocl", "image-pitch"): 0, ("pocl", "native-kernel"): 0, ("rusticl", "image-pitch"): 0,
-               ("rusticl", "part-misaligned"): 0, ("rusticl", "native-kernel"): 139}
+               ("rusticl", "part-misaligned"): 0, ("rusticl", "native-kernel"): 139, ("gpu", "huge"): 0,
+               ("gpu", "part-misaligned"): 0, ("gpu", "format"): 0, ("gpu", "wide-image"): 0}
 
 
 @pytest.mark.parametrize("variant", RULES)

@@ -50,7 +50,8 @@ CORRECT = {
     "unsuffixed constant": ("", "float x = in[in[i]]; out[i] = max(x, 2.0) + fmin(x, 9.0);"),
     "unused result": (PICK, "pick(i + 9); out[i] = in[pick(in[i] & 3)];"),
     "silenced warning": ("", "int x = x; x = in[in[i]]; out[i] = x;"),
-    "initialiser before a label": ("", "int v = in[in[i]], t[2] = {1}; again: if (--v > 250) goto again; out[i] = v + t[1];"),
+    "initialiser before a label": ("", "int v = in[in[i]], t[2] = {1};"
+                                   "again: if (--v > 250) goto again; out[i] = v + t[1];"),
     "idle work-items": ("", IDLE.format("59 - l")),
     "swap loop": ("", "int old; do old = *out; while (atomic_cmpxchg(out, old, old + 1) != old);"),
     "awaited copy": ("", COPY + " barrier(CLK_LOCAL_MEM_FENCE); wait_group_events(1, &e); out[i] = t[63 - l];"),
@@ -87,8 +88,9 @@ def test_a_faulty_kernel_gives_its_lines(machine, name):
 
 @pytest.mark.parametrize("name", CORRECT)
 def test_a_correct_kernel_is_checked_and_unchanged(machine, name):
-    """The last driver has no fp64, unless it is a GPU's."""
-    here = machine(DRIVERS[-1 if name == "unsuffixed constant" else 0])
+    if name == "unsuffixed constant" and "rusticl" not in DRIVERS:
+        pytest.skip("it builds only on a device without fp64")
+    here = machine("rusticl" if name == "unsuffixed constant" else DRIVERS[0])
     saved(here, *CORRECT[name])
     assert_clean(here, command())
 

@@ -59,7 +59,8 @@ def test_the_offset_before_a_local_array_is_negative_with_amds_pointers(machine,
     here = machine()
     settings = dict(ESCAPED=0, FOREIGN=0, SCRATCH=4096, LOCAL_CELL=4, CONSTANT_CELL=0)
     source = "".join(f"#define __CLD_{name} {value}\n" for name, value in settings.items())
-    source += "".join((SOURCE / "kernels/checks" / name).read_text() for name in ["layout.h", "runtime.cl", "bounds.cl"])
+    source += "".join((SOURCE / "kernels/checks" / name).read_text()
+                      for name in ["layout.h", "runtime.cl", "bounds.cl"])
     source += """kernel void k(global cld_record* record) {
         __cld_context c; __cld_origin o; __cld_start(&c, record, 0);
         local int* p = (local int*)(size_t)(record->flags & 0);
