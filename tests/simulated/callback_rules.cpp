@@ -45,8 +45,9 @@ void guard(const char* name, Result (* /*like*/)(Arguments...)) {
 cl_int device_info_of_gpu(cl_device_id device, cl_device_info name, size_t size, void* value, size_t* used) {
   const cl_int code = next.clGetDeviceInfo(device, name, size, value, used);
   if (name == CL_DEVICE_TYPE && value != nullptr) *static_cast<cl_device_type*>(value) = CL_DEVICE_TYPE_GPU;
-  const std::string_view vendor = std::getenv("SIM_AS_GPU");  // NOLINT(concurrency-mt-unsafe)
-  if (name == CL_DEVICE_VENDOR_ID && value != nullptr && vendor == "nvidia") *static_cast<cl_uint*>(value) = 0x10DE;
+  const char* vendor = std::getenv("SIM_AS_GPU");  // NOLINT(concurrency-mt-unsafe)
+  if (name == CL_DEVICE_VENDOR_ID && value != nullptr && vendor != nullptr && std::string_view(vendor) == "nvidia")
+    *static_cast<cl_uint*>(value) = 0x10DE;
   return code;
 }
 

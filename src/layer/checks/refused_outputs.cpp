@@ -91,11 +91,10 @@ class RefusedOutputs final : public Observer {
       const Interval shared{std::max(touched.begin, output.bytes.begin), std::min(touched.end, output.bytes.end)};
       if (output.replaced.covers(shared)) continue;
       const cl_map_flags map = transfer != nullptr ? transfer->map_flags.value_or(0) : 0;
-      if (call.launch || !access.writes || call.function == Function::clEnqueueNativeKernel) {
-        kernel.used = true;
-      } else if ((map & CL_MAP_READ) == 0) {
+      const bool host_writes = access.writes && !call.launch && call.function != Function::clEnqueueNativeKernel;
+      if (host_writes && (map & CL_MAP_READ) == 0) {
         output.replaced.add(touched);
-      } else if (call.function == Function::clEnqueueMapBuffer && call.blocking) {
+      } else if (host_writes && call.function == Function::clEnqueueMapBuffer && call.blocking) {
         const std::string_view content(static_cast<const char*>(call.result), touched.size());
         kernel.mappings[call.result] = {content, std::hash<std::string_view>()(content), access.object->id, touched};
       } else {

@@ -50,9 +50,11 @@ bool drain(Session& session, const Queue& queue, std::span<const cl_event> event
   Owned<cl_event> marker = own(session, last);
   driver.clFlush(queue.get());
   const double began = now_seconds();
-  for (double waited = 0; waited < patience; waited = now_seconds() - began) {
+  double waited = 0;
+  while (waited < patience) {
     if (const cl_int status = status_of(last); status <= CL_COMPLETE) return status == CL_COMPLETE;
     waited < 0.001 ? std::this_thread::yield() : std::this_thread::sleep_for(200us);
+    waited = now_seconds() - began;
   }
   unfinished = std::move(marker);
   return false;
