@@ -56,6 +56,8 @@ RULES = {
     "narrow-handle": "takes a cl_mem of 8 bytes",
     "null-scalar": "argument 1 'offset' is not in local memory",
     "local-value": "argument 2 'tile' is in local memory",
+    "handle-behind-macro": "4 bytes for argument 0 'out'",
+    "local-named-like-a-space": "argument 1 'tile' is in local memory",
     "dimensions": "work_dim is 0",
     "required-group": "reqd_work_group_size(8, 1, 1)",
 }

@@ -10,6 +10,9 @@ namespace {
 
 constexpr const char* source = R"(typedef struct { int a, b, c; } Triple;
 kernel void take(global int* out, ulong offset, local int* tile) {}
+#define SPACE global
+typedef int constants;
+kernel void spelled(SPACE int* out, local constants* tile) {}
 kernel __attribute__((reqd_work_group_size(8, 1, 1))) void eight(void) {})";
 
 using Sizes = std::array<std::size_t, 3>;
@@ -119,6 +122,8 @@ Calls kernel_calls(const Setup& cl) {
           {"narrow-handle", [&] { return clSetKernelArg(cl.kernel("take"), 0, 4, host.data()); }},
           {"null-scalar", [&] { return clSetKernelArg(cl.kernel("take"), 1, 8, nullptr); }},
           {"local-value", [&] { return clSetKernelArg(cl.kernel("take"), 2, 64, host.data()); }},
+          {"handle-behind-macro", [&] { return clSetKernelArg(cl.kernel("spelled"), 0, 4, host.data()); }},
+          {"local-named-like-a-space", [&] { return clSetKernelArg(cl.kernel("spelled"), 1, 64, host.data()); }},
           {"dimensions", [=] { return launch(0, 8); }},
           {"required-group", [=] { return launch(1, 16); }}};
 }

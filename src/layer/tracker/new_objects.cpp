@@ -88,17 +88,12 @@ std::shared_ptr<Object> sampler(const Driver& driver, cl_sampler handle) {
 
 void name_parameters_from_source(Kernel& kernel) {
   for (const SourceUnit& unit : kernel.source->units) {
-    const Lines declarations = declared_parameters(unit.source, kernel.name);
-    for (std::size_t i = 0; declarations.size() == kernel.arguments.size() && i < declarations.size(); ++i) {
-      kernel.arguments[i].name = declared_name(declarations[i]);
-      kernel.arguments[i].type = declared_type(declarations[i]);
-      const std::string type = declarations[i].substr(0, declarations[i].find('*'));
-      if (contains(declarations[i], "*") && (contains(type, "global") || contains(type, "constant")))
-        kernel.parameters[i] = Kernel::Parameter::memory_object;
-      if (is_among(kernel.arguments[i].type, {"long", "ulong", "double", "int2", "uint2", "float2"}) &&
-          !contains_any(type, {"global ", "constant "}))
-        kernel.parameters[i] = Kernel::Parameter::other;
-      kernel.read_only[i] = declared_read_only(declarations[i]);
+    const std::vector<DeclaredParameter> declared = declared_parameters(unit.source, kernel.name);
+    for (std::size_t i = 0; declared.size() == kernel.arguments.size() && i < declared.size(); ++i) {
+      kernel.arguments[i].name = declared[i].name;
+      kernel.arguments[i].type = declared[i].type;
+      kernel.parameters[i] = declared[i].kind;
+      kernel.read_only[i] = declared[i].is_read_only;
     }
   }
 }

@@ -6,7 +6,8 @@
 namespace cldiag::layer {
 namespace {
 
-/// The text between the parentheses that `rest` begins inside, without comments and nested parentheses.
+/// The text between the parentheses that `rest` begins inside, without comments. Of what is nested there, only the
+/// opening bracket is left.
 std::string parameter_list(std::string_view rest) {
   std::string list;
   for (int depth = 0; !rest.empty(); rest.remove_prefix(1)) {
@@ -16,7 +17,7 @@ std::string parameter_list(std::string_view rest) {
       rest.remove_prefix(rest[1] == '/' ? end : end + 1);
       list += ' ';
     } else if (rest[0] == '(' || rest[0] == '[') {
-      ++depth;
+      if (depth++ == 0) list += rest[0];
     } else if (rest[0] == ')' || rest[0] == ']') {
       if (depth-- == 0) return list;
     } else if (depth == 0) {
@@ -26,9 +27,7 @@ std::string parameter_list(std::string_view rest) {
   return "";
 }
 
-}  // namespace
-
-Lines declared_parameters(std::string_view source, const std::string& kernel) {
+Lines declarations_of(std::string_view source, const std::string& kernel) {
   Lines found;
   for (std::size_t at = 0; !kernel.empty() && (at = source.find(kernel, at)) != npos; at += kernel.size()) {
     const std::size_t open = source.find_first_not_of(" \t\r\n", at + kernel.size());
@@ -44,29 +43,60 @@ Lines declared_parameters(std::string_view source, const std::string& kernel) {
   return found;
 }
 
-std::string declared_name(std::string_view declaration) {
-  std::size_t start = declaration.size();
-  while (start > 0 && in_identifier(declaration[start - 1])) --start;
-  return start == 0 || declaration.substr(start).starts_with("__attribute") ? ""
-                                                                            : std::string(declaration.substr(start));
+/// Its names, and each other character that is no space, without attributes.
+Lines words_of(std::string_view declaration) {
+  std::string spaced;
+  for (const char character : declaration)
+    spaced += in_identifier(character) ? std::string(1, character) : character <= ' ' ? " " : text(" {} ", character);
+  return words(replaced(join(words(spaced), " "), "__attribute__ (", ""));
 }
 
-bool declared_read_only(std::string_view declaration) {
-  const Lines parts = words(std::string(declaration.substr(0, declaration.find('*'))));
-  return std::any_of(parts.begin(), parts.end(), [&](std::string_view word) {
-    return contains(declaration, '*') ? is_among(word, {"const", "constant", "__constant"})
-                                      : word.ends_with("read_only");
-  });
+std::string_view without_underscores(std::string_view word) { return word.substr(word.starts_with("__") ? 2 : 0); }
+
+DeclaredParameter read_parameter(std::string_view declaration) {
+  Lines parts = words_of(declaration);
+  const bool is_array = !parts.empty() && parts.back() == "[";
+  while (!parts.empty() && parts.back() == "[") parts.pop_back();
+  if (parts.size() < 2 || !in_identifier(parts.back()[0])) return {};
+  DeclaredParameter parameter{parts.back()};
+  parts.pop_back();
+  if (std::ranges::count(parts, "(") > 0) return parameter;
+  if (is_array) parts.emplace_back("*");
+
+  // What qualifies the memory behind a pointer stands between the last star and the one before it.
+  const auto stars = static_cast<std::size_t>(std::ranges::count(parts, "*"));
+  Lines qualifiers;
+  Lines type;
+  std::size_t passed = 0;
+  for (const std::string& word : parts) {
+    if (word == "*") {
+      ++passed;
+    } else if (!is_among(without_underscores(word), {"global", "constant", "local", "private", "const", "volatile",
+                                                     "restrict", "read_only", "write_only", "read_write"})) {
+      if (passed == 0) type.push_back(word);
+    } else if (stars == 0 || passed + 1 == stars) {
+      qualifiers.emplace_back(without_underscores(word));
+    }
+  }
+  const auto has = [&](std::string_view word) { return std::ranges::count(qualifiers, word) > 0; };
+  parameter.type = replaced(join(type, " "), "unsigned ", "u") + std::string(stars, '*');
+  parameter.is_read_only = stars > 0 ? has("const") || has("constant") : has("read_only");
+  if (stars > 0 && (has("global") || has("constant"))) {
+    parameter.kind = Kernel::Parameter::memory_object;
+  } else if (stars > 0 ? has("local")
+                       : is_among(parameter.type, {"long", "ulong", "double", "int2", "uint2", "float2"})) {
+    parameter.kind = Kernel::Parameter::other;
+  }
+  return parameter;
 }
 
-std::string declared_type(std::string_view declaration) {
-  const std::string_view type = declaration.substr(0, declaration.size() - declared_name(declaration).size());
-  Lines parts = words(replaced(replaced(std::string(type.substr(0, type.find('*'))), "\n", " "), "\t", " "));
-  std::erase_if(parts, [](std::string_view word) {
-    return is_among(word.substr(word.starts_with("__") ? 2 : 0), {"global", "constant", "local", "private", "const",
-                                                                  "volatile", "read_only", "write_only", "read_write"});
-  });
-  return replaced(join(parts, " "), "unsigned ", "u") + (contains(type, '*') ? "*" : "");
+}  // namespace
+
+std::vector<DeclaredParameter> declared_parameters(std::string_view source, const std::string& kernel) {
+  std::vector<DeclaredParameter> parameters;
+  for (const std::string& declaration : declarations_of(source, kernel))
+    parameters.push_back(read_parameter(declaration));
+  return parameters;
 }
 
 }  // namespace cldiag::layer

@@ -1,18 +1,20 @@
 #pragma once
 
 #include "cldiag/base/text.hpp"
+#include "layer/tracker/objects.hpp"
 
 namespace cldiag::layer {
 
-/// The declarations of a kernel's parameters, if the source spells them out plainly. It serves only to label
-/// arguments: most drivers tell their names only after a build option that the program could notice.
-Lines declared_parameters(std::string_view source, const std::string& kernel);
+/// What a declaration says in the language's own words. A macro or a typedef leaves `kind` unknown.
+struct DeclaredParameter {
+  std::string name;
+  std::string type;  ///< As CL_KERNEL_ARG_TYPE_NAME gives it.
+  Kernel::Parameter kind = Kernel::Parameter::unknown;
+  bool is_read_only = false;
+};
 
-/// "out" for "global float* restrict out"
-std::string declared_name(std::string_view declaration);
-bool declared_read_only(std::string_view declaration);
-
-/// As CL_KERNEL_ARG_TYPE_NAME gives it.
-std::string declared_type(std::string_view declaration);
+/// Empty unless the source spells the kernel's parameters out plainly. Most drivers tell of them only after a build
+/// option that the program could notice.
+std::vector<DeclaredParameter> declared_parameters(std::string_view source, const std::string& kernel);
 
 }  // namespace cldiag::layer

@@ -73,14 +73,14 @@ BrokenRule examine(const Driver& driver, const Call& call, const SetArgument& gi
     made.texts.insert(made.texts.end(), more.begin(), more.end());
     return made;
   };
-  const bool is_local =
-      parameter.type.ends_with('*') && kernel->parameters[given.index] != Kernel::Parameter::memory_object;
+  const bool is_local = parameter.type.ends_with('*') && kernel->parameters[given.index] == Kernel::Parameter::other;
   if (given.value == nullptr && given.size == 0) return broken(Rule::local_size_zero);
   if (is_local) return given.value != nullptr ? broken(Rule::argument_is_local) : BrokenRule{};
   if (call.code == CL_INVALID_ARG_SIZE) {
     BrokenRule wrong = broken(Rule::argument_size, {parameter.type});
     wrong.numbers = {given.index, given.size, accepted_size(driver, *kernel, given.index)};
-    return wrong;
+    const bool may_be_local = parameter.type.ends_with('*') && wrong.numbers.back() != sizeof(cl_mem);
+    return may_be_local ? BrokenRule{} : wrong;
   }
   if (call.code == CL_INVALID_SAMPLER) return broken(Rule::argument_needs_handle, {"sampler"});
   if (given.value == nullptr) return broken(Rule::argument_needs_value);
