@@ -51,7 +51,7 @@ __CLD_CHECK void __cld_define(__CLD_REPORTER, __CLD_ORIGIN o, uint space, ulong 
 __CLD_CHECK void __cld_read(__CLD_REPORTER, uint site, __CLD_ORIGIN o, uint space, ulong at, ulong bytes, uint stride, uint use) {
   const uint seen = __cld_scan(c, o, space, at, bytes, 0);
   if (__builtin_expect(seen < __CLD_SOME_UNDEFINED, 1) || c->group.divergences != 0) return;
-  const bool has_padding = (o->flags & CLD_HAS_PADDING) != 0 || (use & CLD_READ_STRUCT) != 0;
+  const bool has_padding = (use & CLD_READ_UNPADDED) == 0 && ((o->flags & CLD_HAS_PADDING) != 0 || (use & CLD_READ_STRUCT) != 0);
   if (has_padding && ((seen & __CLD_SOME_DEFINED) != 0 || (use & ~CLD_READ_DEFERRED) == CLD_READ_COPY)) return;
 #ifdef __CLD_SUSPECTS
   // Idle work-items can read hundreds of unset variables, which would fill the record.

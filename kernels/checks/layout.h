@@ -44,6 +44,7 @@ typedef ulong cld_u64;
 #define CLD_READ_STRUCT 4
 #define CLD_READ_OWN 8        // The variable is read in its own initialiser.
 #define CLD_READ_DEFERRED 16  // It counts only beside a CLD_UNSET_STORED.
+#define CLD_READ_UNPADDED 32  // None of the bytes can be padding.
 
 // The bits of cld_record.flags.
 #define CLD_RECORD_FULL 1

@@ -44,6 +44,9 @@ K(until_all_agree) { int n = L % 4;
 K(copy_of_padding) { Padded p; p.tag = 1; p.value = I; local Padded t[16]; t[L] = p; barrier(LOCAL);
   const Padded q = t[15 - L]; a[I] = q.tag + q.value; }
 K(fresh_padding) { global Padded* p = (global Padded*)(z + 32) + I; p->tag = 2; p->value = I; const Padded q = *p; a[I] = q.value; }
+K(padding_copied_in_words) { union { Padded p; short parts[4]; } u, w; u.p.tag = 1; u.p.value = I;
+  for (int i = 0; i < 4; ++i) w.parts[i] = u.parts[i]; a[I] = w.p.value; }
+K(unset_lane_left_out) { float4 v; v.xyz = I; a[I] = dot((v * 2).xyz, v.xyz); }
 K(fourth_lane) { int3 v; v.x = I; v.yz = (int2)(1, 2); const int3 w = v * 2; a[I] = w.x + w.z; }
 K(fresh_write_then_read) { z[32 + I] = I; sync_all(); a[I] = z[47 - I] + 1; }
 K(private_filled_by_helper) { int t[6]; fill(t, 6); a[I] = t[b[I] % 6] + 1; }

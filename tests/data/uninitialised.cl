@@ -45,5 +45,15 @@ K(private_member) { Item item; item.key = I; FIX(item.parts[0] = 1;)
   a[I] = item.key + item.parts[0]; }  // private_member
 K(private_lane) { int4 v; v.xy = (int2)(I, 1); FIX(v.z = 3;)
   a[I] = v.x + v.z; }  // private_lane
+K(private_lane_stored) { int4 v; v.xyz = I; FIX(v.w = 3;)
+  a[I] = v.w; }  // private_lane_stored
+K(private_lane_by_index) { int4 v; v[0] = I; FIX(v[2] = 3;)
+  a[I] = v[2]; }  // private_lane_by_index
+K(private_lane_in_dot) { float4 v; v.xyz = I; FIX(v.w = 0;)
+  a[I] = dot(v - 1.f, (float4)(2)); }  // private_lane_in_dot
+K(private_padded_member) { Padded p; p.tag = 1; FIX(p.value = I;)
+  a[I] = p.value; }  // private_padded_member
+K(local_lane_stored) { local int4 t[16]; t[L].xz = I; FIX(t[L].yw = 2;)
+  a[I] = t[L].y; }  // local_lane_stored
 K(private_each_round) { for (int r = 0; r < 2; ++r) { int t[2]; if (r == 0 FIX(|| r == 1)) t[b[0] & 1] = 1;
   a[I] += t[b[0] & 1]; } }  // private_each_round

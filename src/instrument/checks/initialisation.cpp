@@ -49,12 +49,33 @@ bool is_passed_to_be_filled(const Access& access) {
   });
 }
 
+/// Whether a scalar is picked as a member or a lane, and so cannot be padding. A buffer's fourth lane can be, since
+/// another kernel may have written it as a 3-component vector.
+bool picks_named_scalar(const Access& access) {
+  if (access.form != Access::Form::lvalue || access.in_union || access.type->is(Type::Kind::record)) return false;
+  const Node& target = *access.target;
+  const bool by_index = target.is<Subscript>() && target[0].has(Type::Kind::vector);
+  if (!by_index && access.lanes.empty()) return access.in_record;
+  const Type& vector = by_index ? *target[0].type : *access.type;
+  const bool in_buffer = access.space != AddressSpace::private_ && access.space != AddressSpace::local;
+  return !(by_index || access.lanes.front() == 3) || vector.length > 4 || (vector.length != 3 && !in_buffer);
+}
+
+/// Whether every lane of a vector goes into a function such as dot.
+bool has_lanes_combined(const Node& value) {
+  const Node& user = *value.parent;
+  if (user.is<BuiltinCall>()) return user.builtin().combines_lanes;
+  return user.is<Unary, Binary>() && user.op() != Operator::comma && has_lanes_combined(user);
+}
+
 std::int64_t use_of(const Access& access) {
   if (access.form == Access::Form::range)
     return CLD_READ_COPY | (access.type->is(Type::Kind::record) ? CLD_READ_STRUCT : 0);
   const bool several = access.count > 1 || (access.type->is(Type::Kind::vector) && access.lanes.size() != 1);
+  const bool unpadded = several ? has_lanes_combined(*access.operation) : picks_named_scalar(access);
   return (access.kind == AccessKind::load && is_copied(*access.operation) ? CLD_READ_COPY : 0) |
-         (several ? CLD_READ_VECTOR : 0) | (access.type->is(Type::Kind::record) ? CLD_READ_STRUCT : 0);
+         (several ? CLD_READ_VECTOR : 0) | (access.type->is(Type::Kind::record) ? CLD_READ_STRUCT : 0) |
+         (unpadded ? CLD_READ_UNPADDED : 0);
 }
 
 /// Whether a correct program may leave the bytes next to this store undefined, and copy them later.

@@ -1,5 +1,6 @@
 #include "instrument/frontend/builtins.hpp"
 
+#include "cldiag/base/lists.hpp"
 #include "cldiag/base/numbers.hpp"
 #include "cldiag/base/text.hpp"
 
@@ -116,6 +117,8 @@ Builtin builtin_named(const std::string& name) {
   builtin.only_moves_data =
       builtin.is(Is::vector_load, Is::vector_store, Is::async_copy, Is::copy_memory, Is::set_memory) ||
       contains_any(name, {"shuffle", "select"});
+  builtin.combines_lanes = is_among(
+      name, {"dot", "length", "distance", "normalize", "fast_length", "fast_distance", "fast_normalize", "any", "all"});
   builtin.converts_unsaturated = name.starts_with("convert_") && !contains(name, "_sat");
   builtin.is_promise = name == "__builtin_unreachable" || name.starts_with("__builtin_assume");
   return builtin;

@@ -58,6 +58,7 @@ struct Builtin {
   bool has_outside_effect = false;  ///< It changes something that no pointer leads to.
   bool is_inexact = false;          ///< Its accuracy is up to the driver.
   bool only_moves_data = false;
+  bool combines_lanes = false;  ///< Its result depends on every lane of its arguments.
   bool converts_unsaturated = false;
   bool is_promise = false;  ///< It tells the optimiser of something that has to be true.
 

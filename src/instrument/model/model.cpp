@@ -172,6 +172,7 @@ class AccessFinder {
     find_member_subscripts(access, *access.target);
     for (const Node* step = access.target; step != nullptr; step = holder_of(*step)) {
       access.packed = access.packed || (step->field() != nullptr && step->field()->packed);
+      access.in_record = access.in_record || step->field() != nullptr;
       access.in_union = access.in_union || (step->field() != nullptr && step->field()->owner->is_union);
     }
   }

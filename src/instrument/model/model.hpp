@@ -29,6 +29,7 @@ struct Access {
   std::uint64_t count = 1;     ///< Of those elements.
   std::uint64_t alignment = 1;
   bool packed = false;
+  bool in_record = false;
   bool in_union = false;
   bool in_own_initialiser = false;  ///< It reads a variable that gets its value only once this has been evaluated.
   std::vector<int> lanes;           ///< The ones that are used, where that is not all.
