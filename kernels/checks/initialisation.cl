@@ -4,8 +4,8 @@
 #define __CLD_SOME_UNDEFINED 2
 #define __CLD_MOST_DEFERRED 4
 
-// Looks at `count` bits, and sets them if `define` is all ones. A plain load may be stale, but bits are never cleared,
-// so only one that seems to be missing needs the atomic operation.
+// Looks at `count` bits, and sets them if `define` is all ones. A plain load may be stale, but unless they are
+// volatile, bits are never cleared. So only one that seems to be missing needs the atomic operation.
 #define __CLD_SCAN(name, space, set)                                                                \
   __CLD_INLINE uint __cld_scan_##name(space uint* words, ulong first, ulong count, uint define) {   \
     uint seen = 0;                                                                                  \
@@ -31,7 +31,11 @@ __CLD_INLINE uint __cld_or(__private uint* word, uint bits) {
   return old;
 }
 __CLD_SCAN(global, __global, atomic_or)
+#ifdef __CLD_CARRIES_OUT
+__CLD_SCAN(pool, volatile __CLD_POOL, atomic_or)
+#else
 __CLD_SCAN(pool, __CLD_POOL, atomic_or)
+#endif
 __CLD_SCAN(private, __private, __cld_or)
 
 __CLD_INLINE uint __cld_scan(__CLD_CONTEXT c, __CLD_ORIGIN o, uint space, ulong at, ulong bytes, uint define) {
@@ -48,11 +52,48 @@ __CLD_CHECK void __cld_define(__CLD_REPORTER, __CLD_ORIGIN o, uint space, ulong 
 }
 
 // `use` has the CLD_READ bits. Where memory has padding, only a read that cannot be a copy of it counts.
+__CLD_INLINE bool __cld_may_be_padding(__CLD_ORIGIN o, uint seen, uint use) {
+  const bool has_padding = (use & CLD_READ_UNPADDED) == 0 && ((o->flags & CLD_HAS_PADDING) != 0 || (use & CLD_READ_STRUCT) != 0);
+  return has_padding && ((seen & __CLD_SOME_DEFINED) != 0 || (use & ~CLD_READ_DEFERRED) == CLD_READ_COPY);
+}
+
+__CLD_INLINE void __cld_report_use(__CLD_REPORTER) { __CLD_REPORT(c, 0, CLD_UNSET_USED, CLD_UNKNOWN_OBJECT, 0, 0, 0, 0, 0); }
+
+// An object's suspect bits lie this far behind its other bits.
+__CLD_INLINE ulong __cld_suspect_plane(__CLD_ORIGIN o) { return (o->size + 63) / 64 * 64; }
+
+#ifdef __CLD_CARRIES_OUT
+__CLD_APART bool __cld_carried_bits(volatile __CLD_POOL uint* pool, ulong bit, ulong plane, ulong bytes, bool mark) {
+  uint found = mark;
+  for (ulong taken; bytes != 0; bit += taken, bytes -= taken) {
+    taken = min(bytes, 32 - (bit & 31));
+    const uint mask = 0xFFFFFFFFu >> (32 - taken) << (bit & 31);
+    found |= pool[(bit + plane) >> 5] & ~pool[bit >> 5] & mask;
+    if (mark) atomic_or(pool + ((bit + plane) >> 5), mask);
+    if (mark) atomic_and(pool + (bit >> 5), ~mask);
+  }
+  return found != 0;
+}
+#endif
+
+// A copy of unset bytes in local memory is undefined and suspect. Returns whether any of these bytes is one, after
+// marking them so if that is wanted.
+__CLD_INLINE bool __cld_carried_bytes(__CLD_CONTEXT c, __CLD_ORIGIN o, ulong at, ulong bytes, bool mark) {
+#ifdef __CLD_CARRIES_OUT
+  if ((o->flags & CLD_HAS_SUSPECT_BITS) != 0 && __cld_holds(o, at, bytes))
+    return __cld_carried_bits((__CLD_POOL uint*)c->group.pool, o->first_bit + (at - o->base), __cld_suspect_plane(o), bytes, mark);
+#endif
+  return false;
+}
+
 __CLD_CHECK void __cld_read(__CLD_REPORTER, uint site, __CLD_ORIGIN o, uint space, ulong at, ulong bytes, uint stride, uint use) {
   const uint seen = __cld_scan(c, o, space, at, bytes, 0);
   if (__builtin_expect(seen < __CLD_SOME_UNDEFINED, 1) || c->group.divergences != 0) return;
-  const bool has_padding = (use & CLD_READ_UNPADDED) == 0 && ((o->flags & CLD_HAS_PADDING) != 0 || (use & CLD_READ_STRUCT) != 0);
-  if (has_padding && ((seen & __CLD_SOME_DEFINED) != 0 || (use & ~CLD_READ_DEFERRED) == CLD_READ_COPY)) return;
+  if (__cld_carried_bytes(c, o, at, bytes, false)) {
+    __cld_report_use(c, calls);
+    return;
+  }
+  if (__cld_may_be_padding(o, seen, use)) return;
 #ifdef __CLD_SUSPECTS
   // Idle work-items can read hundreds of unset variables, which would fill the record.
   if ((use & CLD_READ_DEFERRED) != 0) {
@@ -76,20 +117,24 @@ __CLD_CHECK void __cld_define_copy(__CLD_REPORTER, __CLD_ORIGIN o, uint space, u
 }
 
 #ifdef __CLD_SUSPECTS
-__CLD_INLINE void __cld_store_suspect(__CLD_REPORTER, uint site) {
-  if (__builtin_expect(c->suspect != 0, 0)) __CLD_REPORT(c, site, CLD_UNSET_STORED, CLD_UNKNOWN_OBJECT, 0, 0, 0, 0, 0);
+__CLD_INLINE void __cld_store_suspect(__CLD_REPORTER) {
+  if (__builtin_expect(c->suspect != 0, 0)) __cld_report_use(c, calls);
 }
 
 // Sets the suspect bits of some bytes of local memory to `mark`, unless that is negative. Returns whether any was set.
 __CLD_APART bool __cld_suspect_bits(__CLD_CONTEXT c, __CLD_ORIGIN o, ulong at, ulong bytes, int mark) {
   if ((o->flags & CLD_HAS_SUSPECT_BITS) == 0 || !__cld_holds(o, at, bytes)) return false;
   uint found = 0;
-  for (ulong bit = o->first_bit + (o->size + 63) / 64 * 64 + (at - o->base), taken; bytes != 0; bit += taken, bytes -= taken) {
+  for (ulong bit = o->first_bit + __cld_suspect_plane(o) + (at - o->base), taken; bytes != 0; bit += taken, bytes -= taken) {
     taken = min(bytes, 32 - (bit & 31));
     const uint mask = 0xFFFFFFFFu >> (32 - taken) << (bit & 31);
     volatile __CLD_POOL uint* word = (__CLD_POOL uint*)c->group.pool + (bit >> 5);
     const uint had = *word & mask;
+#ifdef __CLD_CARRIES_OUT
+    found |= had & *(word - __cld_suspect_plane(o) / 32);  // A copy of unset bytes is followed apart.
+#else
     found |= had;
+#endif
     if (mark > 0) atomic_or(word, mask);
     if (mark == 0 && had != 0) atomic_and(word, ~mask);
   }

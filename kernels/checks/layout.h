@@ -32,7 +32,7 @@ typedef ulong cld_u64;
 #define CLD_FORBIDDEN 8        // `detail` is CLD_NO_READS or CLD_NO_WRITES.
 #define CLD_NO_RESULT 9        // A function whose result is used has ended without a return statement.
 #define CLD_WRONG_CHANNELS 10  // `detail` has the CLD_CHANNELS value of the function, and `size` that of the image.
-#define CLD_UNSET_STORED 11    // A work-item that has read an unset variable stores a value that may come from it.
+#define CLD_UNSET_USED 11      // A value that may come from a deferred read is stored to a buffer, or used.
 
 // What the functions with the endings f and h, i, and ui read and write.
 #define CLD_CHANNELS_REAL 1
@@ -43,7 +43,7 @@ typedef ulong cld_u64;
 #define CLD_READ_VECTOR 2
 #define CLD_READ_STRUCT 4
 #define CLD_READ_OWN 8        // The variable is read in its own initialiser.
-#define CLD_READ_DEFERRED 16  // It counts only beside a CLD_UNSET_STORED.
+#define CLD_READ_DEFERRED 16  // It counts only beside a CLD_UNSET_USED.
 #define CLD_READ_UNPADDED 32  // None of the bytes can be padding.
 
 // The bits of cld_record.flags.

@@ -103,6 +103,9 @@ typedef struct {
   // Unless it is 0, it may hold a value that comes from an unset variable. From bit 1 on it counts its own such reads.
   uint suspect, last_unset;
 #endif
+#ifdef __CLD_CARRIES
+  ulong carried;  // A bit for each variable that holds a copy of unset local memory.
+#endif
 #ifdef __CLD_COPIES
   __cld_pending_copy copies[__CLD_MOST_COPIES];
   uint copy_count;
@@ -161,6 +164,9 @@ __CLD_INLINE void __cld_start(__CLD_CONTEXT c, __global cld_record* record, cld_
 #ifdef __CLD_SUSPECTS
   c->suspect = 0;
   c->last_unset = ~0u;
+#endif
+#ifdef __CLD_CARRIES
+  c->carried = 0;
 #endif
 #ifdef __CLD_COPIES
   c->copy_count = 0;

@@ -16,6 +16,10 @@ FILL_SOME = "void some(global int* in, {}) {{ {} }}".format(
     ", ".join(f"int* r{n}" for n in SEVENTEEN), " ".join(f"if (in[{n}] > 0) *r{n} = 1;" for n in SEVENTEEN))
 IDLE = """local int t[64]; int r; if (l < 60) r = in[i]; t[l] = r * 2; barrier(CLK_LOCAL_MEM_FENCE);
           if (l < 60) out[i] = t[{}];"""
+COPIED = """local int t[64], u[64]; if (l < 60) t[l] = i; barrier(CLK_LOCAL_MEM_FENCE); int x = t[l]; //
+            long y; y = x; u[l] = y; barrier(CLK_LOCAL_MEM_FENCE); {}"""
+IDLE_BESIDE = """int r; if (l < 9) r = 1; x = u[63 - l]; barrier(CLK_LOCAL_MEM_FENCE); if (l < 9 + {}) u[l] = r;
+                 barrier(CLK_LOCAL_MEM_FENCE); out[i] = u[l % 10];"""
 
 # What stands before the kernel, its body, and the finding's cause. Lines that the finding must give end in //.
 FAULTY = {
@@ -40,6 +44,15 @@ FAULTY = {
         " + ".join(f"r{n}" for n in SEVENTEEN)), UNSET),
     "unset, and stored by a neighbour": ("", IDLE.format("l + 1").replace("\n", " //\n", 1), UNSET),
     "unset, and in a condition": ("", "int r; if (l < 60) r = in[i];\n if (r > 7 && l < 60) out[i] = 1; //", UNSET),
+    "local copy, computed with": ("", COPIED.format("y += 1; out[i] = 1;"), UNSET),
+    "local copy, in a condition": ("", COPIED.format("if (x > 7) out[i] = 1;"), UNSET),
+    "local copy, as an index": ("", COPIED.format("x = in[x & 3]; out[i] = x;"), UNSET),
+    "local copy, stored by a neighbour": ("", COPIED.format("if (l < 60) out[i] = u[l + 1];"), UNSET),
+    "local copy, taken by a neighbour": ("", COPIED.format("int z = u[63 - l]; if (l < 9) out[i] = z;"), UNSET),
+    "local copy, in a vector": ("", COPIED.format("if (i & 1) vstore2((int2)(x), i / 2, out);"), UNSET),
+    "unset variable beside copies": ("", COPIED.replace("l < 60", "l < 64").replace(" //", "").format(
+        IDLE_BESIDE.format(1).replace("\n", " //\n")), UNSET),
+    "local copy, in a macro": ("", COPIED.format("out[i] = as_uint(x);"), UNSET),
     "read beside a swap": ("", "atomic_cmpxchg(out + i, i, 1); //\n in[i] = out[255 - i]; //", RACE),
     "copy past a barrier": ("", COPY + " //\n barrier(CLK_LOCAL_MEM_FENCE);\n out[i] = t[63 - l]; //", RACE),
     "constant alias": ("", "out[i] = in[255 - i] + 1; //", RACE),
@@ -53,6 +66,9 @@ CORRECT = {
     "initialiser before a label": ("", "int v = in[in[i]], t[2] = {1};"
                                    "again: if (--v > 250) goto again; out[i] = v + t[1];"),
     "idle work-items": ("", IDLE.format("59 - l")),
+    "idle copies": ("", COPIED.format("int z = u[63 - l]; if (l >= 4) out[i] = z + 1;")),
+    "idle copies beside an unset variable": ("", COPIED.format(IDLE_BESIDE.format(0))),
+    "overwritten copies": ("", COPIED.format("x = 2; u[l] = x; y = u[l]; out[i] = x + y;")),
     "swap loop": ("", "int old; do old = *out; while (atomic_cmpxchg(out, old, old + 1) != old);"),
     "awaited copy": ("", COPY + " barrier(CLK_LOCAL_MEM_FENCE); wait_group_events(1, &e); out[i] = t[63 - l];"),
 }

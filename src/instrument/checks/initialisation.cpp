@@ -11,6 +11,7 @@
 #include "instrument/analysis/dependence.hpp"
 #include "instrument/analysis/uses.hpp"
 #include "instrument/checks/checks.hpp"
+#include "instrument/checks/local_copies.hpp"
 #include "kernels/checks/layout.h"
 
 namespace cldiag::instrument {
@@ -179,7 +180,7 @@ void follow_suspects(const Subject& subject, const std::set<const Node*>& reads,
     if (!subject.proofs.of(*access).offset || !passes_on(*access)) continue;
     if (access->space == AddressSpace::local) shared.merge(scope.may_touch(*access));
     if (access->space == AddressSpace::global)
-      insertions.accesses[access].stores.push_back({"__cld_store_suspect", {Operand::context, Operand::site}});
+      insertions.accesses[access].stores.push_back({"__cld_store_suspect", {Operand::context}});
   }
   for (const Access* access : scope.accesses) {
     const auto is_shared = [&](std::size_t object) { return shared.contains(object); };
@@ -202,6 +203,7 @@ void follow_suspects(const Subject& subject, const std::set<const Node*>& reads,
 void check_initialisation(const Subject& subject, Insertions& insertions) {
   const Uses uses(subject.scope);
   std::set<const Node*> deferred;
+  std::vector<const Access*> local_loads;
   const std::set<std::size_t> followed = followed_objects(subject, uses, insertions.skipped_checks);
   for (const Access* access : subject.scope.accesses) {
     if (access->form == Access::Form::pixel && !subject.scope.locates(*access)) continue;
@@ -213,6 +215,7 @@ void check_initialisation(const Subject& subject, Insertions& insertions) {
     if (reads && access->space == AddressSpace::private_ && uses.of(*access) == Use::stored)
       deferred.insert(access->operation);
     add_hooks(*access, reads, deferred.contains(access->operation), insertions.accesses[access]);
+    if (reads && access->space == AddressSpace::local && access->operation->is<Load>()) local_loads.push_back(access);
     for (const std::size_t object : objects) {
       protocol::ShadowUse& use = insertions.shadows[object];
       use.has_bits = true;
@@ -221,6 +224,7 @@ void check_initialisation(const Subject& subject, Insertions& insertions) {
     insertions.files.insert("initialisation.cl");
   }
   if (!deferred.empty()) follow_suspects(subject, deferred, insertions);
+  follow_local_copies(subject, local_loads, insertions);
 }
 
 }  // namespace cldiag::instrument

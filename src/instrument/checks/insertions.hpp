@@ -72,6 +72,7 @@ struct Insertions {
   std::set<std::string> switches;  ///< The macros that turn on parts of those files.
   std::unordered_map<const Access*, AccessHooks> accesses;
   std::unordered_map<const Node*, std::vector<Hook>> collectives;  ///< They run after the call.
+  std::unordered_map<const Node*, std::vector<Hook>> values;       ///< They run before the expression is evaluated.
   /// Each runs where its function ends without a return statement, if the caller uses the result.
   std::map<const Function*, Hook> ends;
   std::map<std::size_t, protocol::ShadowUse> shadows;  ///< By object.

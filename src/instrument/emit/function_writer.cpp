@@ -56,8 +56,15 @@ class FunctionWriter {
   Text rewrite(const Node& node) {
     std::optional<Locals::Scope> scope;
     if (node.is_statement() && !is_in_expression(node)) scope.emplace(code_.locals);
-    if (Text changed = predication_.rewrite(node)) return changed;
-    return rewrite_active(node);
+    Text changed = predication_.rewrite(node);
+    if (!changed) changed = rewrite_active(node);
+    const auto hooks = plan_.insertions.values.find(&node);
+    if (hooks == plan_.insertions.values.end()) return changed;
+    Lines parts;
+    for (const Hook& hook : hooks->second) parts.push_back(hook_call(hook, {}));
+    parts.push_back(changed.value_or(std::string(code_.source(node))));
+    // After a vector type, one pair of parentheses would make a list of its lanes.
+    return text("(({}))", join(parts, ", "));
   }
 
   Text rewrite_active(const Node& node) {

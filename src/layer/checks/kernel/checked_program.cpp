@@ -130,13 +130,12 @@ void CheckedProgram::inspect() {
     return queue_->finish() && enqueued;
   };
   if (!read(offsetof(cld_record, hits)) || (record->hit_count != 0 && !read(sizeof(cld_record)))) return;
-  const auto stores_unset = [](const cld_hit& hit) { return hit.order != 0 && hit.fault == CLD_UNSET_STORED; };
-  const bool unset_matters = std::ranges::any_of(record->hits, stores_unset);
+  const auto uses_unset = [](const cld_hit& hit) { return hit.order != 0 && hit.fault == CLD_UNSET_USED; };
+  const bool unset_matters = std::ranges::any_of(record->hits, uses_unset);
   for (std::size_t i = 0; i < CLD_HITS && record->hit_count != 0; ++i) {
     const cld_hit& hit = record->hits[i];
     const bool is_deferred = hit.fault == CLD_UNDEFINED && (hit.detail & CLD_READ_DEFERRED) != 0;
-    if (hit.order == 0 || hit.site >= plan.sites.size() || stores_unset(hit) || (is_deferred && !unset_matters))
-      continue;
+    if (hit.order == 0 || hit.site >= plan.sites.size() || uses_unset(hit) || (is_deferred && !unset_matters)) continue;
     const bool known = [&] {
       const Session::Lock lock(session_);
       return reported_.contains(i);
