@@ -6,6 +6,7 @@
 // An unset private value counts only if it matters. One that can reach a condition or an address is reported where it
 // is read. One that can only be stored makes its work-item a suspect, and with it whoever reads what a suspect has put
 // into local memory. It is reported once a suspect stores to a buffer or an image a value that could come from it.
+// local_copies.cpp follows the copies of unset local memory.
 #include <algorithm>
 
 #include "instrument/analysis/dependence.hpp"
@@ -50,16 +51,20 @@ bool is_passed_to_be_filled(const Access& access) {
   });
 }
 
+bool is_indexed_lane(const Node& lvalue) { return lvalue.is<Subscript>() && lvalue[0].has(Type::Kind::vector); }
+
 /// Whether a scalar is picked as a member or a lane, and so cannot be padding. A buffer's fourth lane can be, since
 /// another kernel may have written it as a 3-component vector.
 bool picks_named_scalar(const Access& access) {
   if (access.form != Access::Form::lvalue || access.in_union || access.type->is(Type::Kind::record)) return false;
   const Node& target = *access.target;
-  const bool by_index = target.is<Subscript>() && target[0].has(Type::Kind::vector);
+  const bool by_index = is_indexed_lane(target);
   if (!by_index && access.lanes.empty()) return access.in_record;
   const Type& vector = by_index ? *target[0].type : *access.type;
   const bool in_buffer = access.space != AddressSpace::private_ && access.space != AddressSpace::local;
-  return !(by_index || access.lanes.front() == 3) || vector.length > 4 || (vector.length != 3 && !in_buffer);
+  const bool may_be_fourth = by_index || access.lanes.front() == 3;
+  const bool may_have_three_lanes = vector.length == 3 || (vector.length <= 4 && in_buffer);
+  return !(may_be_fourth && may_have_three_lanes);
 }
 
 /// Whether every lane of a vector goes into a function such as dot.
@@ -84,7 +89,7 @@ bool leaves_padding(const Access& access) {
   if (access.form == Access::Form::pixel) return false;
   const auto is_padded = [](const Node& node) { return node.field() != nullptr && node.field()->owner->has_padding; };
   return !access.lanes.empty() || access.count == 3 || access.type->has_padding() || access.target->any(is_padded) ||
-         (access.target->is<Subscript>() && (*access.target)[0].has(Type::Kind::vector));
+         is_indexed_lane(*access.target);
 }
 
 bool may_be_undefined(const Subject& subject, const Object& object) {

@@ -29,7 +29,7 @@ const Variable* variable_set_by(const Node* node) {
 
 /// The variable of which the node reads all or a part, or null.
 const Variable* variable_read_by(const Node& node) {
-  const bool reads = node.is<Load>() || (node.modifies() && (node.is<Increment>() || node.op() != Operator::none));
+  const bool reads = node.is<Load>() || (node.modifies() && node.op() != Operator::none);
   return reads ? root_of(node[0]).variable() : nullptr;
 }
 
@@ -40,9 +40,6 @@ bool is_inside_macro(const Node& node) {
 class LocalCopies {
  public:
   LocalCopies(const Subject& subject, Insertions& insertions) : scope_(subject.scope), insertions_(insertions) {
-    for (const auto& [object, use] : insertions.shadows) {
-      if (use.has_bits && scope_.objects[object].space == AddressSpace::local) markable_.insert(object);
-    }
     for (const Access* access : scope_.accesses) {
       if (access->operation->is<Assignment>() && insertions.accesses.contains(access))
         stores_[access->operation] = access;
@@ -100,8 +97,13 @@ class LocalCopies {
   bool can_carry_out(const Node* copy) const {
     if (!stores_.contains(copy)) return false;
     const Access& store = *stores_.at(copy);
+    const auto is_followed = [&](std::size_t object) {
+      const auto use = insertions_.shadows.find(object);
+      return use != insertions_.shadows.end() && use->second.has_bits &&
+             scope_.objects[object].space == AddressSpace::local;
+    };
     return store.space == AddressSpace::local && !insertions_.accesses.at(&store).stores.empty() &&
-           std::ranges::includes(markable_, scope_.may_touch(store));
+           std::ranges::all_of(scope_.may_touch(store), is_followed);
   }
 
   void pass_on_or_use(const Node& read) {
@@ -135,7 +137,6 @@ class LocalCopies {
 
   const Scope& scope_;
   Insertions& insertions_;
-  std::set<std::size_t> markable_;               ///< The objects in local memory that are followed.
   std::map<const Node*, const Access*> stores_;  ///< The assignments that have hooks.
   std::set<const Variable*> in_macros_;          ///< They are read where nothing can be inserted.
   std::map<const Variable*, std::int64_t> bits_;

@@ -60,7 +60,7 @@ DeclaredParameter read_parameter(std::string_view declaration) {
   if (parts.size() < 2 || !in_identifier(parts.back()[0])) return {};
   DeclaredParameter parameter{parts.back()};
   parts.pop_back();
-  if (std::ranges::count(parts, "(") > 0) return parameter;
+  if (is_among("(", parts)) return parameter;
   if (is_array) parts.emplace_back("*");
 
   // What qualifies the memory behind a pointer stands between the last star and the one before it.
@@ -78,7 +78,7 @@ DeclaredParameter read_parameter(std::string_view declaration) {
       qualifiers.emplace_back(without_underscores(word));
     }
   }
-  const auto has = [&](std::string_view word) { return std::ranges::count(qualifiers, word) > 0; };
+  const auto has = [&](std::string_view word) { return is_among(word, qualifiers); };
   parameter.type = replaced(join(type, " "), "unsigned ", "u") + std::string(stars, '*');
   parameter.is_read_only = stars > 0 ? has("const") || has("constant") : has("read_only");
   if (stars > 0 && (has("global") || has("constant"))) {
