@@ -1,4 +1,4 @@
-# Every library is used as headers only, so that the executable needs nothing but the C library.
+# These libraries are used as headers only, so that the executable needs nothing but the C library.
 # The OpenCL loader is opened at run time (src/child/loader.cpp).
 find_package(Threads REQUIRED)
 
@@ -14,7 +14,7 @@ function(cldiag_need header package)
   set(found "${${folder}}")
   if(CMAKE_CROSSCOMPILING)
     # The host's C library lies in the same folder, and must stay out of sight.
-    get_filename_component(library "${header}" DIRECTORY)
+    string(REGEX REPLACE "/.*" "" library "${header}")
     file(MAKE_DIRECTORY "${PROJECT_BINARY_DIR}/headers")
     file(CREATE_LINK "${found}/${library}" "${PROJECT_BINARY_DIR}/headers/${library}" SYMBOLIC)
     set(found "${PROJECT_BINARY_DIR}/headers")
@@ -30,6 +30,7 @@ cldiag_need(spdlog/spdlog.h libspdlog-dev)
 cldiag_need(nlohmann/json.hpp nlohmann-json3-dev)
 cldiag_need(utf8/checked.h libutfcpp-dev)
 cldiag_need(cereal/cereal.hpp libcereal-dev)
+cldiag_need(xxhash.h libxxhash-dev)
 
 target_compile_definitions(cldiag_headers INTERFACE $<$<PLATFORM_ID:Windows>:NOMINMAX=1>)
 target_compile_definitions(cldiag_headers INTERFACE FMT_HEADER_ONLY=1 SPDLOG_FMT_EXTERNAL=1

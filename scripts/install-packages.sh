@@ -11,7 +11,7 @@ packages=()
 for group in "${@:-build}"; do
   case "$group" in
     build) packages+=(g++ make cmake opencl-c-headers opencl-clhpp-headers ocl-icd-libopencl1 libcli11-dev libfmt-dev
-                      libspdlog-dev nlohmann-json3-dev libutfcpp-dev libcereal-dev) ;;
+                      libspdlog-dev nlohmann-json3-dev libutfcpp-dev libcereal-dev libxxhash-dev libzstd-dev) ;;
     driver) has_driver || packages+=(pocl-opencl-icd) ;;
     test) packages+=(catch2 ocl-icd-opencl-dev pocl-opencl-icd mesa-opencl-icd python3-pytest python3-jsonschema
                      cmark-gfm clang oclgrind python3-pyopencl clpeak clblast-tests piglit zsh time cvise

@@ -5,9 +5,9 @@ else()
 endif()
 
 # Listed in the order of their dependencies: a folder includes only folders before it.
-set(folders base os os/${system_side} evidence system diagnose diagnose/rules reproducers capture child supervise explain
-    doctor protocol instrument/model instrument/frontend instrument/analysis instrument/checks instrument/emit
-    instrument/service watch watch/describe report replay replay/reduce cli)
+set(folders base os os/${system_side} evidence system diagnose diagnose/rules reproducers capture recording child supervise
+    explain doctor protocol instrument/model instrument/frontend instrument/analysis instrument/checks instrument/emit
+    instrument/service watch watch/describe report replay replay/reduce replay/whole_run cli)
 if(CLDIAG_FUZZ)
   list(FILTER folders EXCLUDE REGEX "^(instrument|watch|cli|doctor|replay)")  # The fuzzer reaches none of these.
 endif()
@@ -16,7 +16,7 @@ file(GLOB sources CONFIGURE_DEPENDS ${patterns})
 
 file(GLOB texts CONFIGURE_DEPENDS RELATIVE "${PROJECT_SOURCE_DIR}" "${PROJECT_SOURCE_DIR}/kernels/*.cl"
      "${PROJECT_SOURCE_DIR}/kernels/checks/*"
-     reproducers/*.cpp reproducers/standalone/* capture/standalone/* replay/reduce/*.json
+     reproducers/*.cpp reproducers/standalone/* capture/standalone/* recording/standalone/* replay/reduce/*.json
      "${PROJECT_SOURCE_DIR}/include/cldiag/reproducers/repro.hpp")
 list(FILTER texts EXCLUDE REGEX "/(catalogue|parameters|export).cpp")
 foreach(text IN LISTS texts)
@@ -25,7 +25,8 @@ endforeach()
 # What the layer shares with the executable.
 set(common base/build_words.cpp base/clock.cpp base/codes.cpp base/escape.cpp base/image_formats.cpp base/numbers.cpp
     base/text.cpp capture/directives.cpp capture/includes.cpp capture/paths.cpp evidence/capture.cpp os/files.cpp
-    os/${system_side}/files.cpp)
+    os/${system_side}/files.cpp recording/call.cpp recording/data.cpp recording/files.cpp recording/objects.cpp
+    recording/signatures.cpp)
 file(GLOB protocol CONFIGURE_DEPENDS RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}" protocol/*.cpp)
 list(APPEND common ${protocol} os/${system_side}/debugging.cpp os/${system_side}/file_times.cpp
      os/${system_side}/patterns.cpp)
@@ -40,6 +41,15 @@ target_include_directories(cldiag_common PUBLIC "${PROJECT_SOURCE_DIR}/include" 
 target_link_libraries(cldiag_common PUBLIC cldiag_headers Threads::Threads ${CMAKE_DL_LIBS} PRIVATE cldiag_warnings)
 set_target_properties(cldiag_common PROPERTIES POSITION_INDEPENDENT_CODE ON)
 cldiag_unite_folders(cldiag_common)
+
+# Linked statically, since a shared one in a watched process could take the place of the program's own.
+find_library(CLDIAG_ZSTD_LIBRARY libzstd.a)
+if(CLDIAG_ZSTD_LIBRARY)
+  target_compile_definitions(cldiag_common PRIVATE CLDIAG_ZSTD)
+  target_link_libraries(cldiag_common PRIVATE "${CLDIAG_ZSTD_LIBRARY}")
+elseif(NOT CMAKE_CROSSCOMPILING)
+  message(WARNING "libzstd.a was not found (libzstd-dev): this cldiag will neither write nor read compressed recordings.")
+endif()
 
 if(WIN32)
   target_link_libraries(cldiag_common PUBLIC setupapi)

@@ -118,6 +118,12 @@ constexpr ErrorCode codes[] = {
 
 }  // namespace
 
+bool is_late_error(int value) {
+  return value == CL_INVALID_COMMAND_QUEUE || value == CL_OUT_OF_RESOURCES ||
+         value == CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST || value == code::nvidia_fault ||
+         value == code::intel_hang;
+}
+
 std::span<const ErrorCode> error_codes() { return codes; }
 
 const ErrorCode* find_code(int value) {

@@ -1,5 +1,6 @@
 #include "cldiag/capture/elements.hpp"
 
+#include <CL/cl.h>
 #include <CL/cl_half.h>
 
 #include <bit>
@@ -24,7 +25,19 @@ double real_of(const Element& element, std::uint64_t bits) {
                                        : std::bit_cast<double>(bits);
 }
 
-/// The median magnitude, rounded down to a power of two. Zeros and marks such as FLT_MAX do not count.
+/// A sum that cancels to almost nothing keeps the rounding errors of its terms, for which `typical` stands. The
+/// standalone program has the same rule.
+bool are_close(const Element& element, double a, double b, double typical, double tolerance) {
+  if (!std::isfinite(a) || !std::isfinite(b)) return a == b || (std::isnan(a) && std::isnan(b));
+  const bool is_half = element.size == sizeof(cl_half);
+  // A device may flush denormals to zero, and one step of a half is more than the usual tolerance.
+  const double least = is_half ? 0x1p-14 : element.size == sizeof(float) ? FLT_MIN : DBL_MIN;
+  const double share = is_half && tolerance > 0 ? std::max(tolerance, 0x1p-9) : tolerance;
+  return std::abs(a - b) <= std::max(share * std::max({std::abs(a), std::abs(b), typical}), tolerance > 0 ? least : 0);
+}
+
+}  // namespace
+
 double typical_magnitude(const Element& element, std::string_view data) {
   std::map<int, std::size_t> exponents;
   std::size_t count = 0;
@@ -41,18 +54,16 @@ double typical_magnitude(const Element& element, std::string_view data) {
   return 0;
 }
 
-/// A sum that cancels to almost nothing keeps the rounding errors of its terms, for which `typical` stands. The
-/// standalone program has the same rule.
-bool are_close(const Element& element, double a, double b, double typical, double tolerance) {
-  if (!std::isfinite(a) || !std::isfinite(b)) return a == b || (std::isnan(a) && std::isnan(b));
-  const bool is_half = element.size == sizeof(cl_half);
-  // A device may flush denormals to zero, and one step of a half is more than the usual tolerance.
-  const double least = is_half ? 0x1p-14 : element.size == sizeof(float) ? FLT_MIN : DBL_MIN;
-  const double share = is_half && tolerance > 0 ? std::max(tolerance, 0x1p-9) : tolerance;
-  return std::abs(a - b) <= std::max(share * std::max({std::abs(a), std::abs(b), typical}), tolerance > 0 ? least : 0);
+std::string element_of_channels(std::uint32_t channel_type) {
+  constexpr std::pair<cl_channel_type, const char*> types[] = {
+      {CL_SNORM_INT8, "char"},   {CL_SIGNED_INT8, "char"},    {CL_UNORM_INT8, "uchar"},   {CL_UNSIGNED_INT8, "uchar"},
+      {CL_SNORM_INT16, "short"}, {CL_SIGNED_INT16, "short"},  {CL_UNORM_INT16, "ushort"}, {CL_UNSIGNED_INT16, "ushort"},
+      {CL_SIGNED_INT32, "int"},  {CL_UNSIGNED_INT32, "uint"}, {CL_HALF_FLOAT, "half"},    {CL_FLOAT, "float"}};
+  for (const auto& [type, name] : types) {
+    if (type == channel_type) return name;
+  }
+  return "";
 }
-
-}  // namespace
 
 std::optional<Element> element_named(std::string_view type) {
   using Kind = Element::Kind;

@@ -43,20 +43,20 @@ struct FolderWriter {
 };
 
 /// Down to the disk, since the next candidate of a reduction may freeze the machine.
-void write_draft(const Capture& capture, const os::TemporaryFolder& draft, double tolerance) {
-  const FolderWriter writer{draft.path(), true};
+void write_draft(const Capture& capture, const std::string& draft, const Standalone& standalone) {
+  const FolderWriter writer{draft, true};
   writer.write_launch(capture);
-  for (const auto& [name, content] : standalone_files(capture, tolerance)) writer.write(name, content);
+  for (const auto& [name, content] : standalone_files(capture, standalone)) writer.write(name, content);
 }
 
 void move_entry(const std::string& from, const std::string& to) { require_written(to, os::rename_entry(from, to)); }
 
 /// The manifest comes last, so that a new folder with a manifest is whole.
-void move_in(const os::TemporaryFolder& draft, const std::string& folder) {
+void move_in(const os::TemporaryFolder& draft, const std::string& folder, const std::string& manifest) {
   for (const std::string& path : os::list_folder(draft.path())) {
-    if (const std::string name = os::file_name(path); name != manifest_file) move_entry(path, folder + "/" + name);
+    if (const std::string name = os::file_name(path); name != manifest) move_entry(path, folder + "/" + name);
   }
-  move_entry(draft.path() + "/" + manifest_file, folder + "/" + manifest_file);
+  move_entry(draft.path() + "/" + manifest, folder + "/" + manifest);
 }
 
 }  // namespace
@@ -74,29 +74,34 @@ void save_source(const CapturedProgram& program, const std::string& folder) {
 
 void save_launch(const Capture& capture, const std::string& folder) { FolderWriter{folder}.write_launch(capture); }
 
-void save(const Capture& capture, const std::string& folder, double tolerance) {
+void save(const Capture& capture, const std::string& folder, const Standalone& standalone) {
   require_within_limits(capture);
   from_manifest(to_manifest(capture));  // What would be refused later is refused now.
   if (const Lines others = parts_of(folder); !others.empty())
     throw Refusal(text("{} has appeared in the meantime, and would be replaced", others.front()));
   const os::TemporaryFolder draft(folder);
-  write_draft(capture, draft, tolerance);
-  move_in(draft, folder);
+  write_draft(capture, draft.path(), standalone);
+  move_in(draft, folder, manifest_file);
+}
+
+void replace(const Capture& capture, const std::string& folder, const Standalone& standalone) {
+  replace_parts(folder, parts_of(folder), manifest_file,
+                [&](const std::string& draft) { write_draft(capture, draft, standalone); });
 }
 
 // Only Linux can exchange two folders in one step, and not even there if one is a mount point or a working folder.
-void replace(const Capture& capture, const std::string& folder, double tolerance) {
+void replace_parts(const std::string& folder, const Lines& old_parts, const std::string& last,
+                   const std::function<void(const std::string&)>& write) {
   const os::TemporaryFolder whole(folder);
   const os::TemporaryFolder draft(folder);
-  write_draft(capture, whole, tolerance);
-  write_draft(capture, draft, tolerance);
-  const Lines old_parts = parts_of(folder);
+  write(whole.path());
+  write(draft.path());
   const std::string newest = folder + "/" + newest_folder;
   move_entry(whole.path(), newest);
   for (const std::string& path : old_parts) {
     if (!os::is_file(draft.path() + "/" + os::file_name(path))) os::remove_tree(path);
   }
-  move_in(draft, folder);
+  move_in(draft, folder, last);
   move_entry(newest, whole.path());
 }
 

@@ -14,26 +14,6 @@ namespace {
 
 using ArgumentRole = CapturedArgument::Kind;
 
-std::string constant_text(std::uint32_t value) {
-#define CLDIAG_NAMED(name) \
-  if (value == (name)) return #name;
-  CLDIAG_NAMED(CL_MEM_OBJECT_IMAGE1D)
-  CLDIAG_NAMED(CL_MEM_OBJECT_IMAGE1D_ARRAY)
-  CLDIAG_NAMED(CL_MEM_OBJECT_IMAGE1D_BUFFER)
-  CLDIAG_NAMED(CL_MEM_OBJECT_IMAGE2D)
-  CLDIAG_NAMED(CL_MEM_OBJECT_IMAGE2D_ARRAY)
-  CLDIAG_NAMED(CL_MEM_OBJECT_IMAGE3D)
-  CLDIAG_NAMED(CL_ADDRESS_NONE)
-  CLDIAG_NAMED(CL_ADDRESS_CLAMP)
-  CLDIAG_NAMED(CL_ADDRESS_CLAMP_TO_EDGE)
-  CLDIAG_NAMED(CL_ADDRESS_REPEAT)
-  CLDIAG_NAMED(CL_ADDRESS_MIRRORED_REPEAT)
-  CLDIAG_NAMED(CL_FILTER_NEAREST)
-  CLDIAG_NAMED(CL_FILTER_LINEAR)
-#undef CLDIAG_NAMED
-  return format_part_name(value).empty() ? text("{:#x}", value) : std::string(format_part_name(value));
-}
-
 /// Names and types come from a file, and must not end the comment that they stand in.
 std::string as_comment(std::string words) {
   std::erase_if(words, [](char c) { return !in_identifier(c) && !contains(" *=.+-", c); });
@@ -175,7 +155,7 @@ std::string main_file(const Capture& capture, double tolerance) {
   return std::string(trim(program)) + "\n";
 }
 
-std::string readme(const Capture& capture) {
+std::string readme(const Capture& capture, bool is_short) {
   const CaptureOrigin& origin = capture.origin;
   Lines facts{
       capture.kernel.empty() ? "Build:    the program's build, with no launch" : "Launch:   " + launch_summary(capture),
@@ -183,13 +163,36 @@ std::string readme(const Capture& capture) {
   if (!origin.symptom.empty()) facts.push_back("Failure:  " + origin.symptom);
   if (!origin.cause.empty()) facts.push_back("Finding:  " + origin.cause);
   for (const std::string& gap : capture.program.gaps) facts.push_back("Missing:  " + gap);
-  for (std::string& fact : facts) fact = printable(fact);
-  return replaced(
-      replaced(std::string(embedded_file("src/capture/standalone/README.md")), "@COMMANDS@", standalone_commands),
-      "@FACTS@", join(facts, "\n    "));
+  return filled_readme(is_short ? "src/recording/standalone/README.md" : "src/capture/standalone/README.md", facts);
 }
 
 }  // namespace
+
+std::string constant_text(std::uint32_t value) {
+#define CLDIAG_NAMED(name) \
+  if (value == (name)) return #name;
+  CLDIAG_NAMED(CL_MEM_OBJECT_IMAGE1D)
+  CLDIAG_NAMED(CL_MEM_OBJECT_IMAGE1D_ARRAY)
+  CLDIAG_NAMED(CL_MEM_OBJECT_IMAGE1D_BUFFER)
+  CLDIAG_NAMED(CL_MEM_OBJECT_IMAGE2D)
+  CLDIAG_NAMED(CL_MEM_OBJECT_IMAGE2D_ARRAY)
+  CLDIAG_NAMED(CL_MEM_OBJECT_IMAGE3D)
+  CLDIAG_NAMED(CL_ADDRESS_NONE)
+  CLDIAG_NAMED(CL_ADDRESS_CLAMP)
+  CLDIAG_NAMED(CL_ADDRESS_CLAMP_TO_EDGE)
+  CLDIAG_NAMED(CL_ADDRESS_REPEAT)
+  CLDIAG_NAMED(CL_ADDRESS_MIRRORED_REPEAT)
+  CLDIAG_NAMED(CL_FILTER_NEAREST)
+  CLDIAG_NAMED(CL_FILTER_LINEAR)
+#undef CLDIAG_NAMED
+  return format_part_name(value).empty() ? text("{:#x}", value) : std::string(format_part_name(value));
+}
+
+std::string filled_readme(const char* file, Lines facts) {
+  for (std::string& fact : facts) fact = printable(fact);
+  return replaced(replaced(std::string(embedded_file(file)), "@COMMANDS@", standalone_commands), "@FACTS@",
+                  join(facts, "\n    "));
+}
 
 std::string launch_summary(const Capture& capture) {
   Lines arguments;
@@ -209,10 +212,11 @@ std::string launch_summary(const Capture& capture) {
               capture.global_offset.empty() ? "" : text(" from offset {}", fmt::join(capture.global_offset, ", ")));
 }
 
-std::map<std::string, std::string> standalone_files(const Capture& capture, double tolerance) {
-  return {{"main.c", main_file(capture, tolerance)},
+std::map<std::string, std::string> standalone_files(const Capture& capture, const Standalone& standalone) {
+  const bool is_short = !standalone.short_program.empty();
+  return {{"main.c", is_short ? standalone.short_program : main_file(capture, standalone.tolerance)},
           {"CMakeLists.txt", std::string(embedded_file("src/capture/standalone/project.cmake"))},
-          {"README.md", readme(capture)}};
+          {"README.md", readme(capture, is_short)}};
 }
 
 }  // namespace cldiag::capture

@@ -129,6 +129,8 @@ std::string open_loader() {
   return "";
 }
 
+void* loader_function(const std::string& name) { return os::find_symbol(loader, name.c_str()); }
+
 std::string describe_loader() {
   using Info = cl_int(CL_API_CALL*)(cl_uint, size_t, void*, size_t*);
   const auto extension =

@@ -33,6 +33,10 @@ void child_main(const Lines& arguments) {
     child::load(record, request);
   } else if (const std::string problem = child::open_loader(); !problem.empty()) {
     record.append({"no-loader", "", 0, problem});
+  } else if (arguments[0] == "play") {
+    child::play(record, request);
+  } else if (arguments[0] == "play-stepwise") {
+    child::play_stepwise(record, request);
   } else if (arguments[0] == "enumerate") {
     child::enumerate(record, request);
   } else if (arguments[0] == "replay") {

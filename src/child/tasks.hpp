@@ -13,6 +13,12 @@ void enumerate(Record& record, const Request& request);
 /// With "start" in the request, then asks it for its platforms.
 void load(Record& record, const Request& request);
 
+/// Plays a recording as it is, and saves the hashes of what the host gets.
+void play(Record& record, const Request& request);
+
+/// Plays a recording one command at a time, on one device or two, and compares their memory after each.
+void play_stepwise(Record& record, const Request& request);
+
 /// Runs a reproducer's control and its fault, and then looks for the least reset that works.
 void reproduce(Record& record, const Request& request);
 

@@ -22,7 +22,7 @@ constexpr Command command_table[] = {
     {"devices", devices_command}, {"list", list_command},     {"probe", experiment_command},
     {"run", experiment_command},  {"watch", watch_command},   {"explain", explain_command},
     {"doctor", doctor_command},   {"report", report_command}, {"export", export_command},
-    {"replay", replay_command},   {"reduce", reduce_command},
+    {"replay", replay_command},   {"reduce", reduce_command}, {"record", record_command},
 };
 
 }  // namespace
@@ -35,9 +35,9 @@ Status run_command_line(const Lines& arguments) {
   protect_inputs(*options);
   check_destinations(*options);
   // A watched program must inherit signals as they are, and they are then its own to handle.
-  if (options->command != "watch") os::catch_interrupts();
+  if (!options->supervises_program()) os::catch_interrupts();
   std::optional<os::JobMember> rank;
-  if (options->command == "watch") rank.emplace();
+  if (options->supervises_program()) rank.emplace();
 
   Report report{report_schema, options->command, std::string(version()), "cldiag", today()};
   for (const std::string& argument : arguments) report.command_line += " " + shell_word(argument);

@@ -48,7 +48,7 @@ std::string save_report(const Report& report, const std::string& path) try {
 void note_privacy(const Options& options, Lines tickets) {
   if (options.format == Format::markdown) tickets.emplace_back("the report above");
   // The JSON of `watch` goes to standard error, where a script may be reading it.
-  if (tickets.empty() || (options.command == "watch" && options.format == Format::json)) return;
+  if (tickets.empty() || (options.supervises_program() && options.format == Format::json)) return;
   log::note(options.keep_private
                 ? text("read {} before you post it: --keep-private has kept all private details.", listed(tickets))
                 : text("private details were removed from {}; file names and kernel lines stay.", listed(tickets)));
@@ -75,7 +75,7 @@ std::string reserve_report(const std::string& folder, Report report) {
 }
 
 bool deliver(Report report, const Options& options) {
-  std::FILE* stream = options.command == "watch" ? stderr : stdout;
+  std::FILE* stream = options.supervises_program() ? stderr : stdout;
   // Text on the user's own terminal is not saved, so it can show each process's whole command.
   std::optional<Report> for_terminal;
   if (!options.keep_private && options.format == Format::text && os::is_terminal(stream))

@@ -87,17 +87,27 @@ class Parser {
     kernel_log_option(watch);
     watch->add_option("PROGRAM", options_.subject, "After --, the program and its arguments");
 
-    CLI::App* replay = command("replay", "Run a captured launch on every device: is the kernel or the driver at fault?",
-                               {"replay capture", "replay capture --repeat 10 --tolerance 1e-3"});
-    replay->add_option("DIR", options_.subject, "A folder from watch --capture")
+    CLI::App* record = command("record", "Save a whole run of your program, just as the driver saw it",
+                               {"record run -- ./app input.dat", "record run --limit 50GiB -- python3 train.py"});
+    record->add_option("DIR", options_.capture, "A new folder for the recording")->required();
+    record->add_option("--limit", capture_limit_, "The most that it writes to disk (8GiB)")->type_name("BYTES");
+    record->add_option("--timeout", timeout_, "End the program once an OpenCL wait has not moved for this long (never)")
+        ->type_name("SECONDS");
+    kernel_log_option(record);
+    record->add_option("PROGRAM", options_.subject, "After --, the program and its arguments");
+
+    CLI::App* replay =
+        command("replay", "Run a recording on every device: which command goes wrong, and whose fault is it?",
+                {"replay run", "replay capture --repeat 10 --tolerance 1e-3"});
+    replay->add_option("DIR", options_.subject, "A folder from record, or from watch --capture")
         ->required()
         ->expected(1)
         ->allow_extra_args(false);
     replay_options(replay);
 
-    CLI::App* reduce = command("reduce", "Shrink a failing capture until it is small enough for the vendor",
-                               {"reduce capture small --report ticket.md", "reduce capture small --budget 3600"});
-    reduce->add_option("DIR", options_.subject, "A folder from watch --capture")
+    CLI::App* reduce = command("reduce", "Shrink a failing recording until it is small enough for the vendor",
+                               {"reduce run small --report ticket.md", "reduce capture small --budget 3600"});
+    reduce->add_option("DIR", options_.subject, "A folder from record, or from watch --capture")
         ->required()
         ->expected(1)
         ->allow_extra_args(false);
@@ -146,7 +156,7 @@ class Parser {
       return parse(arguments.size() > 1 ? Lines{arguments[1], "--help"} : Lines{"--help"});
     refuse_unknown_command(arguments);
     // What follows -- is the program's, to the letter.
-    const bool takes_program = is_among(arguments.front(), {"watch", "doctor"});
+    const bool takes_program = is_among(arguments.front(), {"watch", "record", "doctor"});
     const auto own_end = takes_program ? std::find(arguments.begin(), arguments.end(), "--") : arguments.end();
     try {
       app_.parse(Lines(std::make_reverse_iterator(own_end), arguments.rend()));
@@ -157,7 +167,8 @@ class Parser {
     }
     options_.command = app_.get_subcommands().front()->get_name();
     if (takes_program && options_.subject.size() > (own_end == arguments.end() ? 1 : 0))
-      throw Refusal(text("put -- before the program: cldiag {} [OPTIONS] -- PROGRAM [ARGS...]", options_.command));
+      throw Refusal(text("put -- before the program: cldiag {} {} -- PROGRAM [ARGS...]", options_.command,
+                         options_.command == "record" ? "DIR" : "[OPTIONS]"));
     if (own_end != arguments.end()) options_.subject.assign(own_end + 1, arguments.end());
     options_.format = format_ == "json" ? Format::json : format_ == "text" ? Format::text : Format::markdown;
     if (!timeout_.empty()) {
@@ -171,10 +182,12 @@ class Parser {
                                       {"--tolerance", options_.tolerance}}) {
       if (std::isnan(value)) throw Refusal(text("{} needs a number, not NaN", name));
     }
+    if (options_.command == "record") options_.capture_limit = 0x1p33;
     if (!capture_limit_.empty()) {
       options_.capture_limit = parse_quantity(capture_limit_).value_or(0);
       if (!(options_.capture_limit >= 1 && options_.capture_limit < 1e18))
-        throw Refusal(text("--capture-limit needs a number of bytes such as 8GiB, not '{}'", capture_limit_));
+        throw Refusal(text("{} needs a number of bytes such as 8GiB, not '{}'",
+                           options_.command == "record" ? "--limit" : "--capture-limit", capture_limit_));
     }
     return options_;
   }

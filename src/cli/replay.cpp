@@ -1,4 +1,4 @@
-// `replay` and `reduce`: a captured launch on each chosen device.
+// `replay` and `reduce`: a recording or a captured launch on each chosen device.
 #include "cldiag/replay/replay.hpp"
 
 #include "cldiag/base/status.hpp"
@@ -7,7 +7,7 @@
 #include "cldiag/os/terminal.hpp"
 #include "cldiag/os/this_process.hpp"
 #include "cldiag/replay/exchange.hpp"
-#include "cldiag/replay/reduce.hpp"
+#include "cldiag/replay/whole_run.hpp"
 #include "machine.hpp"
 
 namespace cldiag {
@@ -45,10 +45,25 @@ Refusal lack_of_memory(const Options& options) {
   return Refusal(text("the capture {} is too large for the memory that this process may use", options.subject.at(0)));
 }
 
+Status status_of_replay(const Result& result) {
+  return result.outcome == Outcome::skipped ? Status::unexamined : result.findings.empty() ? Status::ok : Status::wrong;
+}
+
+Status replay_whole_run(const Options& options, Report& report) {
+  const recording::Recording recording = replay::open_recording(options.subject.at(0));
+  const std::optional<replay::Settings> settings = replay_settings(options, report);
+  if (!settings) return Status::unexamined;
+  Consent consent = Consent::on_terminal(options.yes);
+  Result& result = report.results.emplace_back(replay::replay_recording(recording, *settings, consent));
+  name_folder(options.subject.at(0), result);
+  return status_of_replay(result);
+}
+
 }  // namespace
 
 Status replay_command(const Options& options, Report& report) try {
   const std::string& folder = options.subject.at(0);
+  if (recording::is_recording(folder)) return replay_whole_run(options, report);
   Capture capture = replay::open_capture(folder);
   const std::optional<replay::Settings> settings = replay_settings(options, report);
   if (!settings) return Status::unexamined;
@@ -65,19 +80,24 @@ Status replay_command(const Options& options, Report& report) try {
   name_folder(folder, result);
   if (verdict.difference && verdict.blame == Blame::driver && !verdict.is_tied())
     result.notes.push_back(add_expected(*verdict.reference, capture, folder));
-  return result.outcome == Outcome::skipped ? Status::unexamined : result.findings.empty() ? Status::ok : Status::wrong;
+  return status_of_replay(result);
 } catch (const std::bad_alloc&) {
   throw lack_of_memory(options);
 }
 
 Status reduce_command(const Options& options, Report& report) try {
-  const Capture capture = replay::open_capture(options.subject.at(0));
+  const std::string& folder = options.subject.at(0);
+  const bool is_whole_run = recording::is_recording(folder);
+  const recording::Recording recording = is_whole_run ? replay::open_recording(folder) : recording::Recording{};
+  const Capture capture = is_whole_run ? Capture{} : replay::open_capture(folder);
   capture::claim_folder(options.capture);
   const std::optional<replay::Settings> settings = replay_settings(options, report);
   if (!settings) return Status::unexamined;
   Consent consent = Consent::on_terminal(options.yes);
+  const replay::Reduction reduction{*settings, options.budget, options.capture};
   const Result& result =
-      report.results.emplace_back(replay::reduce(capture, {*settings, options.budget, options.capture}, consent));
+      report.results.emplace_back(is_whole_run ? replay::reduce_recording(recording, reduction, consent)
+                                               : replay::reduce(capture, reduction, consent));
   return result.capture.empty() ? Status::unexamined : Status::ok;
 } catch (const std::bad_alloc&) {
   throw lack_of_memory(options);

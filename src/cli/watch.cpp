@@ -1,36 +1,19 @@
-#include "cldiag/watch/watch.hpp"
-
-#include <algorithm>
-
 #include "cldiag/capture/folder.hpp"
-#include "cldiag/cli/commands.hpp"
-#include "cldiag/os/attachment.hpp"
-#include "cldiag/os/host.hpp"
 #include "cldiag/os/terminal.hpp"
 #include "cldiag/replay/exchange.hpp"
-#include "ctest_names.hpp"
-#include "machine.hpp"
+#include "supervised_run.hpp"
 #include "watch_result.hpp"
 #include "watch_settings.hpp"
 
 namespace cldiag {
 namespace {
 
-/// What the program used, as the inventory knows it: with its id, its watchdog and its address.
-Device identify(const Device& seen, const Inventory& inventory) {
-  std::vector<Device> alike;
-  std::copy_if(inventory.devices.begin(), inventory.devices.end(), std::back_inserter(alike),
-               [&](const Device& device) { return device.platform == seen.platform && device.name == seen.name; });
-  if (alike.size() > 1) alike.front().pci.clear();  // Of several such cards it may have been any.
-  return alike.empty() ? seen : alike.front();
-}
-
 /// False if there was nothing to save, or it could not be saved. The report says so either way.
 bool save_capture(WatchedRun& run, const std::string& folder, Report& report) try {
   if (!run.capture) throw Refusal(run.not_captured);
   Capture& capture = *run.capture;
   replay::make_shareable(capture);
-  capture::save(capture, folder, usual_tolerance);
+  capture::save(capture, folder, {});
   report.results.front().capture = folder;
   report.notes.push_back(text(
       "Captured {} in {}. That folder holds {}, so read it before you pass it on.",
@@ -45,63 +28,22 @@ bool save_capture(WatchedRun& run, const std::string& folder, Report& report) tr
   return false;
 }
 
-/// Adds what the system knows to each process: its device's id and watchdog, and its lines of the kernel log.
-void add_system_evidence(const Options& options, KernelLog& kernel_log, WatchedRun& run, Report& report) {
-  const auto failed = [](const Watched& one) { return one.experiment.evidence.failed(); };
-  // Loading every driver takes a second, which a clean run with no report to save need not spend. A launcher such as
-  // mpirun allows no more than that between its two signals.
-  const bool hurried = !options.report_folder.empty() && run.exit.crash == "SIGTERM";
-  const bool surveys = !hurried && (std::any_of(run.processes.begin(), run.processes.end(), failed) ||
-                                    options.format != Format::text || !options.reports.empty());
-  const Inventory inventory =
-      surveys ? survey_machine({.format = options.format, .reports = options.reports}, report) : Inventory{};
-  report.system.kernel_log_problem = kernel_log.problem();
-  for (Watched& watched : run.processes) {
-    Evidence& evidence = watched.experiment.evidence;
-    const Device& device = watched.device = identify(watched.device, inventory);
-    const auto same = [&](const Device& known) {
-      return known.platform == device.platform && known.name == device.name;
-    };
-    if (!device.name.empty() && std::none_of(report.devices.begin(), report.devices.end(), same))
-      report.devices.push_back(device);
-    evidence.watchdog = device.watchdog;
-    evidence.vendor = device.vendor;
-    evidence.on_windows = os::is_windows();
-    watched.owner.pci = device.pci;
-    if (evidence.failed()) kernel_log.collect(watched.owner, watched.experiment);
-    if (evidence.failed() && !evidence.cpu_device && !kernel_log.problem().empty())
-      watched.experiment.notes.push_back(text("The kernel log could not be read ({}).", kernel_log.problem()));
-  }
-}
-
 }  // namespace
 
 Status watch_command(const Options& options, Report& report) {
   const WatchSettings settings = watch_settings(options);
   if (!options.capture.empty()) capture::claim_folder(options.capture);
-  KernelLog kernel_log(options.kernel_log);
-  WatchedRun run = watch_program(settings);
-  add_system_evidence(options, kernel_log, run, report);
-  Experiment& experiment = run.processes.front().experiment;
-  if (!run.saw_calls) {
-    experiment.skipped =
-        text("cldiag saw no OpenCL call, so it can say nothing about this program. It cannot see into programs that {}",
-             os::programs_out_of_reach());
-  }
-
-  Result& result = report.results.emplace_back(watch_result(run, settings.suppressions));
-  name_ctest_tests(options.subject, result);
-  if (!run.ended_by_cldiag) result.exit_status = run.exit.status;
-  if (!result.findings.empty()) result.command = report.command_line;
+  WatchedRun run = supervise(options, settings, report);
+  Result& result = report.results.front();
   if (options.require_checked) result.unchecked = why_unchecked(run, result);
+  if (run.saw_calls && run.exit.status != 0 && result.findings.empty() && options.capture.empty() &&
+      !report.interrupted)
+    result.notes.emplace_back(
+        "The program failed, and cldiag saw no fault. If its results are wrong, find the first command that differs "
+        "between drivers. To save the run for that: cldiag record run -- PROGRAM");
   const bool lacks_capture =
       !options.capture.empty() && !save_capture(run, options.capture, report) && settings.capture.launch > 0;
-  report.interrupted = experiment.interrupted;
-  if (experiment.interrupted) return Status::interrupted;
-  if (run.ended_by_cldiag) return Status::wrong;
-  if (run.exit.status != 0) return static_cast<Status>(run.exit.status);
-  if (!result.findings.empty()) return Status::wrong;
-  return !run.saw_calls || lacks_capture || !result.unchecked.empty() ? Status::unexamined : Status::ok;
+  return status_of(run, report, lacks_capture || !result.unchecked.empty());
 }
 
 }  // namespace cldiag

@@ -6,8 +6,15 @@
 #include <cstring>
 
 #include "cldiag/base/text.hpp"
+#include "os/native_path.hpp"
 
 namespace cldiag::os {
+
+bool make_folders(const std::string& path) {
+  std::error_code ignored;
+  std::filesystem::create_directories(native(path), ignored);
+  return std::filesystem::is_directory(native(path), ignored);
+}
 
 std::optional<std::string> read_stream(std::FILE* stream, std::size_t limit) {
   std::string content;

@@ -37,12 +37,6 @@ bool enter_folder(const std::string& path) {
   return !error;
 }
 
-bool make_folders(const std::string& path) {
-  std::error_code ignored;
-  fs::create_directories(native(path), ignored);
-  return is_folder(path);
-}
-
 void remove_tree(const std::string& path) {
   std::error_code ignored;
   fs::remove_all(native(path), ignored);

@@ -180,6 +180,7 @@ class Trial {
   }
 
   bool explains(Hazard hazard) const {
+    if (hazard == Hazard::contraction || hazard == Hazard::fourth_lane) return false;
     if (hazard == Hazard::signed_overflow) return needs_optimiser();
     if (is_among(hazard, std::array{Hazard::device_macro, Hazard::aliased_restrict, Hazard::promise, Hazard::unset_part,
                                     Hazard::returned_pointer, Hazard::group_copy}))

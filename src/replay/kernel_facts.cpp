@@ -1,31 +1,20 @@
 #include "cldiag/replay/kernel_facts.hpp"
 
-#include <CL/cl.h>
-
 #include "cldiag/base/build_words.hpp"
 #include "cldiag/base/lists.hpp"
 #include "cldiag/base/status.hpp"
+#include "cldiag/capture/directives.hpp"
 #include "cldiag/capture/elements.hpp"
 #include "cldiag/capture/folder.hpp"
 #include "cldiag/capture/limits.hpp"
 #include "cldiag/instrument/clang.hpp"
+#include "cldiag/instrument/tokens.hpp"
 #include "cldiag/instrument/worker.hpp"
 #include "cldiag/os/files.hpp"
 #include "cldiag/os/folders.hpp"
 
 namespace cldiag::replay {
 namespace {
-
-std::string element_of_image(const CapturedImage& image) {
-  constexpr std::pair<cl_channel_type, const char*> types[] = {
-      {CL_SNORM_INT8, "char"},   {CL_SIGNED_INT8, "char"},    {CL_UNORM_INT8, "uchar"},   {CL_UNSIGNED_INT8, "uchar"},
-      {CL_SNORM_INT16, "short"}, {CL_SIGNED_INT16, "short"},  {CL_UNORM_INT16, "ushort"}, {CL_UNSIGNED_INT16, "ushort"},
-      {CL_SIGNED_INT32, "int"},  {CL_UNSIGNED_INT32, "uint"}, {CL_HALF_FLOAT, "half"},    {CL_FLOAT, "float"}};
-  for (const auto& [type, name] : types) {
-    if (type == image.channel_type) return name;
-  }
-  return "";
-}
 
 void add_aliases(const Capture& capture, protocol::KernelDescription& kernel) {
   const std::vector<CapturedArgument>& arguments = capture.arguments;
@@ -52,10 +41,16 @@ void apply_to_launch(const Capture& capture, protocol::KernelDescription& kernel
   if (std::ranges::none_of(capture.program.units, relaxes)) kernel.hazards.erase(Hazard::fast_math);
   if (!capture.local_size.empty()) kernel.hazards.erase(Hazard::group_size);
   for (auto& [hazard, line] : kernel.hazards) line.file = os::file_name(line.file);
+  for (auto& [hazard, lines] : kernel.hazard_lines) {
+    for (protocol::SourceLine& line : lines) line.file = os::file_name(line.file);
+  }
   add_aliases(capture, kernel);
 }
 
-std::optional<protocol::KernelDescription> describe(const std::string& clang, const Capture& capture) {
+}  // namespace
+
+std::optional<protocol::KernelDescription> describe_kernel(const std::string& clang, const Capture& capture) {
+  if (clang.empty() || capture.program.units.empty()) return std::nullopt;
   const os::TemporaryFolder folder;
   capture::save_source(capture.program, folder.path());
   // Without -cl-std, drivers take OpenCL C 1.2 or their newest version.
@@ -80,8 +75,6 @@ std::optional<protocol::KernelDescription> describe(const std::string& clang, co
   }
   return std::nullopt;
 }
-
-}  // namespace
 
 std::string optional_clang() try { return instrument::find_clang(); } catch (const Refusal&) {
   return "";
@@ -126,7 +119,7 @@ std::optional<KernelFacts> read_kernel(const std::string& clang, const Capture& 
     options.push_back(text("-W{}", warning));
   const std::optional<Lines> modules = compile_units(clang, capture.program, options);
   if (!modules) return std::nullopt;
-  KernelFacts facts{capture.kernel.empty() ? protocol::KernelDescription{} : describe(clang, capture)};
+  KernelFacts facts{capture.kernel.empty() ? protocol::KernelDescription{} : describe_kernel(clang, capture)};
   for (const std::string& line : split(join(*modules, "\n"), '\n')) {
     if (contains(line, ": warning: ")) facts.warnings.emplace(between(line, "[-W", "]"));
     if (!contains_any(line, {": warning: ", " generated."}) && !line.starts_with(';') &&
@@ -134,6 +127,31 @@ std::optional<KernelFacts> read_kernel(const std::string& clang, const Capture& 
       facts.code_hash = facts.code_hash * 31 + std::hash<std::string>()(line);
   }
   return facts;
+}
+
+std::string whole_source(const CapturedProgram& program) {
+  if (program.units.size() == 1 && program.headers.empty()) return program.units.front().source;
+  std::string all;
+  for (const auto& [name, content] : program.headers)
+    all += text("// {}/{}\n{}\n", capture::header_folder, name, content);
+  for (std::size_t i = 0; i < program.units.size(); ++i)
+    all += text("// {}\n{}\n", capture::unit_file(i), program.units[i].source);
+  return all;
+}
+
+Lines extensions_in(const CapturedProgram& program) {
+  Lines names;
+  const std::string source = capture::without_comments(whole_source(program));
+  for (const std::string_view token : instrument::tokens_of(source, true)) {
+    const auto begins = [&](std::string_view prefix) { return token.starts_with(prefix); };
+    if (std::ranges::any_of(
+            std::array{"cl_khr_", "cl_ext_", "cl_amd_", "cl_arm_", "cl_img_", "cl_intel_", "cl_nv_", "cl_qcom_"},
+            begins))
+      add_once(names, std::string(token));
+    if (token == "double" || (token.size() <= 8 && begins("double") && token.back() <= '9'))
+      add_once(names, "cl_khr_fp64");
+  }
+  return names;
 }
 
 void add_types(const std::optional<KernelFacts>& facts, Capture& capture) {
@@ -147,7 +165,8 @@ void add_types(const std::optional<KernelFacts>& facts, Capture& capture) {
     }
     if (argument.kind != CapturedArgument::Kind::memory) continue;
     const std::optional<CapturedImage>& image = capture.memory.at(argument.memory).image;
-    const std::string element = image ? element_of_image(*image) : std::string(trim(replaced(argument.type, "*", "")));
+    const std::string element =
+        image ? capture::element_of_channels(image->channel_type) : std::string(trim(replaced(argument.type, "*", "")));
     std::string& known = capture.memory[capture.root_of(argument.memory)].element;
     if (known.empty() && capture::element_named(element)) known = element;
   }

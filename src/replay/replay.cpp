@@ -3,6 +3,7 @@
 #include "cldiag/base/escape.hpp"
 #include "cldiag/os/this_process.hpp"
 #include "cldiag/supervise/freeze_note.hpp"
+#include "replay/arithmetic.hpp"
 #include "replay/outputs.hpp"
 
 namespace cldiag::replay {
@@ -11,9 +12,6 @@ namespace {
 /// What the launch is known to be able to do to a GPU.
 Risk risk_of(const Capture& capture, const std::vector<Run>& runs, const Device& device) {
   if (device.is_cpu() || capture.kernel.empty()) return Risk::none;
-  const auto may_hang = [](std::string_view cause) {
-    return cause == name_of(Cause::kernel_hang) || cause == name_of(Cause::kernel_barrier_divergence);
-  };
   Risk risk = may_hang(capture.origin.cause) ? Risk::hang : capture.origin.cause.empty() ? Risk::none : Risk::reset;
   for (const Run& run : runs) {
     const auto hangs = [&](const Finding& finding) { return may_hang(name_of(finding.cause)); };
@@ -66,6 +64,14 @@ Evaluation evaluate(const Capture& capture, const Settings& settings, Consent& c
     run(RunMode::zero_fill, settings.timeout);
     run(RunMode::pattern_fill, settings.timeout);
   }
+  const Verdict verdict = os::interrupted() ? Verdict{} : judge(evaluation);
+  ArithmeticTrial trial = try_arithmetic(evaluation, verdict, [&](const Capture& varied, const Run& like) {
+    Progress progress(text("{} with other arithmetic", like.device.id));
+    const double timeout = std::max(settings.timeout, 100 * like.seconds);
+    return os::interrupted() ? Run{} : Runner(varied, cache.path()).run(like.device, like.mode, timeout, progress);
+  });
+  evaluation.unportable = std::move(trial.finding);
+  evaluation.experiments = std::move(trial.rows);
   return evaluation;
 }
 

@@ -52,6 +52,7 @@ std::vector<ReplayRow> rows_of(const Evaluation& evaluation, const Verdict& verd
     });
     same != rows.end() ? void(same->runs += row.runs) : rows.push_back(row);
   }
+  append(rows, evaluation.experiments);
   return rows;
 }
 

@@ -7,14 +7,6 @@
 namespace cldiag::replay {
 namespace {
 
-/// On another device than the program's, these only say that the launch does not suit it.
-bool is_limit(Cause cause) {
-  return is_among(cause,
-                  std::array{Cause::work_group_too_large, Cause::local_memory_exceeded, Cause::private_memory_exceeded,
-                             Cause::device_memory_exhausted, Cause::host_memory_exhausted, Cause::watchdog_timeout,
-                             Cause::refused_call, Cause::ignored_error});
-}
-
 /// Runs whose results are equal.
 struct Party {
   std::vector<const Run*> runs;
@@ -188,7 +180,16 @@ class Judge {
       ++verdict_.rate.runs;
       verdict_.rate.same += is_wrong(*run) && run->outcome == failing->outcome ? 1 : 0;
     }
-    judge_failure(evaluation_, verdict_);
+    if (!evaluation_.unportable || !verdict_.difference) {
+      judge_failure(evaluation_, verdict_);
+      return true;
+    }
+    verdict_.difference->undecided = true;
+    verdict_.blame = Blame::kernel;
+    verdict_.findings = {*evaluation_.unportable};
+    verdict_.summary = evaluation_.unportable->confidence == Confidence::possible
+                           ? "The results differ, and the specification may well allow both."
+                           : "The results differ as the specification allows, so no driver is at fault.";
     return true;
   }
 
@@ -251,6 +252,17 @@ class Judge {
 };
 
 }  // namespace
+
+bool is_limit(Cause cause) {
+  return is_among(cause,
+                  std::array{Cause::work_group_too_large, Cause::local_memory_exceeded, Cause::private_memory_exceeded,
+                             Cause::device_memory_exhausted, Cause::host_memory_exhausted, Cause::watchdog_timeout,
+                             Cause::refused_call, Cause::ignored_error});
+}
+
+bool may_hang(std::string_view cause) {
+  return cause == name_of(Cause::kernel_hang) || cause == name_of(Cause::kernel_barrier_divergence);
+}
 
 std::vector<Finding> faults_seen(const Run& run) {
   std::vector<Finding> faults = run.findings;

@@ -189,7 +189,7 @@ std::string CommandFilter::build_options(const std::string& options) {
 std::string CommandFilter::own_command(const std::string& line) {
   const std::vector<ShellWord> all = shell_words(line);
   if (all.size() < 2 || all[0].value != "cldiag") return program_command(line);
-  const bool takes_program = is_among(all[1].value, {"watch", "doctor"});
+  const bool takes_program = is_among(all[1].value, {"watch", "record", "doctor"});
   Lines kept;
   std::vector<std::size_t> subject;
   for (std::size_t i = 0; i < all.size(); ++i) {

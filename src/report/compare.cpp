@@ -144,7 +144,8 @@ std::vector<Change> compare(const Report& before, const Report& after) {
     const Device& device = after.devices[i];
     if (old[i] == nullptr) {
       comparison.differ(device.id + " device", "", device_title(device));
-      if (after.command == "watch") comparison.results(device.id + " ", {}, results_on(after, device));
+      if (after.command == "watch" || after.command == "record")
+        comparison.results(device.id + " ", {}, results_on(after, device));
       continue;
     }
     comparison.facts(device.id + " ", device_facts(*old[i]), device_facts(device));

@@ -8,14 +8,16 @@
 namespace cldiag {
 
 std::vector<Lines> replay_table(const Replay& replay) {
-  constexpr auto modes = name_list("as captured", "with all checks", "without the optimiser", "unwritten bytes 0x00",
-                                   "unwritten bytes 0x4B");
+  constexpr auto modes =
+      name_list("as captured", "with all checks", "without the optimiser", "unwritten bytes 0x00",
+                "unwritten bytes 0x4B", "with other arithmetic", "whole run", "whole run, all checks",
+                "whole run, new memory 0x00", "command by command", "against no optimiser");
   std::vector<Lines> rows{{"Device", "How", "Runs", "Outcome", "Details"}};
   for (const ReplayRow& row : replay.rows) {
     rows.push_back({row.device, std::string(modes.at(static_cast<std::size_t>(row.mode))), text("{}", row.runs),
                     row.outcome != Outcome::silent ? std::string(name_of(row.outcome))
-                    : row.mode == RunMode::checked ? "finding"
-                                                   : "differs",
+                    : row.mode == RunMode::checked || row.mode == RunMode::recorded_checked ? "finding"
+                                                                                            : "differs",
                     row.detail});
   }
   return rows;
@@ -30,6 +32,7 @@ std::vector<Lines> replay_ticket_rows(const Report& report, const Result& result
   std::vector<Lines> rows;
   if (!replay.launch.empty()) rows.push_back({"Launch", replay.launch});
   if (!replay.build_options.empty()) rows.push_back({"Build options", replay.build_options});
+  if (!replay.extensions.empty()) rows.push_back({"Extensions", listed(replay.extensions)});
   if (const std::optional<Difference>& difference = replay.difference) {
     const std::string element =
         text("{} {} of {}", difference->in_bytes ? "Byte" : "Element", difference->element,
@@ -52,10 +55,12 @@ std::vector<Lines> replay_ticket_rows(const Report& report, const Result& result
 }
 
 std::string replay_markdown(const Report& report, const Result& result, const Replay& replay) {
-  std::string markdown = markup::block(result.kernel_source, "c") + markup::block(join(replay.data, "\n"));
+  std::string markdown = markup::block(result.kernel_source, "c") + markup::block(join(replay.data, "\n")) +
+                         markup::block(replay.calls, "c");
   if (!replay.standalone_command.empty()) {
     markdown +=
-        "The attached folder holds this kernel, its data and a C program, which exits with 1 when the failure shows. "
+        "The attached folder holds all this as a C program, which crashes, hangs or exits with 1 when the failure "
+        "shows. "
         "To build and run it there:\n\n" +
         markup::block(replay.standalone_command, "sh");
   }

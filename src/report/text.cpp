@@ -124,8 +124,11 @@ void show_replay(Page& page, const Report& report, const Result& result, const R
   page.paragraph(replay.summary, 0, replay.verdict == Blame::nothing ? Tone::good : Tone::warning);
   if (!replay.launch.empty()) page.paragraph(text("The launch is {}.", replay.launch), 2);
   page.gap();
-  for (const std::string& line : result.kernel_source.size() < 4000 ? split(result.kernel_source, '\n') : Lines{}) {
-    if (!line.empty()) page.line(replaced(line, "\t", "  "), 4);
+  for (const std::string& code : {result.kernel_source, replay.calls}) {
+    page.gap();
+    for (const std::string& line : code.size() < 4000 ? split(code, '\n') : Lines{}) {
+      if (!line.empty()) page.line(replaced(line, "\t", "  "), 4);
+    }
   }
   show_findings(page, result, 2);
   page.gap();
@@ -233,7 +236,7 @@ std::string to_text(const Report& report, const TextStyle& style) {
     show_replay(page, report, report.results.front(), report.results.front().replay.value_or(Replay{}));
   } else if (report.command == "explain") {
     for (const Result& result : report.results) show_explanation(page, result);
-  } else if (report.command == "watch") {
+  } else if (report.command == "watch" || report.command == "record") {
     for (const Result& result : report.results) show_result(page, result, watch_heading(report, result));
   } else if (report.command == "doctor") {
     show_checks(page, report);

@@ -15,7 +15,8 @@ namespace cldiag {
 namespace {
 
 Moment moment_of(const Record& record) {
-  Moment moment{record.entries(), record.last_calls(), record.submissions, record.completed_submissions};
+  Moment moment{record.entries(), record.last_calls(), record.submissions, record.completed_submissions,
+                record.position};
   if (const double began = record.oldest_launch; began > 0 && began <= now_seconds())
     moment.launch_age = now_seconds() - began;
   return moment;

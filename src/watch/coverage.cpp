@@ -40,8 +40,10 @@ std::string coverage_sentence(const WatchSettings& settings, const Experiment& e
 }  // namespace
 
 void add_coverage(const WatchSettings& settings, Experiment& experiment) {
-  if (!settings.guards) experiment.not_covered.emplace_back("Guard zones were off.");
-  experiment.coverage = coverage_sentence(settings, experiment);
+  if (!settings.guards && settings.recording.folder.empty())
+    experiment.not_covered.emplace_back("Guard zones were off.");
+  // The next step after `record` is `replay`, which has all checks.
+  if (settings.recording.folder.empty()) experiment.coverage = coverage_sentence(settings, experiment);
   for (const std::string& pattern : settings.checks.any() ? settings.kernels : Lines{}) {
     const auto matches = [&](const KernelCoverage& kernel) { return os::matches(pattern, kernel.name); };
     if (std::none_of(experiment.kernels.begin(), experiment.kernels.end(), matches))

@@ -14,6 +14,7 @@
 #include "cldiag/supervise/output_tail.hpp"
 #include "watch/binary_store.hpp"
 #include "watch/coverage.hpp"
+#include "watch/describe/stacks.hpp"
 #include "watch/snapshots.hpp"
 #include "watch/stopping.hpp"
 #include "watch/tally.hpp"
@@ -38,6 +39,8 @@ class Supervisor {
     channel_.options.has_timeout = settings.timeout.has_value();
     channel_.options.host_sites = settings.host_sites;
     channel_.options.capture = snapshots_.options();
+    channel_.options.recording.limit = settings.recording.limit;
+    channel_.options.recording.folder.set(settings.recording.folder);
     try {
       channel_.options.folder.set(folder_.emplace().path());
     } catch (const std::runtime_error&) {
@@ -218,6 +221,8 @@ class Supervisor {
 };
 
 }  // namespace
+
+std::string site_name(const protocol::Stack& stack) { return site_of(stack); }
 
 WatchedRun watch_program(const WatchSettings& settings) { return Supervisor(settings).run(); }
 

@@ -8,11 +8,12 @@ from conftest import SOURCE
 
 # A folder may include only from itself and from those before it.
 ORDER = """base os os/posix os/windows evidence protocol system diagnose diagnose/rules reproducers
-reproducers/standalone capture capture/standalone child supervise explain doctor
+reproducers/standalone capture capture/standalone recording recording/standalone child supervise explain doctor
 layer/platform layer/platform/preload layer/platform/posix layer/platform/windows layer/tracker layer/session
-layer/checks layer/checks/capture layer/checks/guards layer/checks/kernel layer/checks/refusals layer/entry
+layer/checks layer/checks/capture layer/checks/guards layer/checks/kernel layer/checks/recording
+layer/checks/refusals layer/entry
 instrument instrument/model instrument/frontend instrument/analysis instrument/checks instrument/emit instrument/service
-watch/describe watch report replay replay/reduce cli .""".split()
+watch/describe watch report replay replay/reduce replay/whole_run cli .""".split()
 # These pairs may not know each other at all.
 STRANGERS = [("layer", "instrument"), ("layer", "watch"), ("layer", "diagnose"),
              ("instrument/checks", "instrument/frontend"), ("instrument/analysis", "instrument/frontend"),

@@ -20,6 +20,9 @@ constexpr int intel_hang = -777;
 constexpr int nvidia_fault = -9999;
 }  // namespace code
 
+/// Whether a call on a queue may give this code for a fault of an earlier command, whatever its own arguments are.
+bool is_late_error(int value);
+
 std::span<const ErrorCode> error_codes();
 const ErrorCode* find_code(int value);
 /// "CL_OUT_OF_RESOURCES (-5)", or the bare number for a code without a name.

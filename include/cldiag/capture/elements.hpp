@@ -16,6 +16,11 @@ struct Element {
 /// For a type of OpenCL C such as "float" or "uint3".
 std::optional<Element> element_named(std::string_view type);
 Element element_of(const CapturedMemory& object);
+/// The type in which an image with such channels stores each; empty for a packed format.
+std::string element_of_channels(std::uint32_t channel_type);
+
+/// The median magnitude, rounded down to a power of two. Zeros and marks such as FLT_MAX do not count.
+double typical_magnitude(const Element& element, std::string_view data);
 
 /// The scalar at this offset, as a report prints it.
 std::string scalar_text(const Element& element, std::string_view data, std::size_t offset);

@@ -1,7 +1,9 @@
 // A capture as a folder.
 #pragma once
 
-#include "cldiag/evidence/capture.hpp"
+#include <functional>
+
+#include "cldiag/capture/standalone.hpp"
 
 namespace cldiag::capture {
 
@@ -36,9 +38,15 @@ void save_source(const CapturedProgram& program, const std::string& folder);
 /// Writes what `load` reads.
 void save_launch(const Capture& capture, const std::string& folder);
 /// The same with the standalone program and its README. It replaces no file, and writes nothing past the limits.
-void save(const Capture& capture, const std::string& folder, double tolerance);
+void save(const Capture& capture, const std::string& folder, const Standalone& standalone);
 /// In place of the capture that `save` wrote there. If the process is killed meanwhile, `load` finds one of them whole.
-void replace(const Capture& capture, const std::string& folder, double tolerance);
+void replace(const Capture& capture, const std::string& folder, const Standalone& standalone);
+
+/// The same for any files. `write` fills a folder with them, and the one that is named `last` shows that all are there.
+void replace_parts(const std::string& folder, const Lines& old_parts, const std::string& last,
+                   const std::function<void(const std::string&)>& write);
+/// Where the files are while they are being replaced, and otherwise the folder itself.
+std::string current_folder(const std::string& folder);
 
 /// Adds the expected outputs that a folder lacks. Returns why not, or nothing.
 std::string save_expected(const Capture& capture, const std::string& folder);

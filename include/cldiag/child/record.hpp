@@ -45,6 +45,7 @@ struct Record {
   std::atomic<std::uint32_t> rescue;        ///< Set by the parent after a hang: try to recover from another thread.
   std::atomic<std::uint32_t> forks;
   std::atomic<std::uint64_t> done, total;
+  std::atomic<std::uint64_t> position;  ///< The number of the recorded call that is being played; 0 after the last.
   std::atomic<std::uint64_t> submissions, completed_submissions;
   std::atomic<double> oldest_launch;  ///< When the first launch after the last good wait began; 0 if none has.
 

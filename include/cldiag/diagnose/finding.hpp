@@ -38,17 +38,19 @@ enum class Cause {
   host_pointer_invalid,
   unordered_commands,
   invalid_kernel_source,
+  kernel_unportable_arithmetic,
   unknown,
 };
 constexpr auto names(Cause /*tag*/) {
-  return name_list(
-      "kernel-out-of-bounds", "kernel-misaligned-access", "kernel-null-pointer", "kernel-hang", "watchdog-timeout",
-      "work-group-too-large", "local-memory-exceeded", "device-memory-exhausted", "host-memory-exhausted",
-      "released-object", "invalid-queue-handle", "ignored-error", "refused-call", "mixed-contexts", "object-leak",
-      "queue-backlog", "blocked-on-user-event", "unflushed-dependency", "kernel-shared-by-threads", "fork-after-init",
-      "platform-conflict", "submission-counter-wrap", "driver-defect", "hardware-fault", "broken-installation",
-      "private-memory-exceeded", "kernel-data-race", "kernel-barrier-divergence", "kernel-uninitialised-read",
-      "buffer-access-violation", "host-pointer-invalid", "unordered-commands", "invalid-kernel-source", "unknown");
+  return name_list("kernel-out-of-bounds", "kernel-misaligned-access", "kernel-null-pointer", "kernel-hang",
+                   "watchdog-timeout", "work-group-too-large", "local-memory-exceeded", "device-memory-exhausted",
+                   "host-memory-exhausted", "released-object", "invalid-queue-handle", "ignored-error", "refused-call",
+                   "mixed-contexts", "object-leak", "queue-backlog", "blocked-on-user-event", "unflushed-dependency",
+                   "kernel-shared-by-threads", "fork-after-init", "platform-conflict", "submission-counter-wrap",
+                   "driver-defect", "hardware-fault", "broken-installation", "private-memory-exceeded",
+                   "kernel-data-race", "kernel-barrier-divergence", "kernel-uninitialised-read",
+                   "buffer-access-violation", "host-pointer-invalid", "unordered-commands", "invalid-kernel-source",
+                   "kernel-unportable-arithmetic", "unknown");
 }
 
 enum class Confidence { certain, likely, possible };

@@ -29,6 +29,8 @@ struct CapturedProgram {
   void serialize(auto& archive) { archive(units, linked, link_options, headers, binary, gaps); }
 };
 
+inline bool is_spirv(const CapturedProgram& program) { return program.binary.starts_with("\x03\x02\x23\x07"); }
+
 enum class MemoryKind : std::uint8_t { buffer, sub_buffer, image, svm };
 constexpr auto names(MemoryKind /*tag*/) { return name_list("buffer", "sub-buffer", "image", "svm"); }
 

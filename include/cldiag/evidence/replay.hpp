@@ -5,9 +5,23 @@
 
 namespace cldiag {
 
-enum class RunMode { as_captured, checked, unoptimised, zero_fill, pattern_fill };
+/// Those from `as_recorded` on are runs of a whole recording, and the others of one launch.
+enum class RunMode {
+  as_captured,
+  checked,
+  unoptimised,
+  zero_fill,
+  pattern_fill,
+  varied,
+  as_recorded,
+  recorded_checked,
+  recorded_zero_fill,
+  stepwise,
+  stepwise_unoptimised,
+};
 constexpr auto names(RunMode /*tag*/) {
-  return name_list("as-captured", "checked", "unoptimised", "zero-fill", "pattern-fill");
+  return name_list("as-captured", "checked", "unoptimised", "zero-fill", "pattern-fill", "varied", "as-recorded",
+                   "recorded-checked", "recorded-zero-fill", "stepwise", "stepwise-unoptimised");
 }
 
 /// What a run puts into the bytes that nothing had written.
@@ -48,6 +62,8 @@ struct Replay {
   Lines data;  ///< The values of each small input and expected output.
   std::string build_options;
   std::string standalone_command;
+  Lines extensions;   ///< Those that the kernels enable.
+  std::string calls;  ///< Of a reduced recording, as C.
 
   bool is_tied() const { return difference && difference->undecided; }
 };

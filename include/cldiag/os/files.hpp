@@ -27,6 +27,8 @@ std::string read_setting(const std::string& path);
 
 /// Writes straight into the file; with `durable`, down to the disk. Returns why not, or nothing.
 std::string write_in_place(const std::string& path, std::string_view content, bool durable = false);
+bool make_folders(const std::string& path);
+
 /// What errno says.
 std::string errno_text();
 bool is_absolute(std::string_view path);

@@ -3,6 +3,7 @@
 #include <cstdint>
 
 #include "cldiag/base/text.hpp"
+#include "cldiag/os/files.hpp"
 #include "cldiag/os/scratch.hpp"
 
 namespace cldiag::os {
@@ -25,8 +26,6 @@ bool is_inside(const std::string& path, const std::string& folder);
 
 /// Makes it the working folder.
 bool enter_folder(const std::string& path);
-
-bool make_folders(const std::string& path);
 
 void remove_tree(const std::string& path);
 

@@ -112,6 +112,11 @@ struct CaptureOptions {
   std::uint64_t limit = 0;   ///< In bytes, for all snapshots of a process.
 };
 
+struct RecordingOptions {
+  FixedText<4096> folder{};  ///< Empty outside `record`.
+  std::uint64_t limit = 0;   ///< In bytes, for all processes.
+};
+
 struct Options {
   bool synchronous = false;
   bool guards = true;
@@ -121,6 +126,7 @@ struct Options {
   FixedText<4096> folder{};           ///< For the mailboxes' files and the programs' sources.
   FixedText<4096> binary_store{};     ///< The folder that tells which source gave which binary.
   CaptureOptions capture{};
+  RecordingOptions recording{};
   bool host_sites = true;
   bool breaks = false;
   bool has_timeout = false;
@@ -132,6 +138,8 @@ struct Channel {
   std::int64_t supervisor;
   Options options;
   std::atomic<std::uint32_t> turned_away;  ///< Processes that found no free slot.
+  std::atomic<std::uint32_t> recorded_processes;
+  std::atomic<std::uint64_t> recorded_bytes;
   std::array<Slot, 128> slots;
 
   std::string mailbox_file(const Slot& slot) const {

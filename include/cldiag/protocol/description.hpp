@@ -28,6 +28,8 @@ enum class Hazard {
   group_size,
   sub_group,
   aliased_restrict,
+  contraction,  ///< A case of `rounding`.
+  fourth_lane,  ///< A case of `pointer_cast`.
 };
 constexpr auto names(Hazard /*tag*/) {
   return name_list(
@@ -46,7 +48,9 @@ constexpr auto names(Hazard /*tag*/) {
       "a native_ or half_ function, whose accuracy is up to the driver",
       "the result of an atomic operation, which depends on the order of the work-items",
       "the size of its work-group, which the launch leaves to the driver", "sub-groups, whose size is up to the driver",
-      "restrict on an argument whose memory another argument shares");
+      "restrict on an argument whose memory another argument shares",
+      "a floating-point product, which may be fused with a sum",
+      "a 3-component vector whose fourth lane may become part of a result");
 }
 
 /// With these a difference is to be expected. The others make one legal only for some data.
@@ -76,9 +80,12 @@ struct KernelDescription {
   std::vector<std::string> included_files;
   /// The first line of each. Whether `fast_math` and `group_size` apply depends on the build and on the launch.
   std::map<Hazard, SourceLine> hazards;
+  std::map<Hazard, std::vector<SourceLine>> hazard_lines;  ///< All lines of each, once.
   bool has_loop = false;
 
-  void serialize(auto& archive) { archive(parameters, accesses, barriers, calls, included_files, hazards, has_loop); }
+  void serialize(auto& archive) {
+    archive(parameters, accesses, barriers, calls, included_files, hazards, hazard_lines, has_loop);
+  }
 };
 
 }  // namespace cldiag::protocol

@@ -28,6 +28,15 @@ std::optional<Lines> compile_units(const std::string& clang, const CapturedProgr
 /// Nothing without Clang, for a binary, and if Clang does not accept the source.
 std::optional<KernelFacts> read_kernel(const std::string& clang, const Capture& capture);
 
+/// Only the description.
+std::optional<protocol::KernelDescription> describe_kernel(const std::string& clang, const Capture& capture);
+
+/// The extensions that the source names outside its comments, and cl_khr_fp64 if it has a double.
+Lines extensions_in(const CapturedProgram& program);
+
+/// All units and included files as one text.
+std::string whole_source(const CapturedProgram& program);
+
 /// Names the arguments, and gives each memory object the type of its elements.
 void add_types(const std::optional<KernelFacts>& facts, Capture& capture);
 

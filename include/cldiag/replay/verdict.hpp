@@ -12,7 +12,9 @@ struct Evaluation {
   std::vector<Run> runs;
   std::optional<KernelFacts> facts;
   double tolerance = usual_tolerance;
-  bool devices_chosen = false;  ///< The machine may have others.
+  bool devices_chosen = false;        ///< The machine may have others.
+  std::optional<Finding> unportable;  ///< What the experiments with its arithmetic have shown.
+  std::vector<ReplayRow> experiments;
 };
 
 /// Its pointers lead into the evaluation's runs.
@@ -31,6 +33,11 @@ struct Verdict {
 };
 
 Verdict judge(const Evaluation& evaluation);
+
+/// On another device than the program's, such a finding only says that the work does not suit it.
+bool is_limit(Cause cause);
+/// Whether work with a finding of this name can hang a GPU.
+bool may_hang(std::string_view cause);
 
 /// The findings of a checked run that are more than a guess from its symptoms, and do not blame the driver.
 std::vector<Finding> faults_seen(const Run& run);

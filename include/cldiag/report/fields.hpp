@@ -309,6 +309,8 @@ void fields(auto& v, Replay& x) {
   v("data", x.data);
   v("build_options", x.build_options);
   v("standalone_command", x.standalone_command);
+  v("extensions", x.extensions);
+  v("calls", x.calls);
 }
 
 void fields(auto& v, Result& x) {

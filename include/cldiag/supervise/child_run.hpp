@@ -25,6 +25,7 @@ struct Moment {
   std::vector<CallRecord> calls;
   std::uint64_t submissions = 0;
   std::uint64_t completed_submissions = 0;
+  std::uint64_t position = 0;
   std::optional<double> launch_age;  ///< Of the oldest launch that no wait has confirmed.
 };
 

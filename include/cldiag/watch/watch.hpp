@@ -7,6 +7,7 @@
 #include "cldiag/evidence/experiment.hpp"
 #include "cldiag/os/process.hpp"
 #include "cldiag/protocol/kernel_checks.hpp"
+#include "cldiag/protocol/stack.hpp"
 #include "cldiag/system/kernel_log.hpp"
 
 namespace cldiag {
@@ -16,6 +17,11 @@ struct CaptureSettings {
   bool follows_findings = false;
   std::uint64_t launch = 0;  ///< The chosen one among those of the selected kernels; 0 for none.
   std::uint64_t limit = 0;   ///< In bytes.
+};
+
+struct RecordingSettings {
+  std::string folder;       ///< Empty outside `record`.
+  std::uint64_t limit = 0;  ///< In bytes.
 };
 
 struct WatchSettings {
@@ -31,6 +37,7 @@ struct WatchSettings {
   std::vector<Suppression> suppressions;
   bool breaks = false;
   std::optional<double> watchdog;  ///< In seconds, in place of what the system says of each device. 0 stands for none.
+  RecordingSettings recording;
 };
 
 /// One process.
@@ -60,6 +67,9 @@ struct WatchedRun {
 
 /// A process's findings, marked where they are suppressed, each with this one sighting.
 std::vector<Finding> findings_of(const Watched& watched, const std::vector<Suppression>& suppressions);
+
+/// The innermost frame of a watched program's stack that is its own, as "main (app.c:88)".
+std::string site_name(const protocol::Stack& stack);
 
 /// Runs the program with the layer in it, until it and all of its processes that use OpenCL have ended.
 WatchedRun watch_program(const WatchSettings& settings);

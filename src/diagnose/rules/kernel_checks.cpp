@@ -55,6 +55,15 @@ Rules kernel_check_rules() {
          return Lines{"Correct the kernel's source. Even where one driver accepts it, another may crash on it."};
        },
        {Cause::watchdog_timeout}},
+      // Only the experiments of `replay` can show it.
+      {Cause::kernel_unportable_arithmetic,
+       Owner::program,
+       "unportable arithmetic",
+       "Drivers differ as the specification allows, and the kernel's result depends on it.",
+       [](const Case&) { return Claims{}; },
+       never_excluded,
+       [](const Case&) { return Lines{}; },
+       {}},
   };
 }
 

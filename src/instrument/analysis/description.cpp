@@ -83,7 +83,15 @@ protocol::KernelDescription describe_kernel(const Scope& scope, const std::vecto
     const auto line_of = [&](const Node& node) { return lines.at(function->unit).find(node.span); };
     for (const Access& access : function->accesses)
       description.accesses.push_back(describe_access(scope, access, line_of(place_of(access))));
-    for (const auto& [hazard, node] : hazards_in(*function)) description.hazards.emplace(hazard, line_of(*node));
+    for (const auto& [hazard, node] : hazards_in(*function)) {
+      const protocol::SourceLine line = line_of(*node);
+      description.hazards.emplace(hazard, line);
+      std::vector<protocol::SourceLine>& all = description.hazard_lines[hazard];
+      const auto is_same = [&](const protocol::SourceLine& other) {
+        return other.line == line.line && other.file == line.file;
+      };
+      if (std::ranges::none_of(all, is_same)) all.push_back(line);
+    }
     description.has_loop =
         description.has_loop || function->body.any([](const Node& node) { return node.is<Loop, Goto>(); });
     for (const Node* call : function->collectives) {

@@ -39,7 +39,7 @@ bool may_be_zero_or_minus_one(const Node& divisor) {
 
 class HazardFinder {
  public:
-  std::map<Hazard, const Node*> found;
+  std::multimap<Hazard, const Node*> found;
 
   void visit(const Node& node) {
     node_ = &node;
@@ -51,7 +51,7 @@ class HazardFinder {
       note(Hazard::shared_flag, node[0].type->is_volatile && node[0].type->space != AddressSpace::private_);
     const bool tests_real =
         (node.is_branch() && gives_reals(node[0])) || (node.is<Loop>() && gives_reals(node[Loop::condition]));
-    note(Hazard::fast_math, tests_real || found.contains(Hazard::rounding));
+    note(Hazard::fast_math, tests_real || (found.contains(Hazard::rounding) && !found.contains(Hazard::fast_math)));
   }
 
   void note_head(const Function& function) {
@@ -81,6 +81,7 @@ class HazardFinder {
     note(Hazard::division,
          (op == divide || op == remainder) && holds_integers(type) && may_be_zero_or_minus_one(node[1]));
     note(Hazard::rounding, (grows || op == divide) && holds_reals(type));
+    note(Hazard::contraction, op == multiply && holds_reals(type));
     note(Hazard::conversion, node.is<Assignment>() && holds_reals(type) && holds_integers(node.type));
     note(Hazard::address, op == subtract && has_pointer && !node.is_pointer());
     note(Hazard::fast_math,
@@ -97,6 +98,11 @@ class HazardFinder {
          node.is_pointer() && !for_builtin && !(from.is_pointer() && is_alike(*from.type, *node.type)));
     note(Hazard::pointer_cast,
          !by_value && from.type->three_vector() != nullptr && node.type->three_vector() == nullptr);
+    const auto has_three_lanes = [](const Node& value) {
+      return (value.is_pointer() ? value.type->element : value.type)->three_vector() != nullptr;
+    };
+    note(Hazard::fourth_lane, (!by_value || (from.is_pointer() && node.is_pointer())) && !for_builtin &&
+                                  has_three_lanes(from) != has_three_lanes(node));
   }
 
   void note_call(const Node& call, const Builtin& builtin) {
@@ -127,7 +133,7 @@ class HazardFinder {
 
 }  // namespace
 
-std::map<Hazard, const Node*> hazards_in(const Function& function) {
+std::multimap<Hazard, const Node*> hazards_in(const Function& function) {
   HazardFinder finder;
   finder.note_head(function);
   function.body.walk([&](const Node& node) { finder.visit(node); });

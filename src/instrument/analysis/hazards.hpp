@@ -7,6 +7,6 @@
 namespace cldiag::instrument {
 
 /// With the first node that has each.
-std::map<protocol::Hazard, const Node*> hazards_in(const Function& function);
+std::multimap<protocol::Hazard, const Node*> hazards_in(const Function& function);
 
 }  // namespace cldiag::instrument

@@ -31,6 +31,7 @@ using MakeCheck = std::unique_ptr<Observer>(Session&);
   X(command_progress)     \
   X(guard_zones)          \
   X(captures)             \
+  X(recorder)             \
   X(checked_kernels)      \
   X(synchronous_launches) \
   X(breakpoints)

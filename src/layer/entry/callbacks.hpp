@@ -5,6 +5,7 @@
 #include <set>
 #include <tuple>
 
+#include "layer/entry/dispatch.hpp"
 #include "layer/platform/crash.hpp"
 #include "layer/session/session.hpp"
 
@@ -62,6 +63,8 @@ class Callback {
     if constexpr (once) delete static_cast<Callback*>(user_data);
     user_data = own.user_data_;
     const InCallback marked;
+    if constexpr (std::is_same_v<Pointer, void(CL_CALLBACK*)(cl_event, cl_int, void*)>)
+      routed_session()->before_event_callback(std::get<0>(given), std::get<1>(given));
     std::apply(own.function_, given);
   }
 

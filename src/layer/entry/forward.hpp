@@ -101,6 +101,15 @@ void call_driver(Session& session, Call& call, Result (*to_driver)(Arguments...)
   }
 }
 
+template <class T>
+std::uint64_t word_of(T value) {
+  if constexpr (std::is_pointer_v<T>) {
+    return reinterpret_cast<std::uintptr_t>(value);
+  } else {
+    return static_cast<std::uint64_t>(value);
+  }
+}
+
 /// Which argument gives the size, if the function allocates shared memory; else 0.
 constexpr std::size_t size_of_shared_block(Function function) {
   if (function == Function::clSVMAlloc || function == Function::clHostMemAllocINTEL) return 2;
@@ -112,6 +121,8 @@ Result forward(Session& session, Result (*to_driver)(Arguments...), Arguments...
   if (platform::is_shutting_down()) return to_driver(arguments...);
   const InCall in_call(function);
   Call call(function);
+  const std::array words{word_of(arguments)...};
+  call.words = words;
   std::tuple given(arguments...);
   auto& last = std::get<sizeof...(Arguments) - 1>(given);
   // The layer needs the code, and the number of kernels, even where the program passes no place for them.

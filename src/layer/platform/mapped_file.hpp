@@ -1,9 +1,13 @@
 #pragma once
 
+#include <cstdint>
 #include <span>
 #include <string>
 
 namespace cldiag::layer::platform {
+
+/// A write beyond this size would end the process.
+std::uint64_t file_size_limit();
 
 /// A new file in memory. What is written to it outlives the process, however that ends.
 class MappedFile {

@@ -23,6 +23,8 @@ class Observer {
   virtual void before_launch(Call& /*call*/) {}
   /// The tracker has taken in the result, and `call.created` lists the new objects.
   virtual void after_call(Call& /*call*/) {}
+  /// Under `record` only: the driver is about to call the program's callback of this event.
+  virtual void before_event_callback(cl_event /*event*/, cl_int /*status*/) {}
   /// Four times a second, on a thread of the layer.
   virtual void on_timer() {}
   /// In a forked child, where only one thread is left.

@@ -239,6 +239,12 @@ std::shared_ptr<OwnQueue> Session::own_queue(const Context& context, const Devic
   return context.references > 0 ? own_queues_.try_emplace(key, made).first->second : made;
 }
 
+void Session::before_event_callback(cl_event event, cl_int status) {
+  if (options.recording.limit == 0 || platform::is_shutting_down()) return;
+  const Lock lock(*this);
+  notify([&](Observer& observer) { observer.before_event_callback(event, status); });
+}
+
 void Session::on_timer() {
   const Lock lock(*this);
   if (slot_ != nullptr) notify([](Observer& observer) { observer.on_timer(); });

@@ -48,6 +48,7 @@ class Session {
   bool give_way(Call& call);
   void end(Call& call);
 
+  void before_event_callback(cl_event event, cl_int status);
   void on_timer();
   void before_exit();
   void before_fork();

@@ -33,6 +33,7 @@ struct Call {
   bool malformed_wait_list = false;  ///< A length without a list, or a list without a length.
   cl_event* event = nullptr;
   Details details;
+  std::span<const std::uint64_t> words;  ///< All arguments, each of which is an integer or a pointer.
 
   // What the tracker adds before the driver gets the call.
   std::vector<HandleUse> wait_uses;

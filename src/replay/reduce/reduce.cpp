@@ -12,6 +12,7 @@
 #include "cldiag/capture/standalone.hpp"
 #include "cldiag/os/terminal.hpp"
 #include "cldiag/os/this_process.hpp"
+#include "cldiag/recording/standalone.hpp"
 #include "cldiag/replay/exchange.hpp"
 #include "cldiag/supervise/freeze_note.hpp"
 #include "replay/reduce/cvise.hpp"
@@ -145,7 +146,7 @@ std::string hindrance(const Verdict& verdict) {
     return verdict.blame == Blame::nothing ? "it does not fail here" : "it did not run where it had failed";
   if (verdict.failing->mode == RunMode::pattern_fill)
     return "only the checks can tell whether a candidate keeps this fault, and they do not see it";
-  if (verdict.blame == Blame::unknown && verdict.difference) return "the difference may be legal";
+  if (verdict.blame != Blame::driver && verdict.difference) return "the difference may be legal";
   return "";
 }
 
@@ -171,6 +172,7 @@ void describe_reduction(const Capture& before, const Capture& after, const std::
   result.kernel_source = clipped(trim(whole_source(after.program)), most_source);
   replay.data = data_lines(after);
   replay.build_options = after.program.units.empty() ? "" : after.program.units.front().options;
+  replay.extensions = extensions_in(after.program);
   if (result.outcome != Outcome::silent || (replay.difference && !replay.is_tied()))
     replay.standalone_command = capture::standalone_commands;
   for (Finding& finding : result.findings)
@@ -228,9 +230,15 @@ Result reduce(const Capture& original, const Reduction& reduction, Consent& cons
     }
     return best;
   };
-  capture::save(as_saved(capture), reduction.folder, settings.tolerance);
-  Reducer reducer(capture, goal, began + reduction.budget - std::min(replay_seconds, reduction.budget / 10),
-                  [&](const Capture& best) { capture::replace(as_saved(best), reduction.folder, settings.tolerance); });
+  const auto files_of = [&](const Capture& best) {
+    return capture::Standalone{settings.tolerance, recording::standalone_launch(best, settings.tolerance)};
+  };
+  const auto keep = [&](const Capture& best) {
+    const Capture saved = as_saved(best);
+    capture::replace(saved, reduction.folder, files_of(saved));
+  };
+  capture::save(as_saved(capture), reduction.folder, files_of(as_saved(capture)));
+  Reducer reducer(capture, goal, began + reduction.budget - std::min(replay_seconds, reduction.budget / 10), keep);
   const Capture small = as_saved(reducer.run(with_cvise));
 
   // Every run of a launch that hangs takes the whole timeout.

@@ -121,14 +121,4 @@ void format_source(const Capture& current, const Attempt& attempt) {
   if (whole_source(candidate.program) != whole_source(current.program)) attempt(std::move(candidate));
 }
 
-std::string whole_source(const CapturedProgram& program) {
-  if (program.units.size() == 1 && program.headers.empty()) return program.units.front().source;
-  std::string all;
-  for (const auto& [name, content] : program.headers)
-    all += text("// {}/{}\n{}\n", capture::header_folder, name, content);
-  for (std::size_t i = 0; i < program.units.size(); ++i)
-    all += text("// {}\n{}\n", capture::unit_file(i), program.units[i].source);
-  return all;
-}
-
 }  // namespace cldiag::replay

@@ -1,6 +1,7 @@
 // The few large steps that take a program down to what its kernel uses. The rest is left to C-Vise.
 #pragma once
 
+#include "cldiag/replay/kernel_facts.hpp"
 #include "replay/reduce/data.hpp"
 
 namespace cldiag::replay {
@@ -15,8 +16,5 @@ std::optional<Interval> kernel_body(const Capture& capture);
 
 /// Lays the source out with clang-format, if that is installed.
 void format_source(const Capture& current, const Attempt& attempt);
-
-/// The source of all units and included files.
-std::string whole_source(const CapturedProgram& program);
 
 }  // namespace cldiag::replay

@@ -1,7 +1,5 @@
 #include "layer/checks/capture/stale_memory.hpp"
 
-#include <cstring>
-
 #include "cldiag/evidence/stale_mark.hpp"
 #include "layer/checks/capture/snapshot_file.hpp"
 #include "layer/session/own_work.hpp"
@@ -10,23 +8,6 @@ namespace cldiag::layer {
 namespace {
 
 constexpr std::size_t marked_at_once = std::size_t{4} << 20;
-
-/// False if they are all zero. A last part of a word becomes zero.
-bool mark_bytes(std::span<char> bytes) {
-  std::uint32_t mark = 0;
-  std::memcpy(&mark, stale_mark.data(), sizeof mark);
-  const std::span<char> rest = bytes.last(bytes.size() % sizeof mark);
-  bool changed = std::ranges::any_of(rest, [](char byte) { return byte != 0; });
-  std::ranges::fill(rest, 0);
-  for (std::size_t at = 0; at < bytes.size() - rest.size(); at += sizeof mark) {
-    std::uint32_t word = 0;
-    std::memcpy(&word, bytes.data() + at, sizeof word);
-    if (word == 0) continue;
-    std::memcpy(bytes.data() + at, &mark, sizeof mark);
-    changed = true;
-  }
-  return changed;
-}
 
 class Marker {
  public:
@@ -98,7 +79,7 @@ class Marker {
     for (std::size_t at = 0; at < bytes; at += at_once) {
       const std::span<char> part(held.data(), std::min(at_once, bytes - at));
       if (!completes(read(at, part))) return false;
-      if ((mark_bytes(part) || !reads_the_memory) && !completes(write(at, part))) return false;
+      if ((mark_stale_bytes(part) || !reads_the_memory) && !completes(write(at, part))) return false;
     }
     return true;
   }
@@ -118,7 +99,7 @@ bool is_in_hosts_reach(const Buffer& object, Function made_by) {
 bool mark_stale_memory(Session& session, const Buffer& object, Function made_by) {
   const OwnWork marked;
   if (is_in_hosts_reach(object, made_by)) {
-    mark_bytes({static_cast<char*>(object.handle), object.size});
+    mark_stale_bytes({static_cast<char*>(object.handle), object.size});
     return true;
   }
   const std::shared_ptr<OwnQueue> queue = session.own_queue(*object.context, *object.context->devices.front());

@@ -7,9 +7,14 @@
 
 namespace cldiag::layer::platform {
 
+std::uint64_t file_size_limit() {
+  rlimit limit{};
+  return getrlimit(RLIMIT_FSIZE, &limit) == 0 ? limit.rlim_cur : UINT64_MAX;
+}
+
 MappedFile::MappedFile(const std::string& path, std::size_t size) {
   // A file beyond the process's limit would end it with SIGXFSZ, and a page that the disk lacks with SIGBUS.
-  if (rlimit limit{}; getrlimit(RLIMIT_FSIZE, &limit) == 0 && size > limit.rlim_cur) return;
+  if (size > file_size_limit()) return;
   unlink(path.c_str());
   const int file = open(path.c_str(), O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
   if (file < 0) return;

@@ -4,6 +4,8 @@
 
 namespace cldiag::layer::platform {
 
+std::uint64_t file_size_limit() { return UINT64_MAX; }
+
 MappedFile::MappedFile(const std::string& path, std::size_t size) {
   const std::wstring name = os::wide(path);
   DeleteFileW(name.c_str());

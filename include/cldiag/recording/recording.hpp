@@ -1,0 +1,58 @@
+// A whole run: calls over numbered objects, with their programs and their data.
+#pragma once
+
+#include <functional>
+
+#include "cldiag/evidence/capture.hpp"
+#include "cldiag/evidence/replay.hpp"
+#include "cldiag/recording/data.hpp"
+#include "cldiag/recording/objects.hpp"
+
+namespace cldiag::recording {
+
+struct Recording {
+  CaptureOrigin origin;
+  /// As text, which takes a tenth of the memory of a parsed call. Each has its number.
+  Lines calls;
+  std::map<std::uint64_t, CapturedProgram> programs;
+  std::shared_ptr<DataStore> data = std::make_shared<DataStore>();
+  std::map<std::uint64_t, std::string> sites;
+  Lines gaps;            ///< What it lacks, in sentences.
+  bool is_whole = true;  ///< Its last call is the program's last.
+};
+
+/// The objects are as they were before the call. It ends early if `visit` returns false.
+void walk(const Lines& calls, const std::function<bool(const Call&, const Objects&)>& visit);
+
+struct Counts {
+  std::uint64_t calls = 0;
+  std::uint64_t commands = 0;
+  std::uint64_t launches = 0;
+
+  void add(std::string_view line);
+  /// "120 calls with 40 launches"
+  std::string summary() const;
+};
+Counts count_calls(const Lines& calls);
+
+/// The same commands in an order in which they can run one after the other. It has no event and no wait, transfers
+/// block, and the host may read and write every object.
+Lines in_sequence(const Lines& calls);
+
+/// Takes out each call that has lost an object or an argument.
+Lines without_orphans(const Lines& calls);
+/// Takes out the objects and the arguments that no command uses.
+Lines without_unused(const Lines& calls);
+
+/// The launch as a recording. It ends with a read of each object that has no parent, whose call has the number
+/// `first_result` plus the object's, and in `got` its expected data if the capture has that.
+Recording as_recording(Capture capture, RunMode mode);
+constexpr std::uint64_t first_result = 1'000'000;
+/// The number of its first memory object.
+constexpr Id first_memory = 5;
+
+/// The launch that comes next. `content` gives the bytes of a root.
+Capture as_capture(const Recording& recording, const Objects& objects, const Call& launch,
+                   const std::function<std::string(const Object&)>& content);
+
+}  // namespace cldiag::recording

@@ -1,0 +1,36 @@
+#include "cldiag/recording/files.hpp"
+
+#include "cldiag/os/files.hpp"
+
+namespace cldiag::recording {
+
+std::string source_file(std::uint64_t program, std::size_t unit) {
+  return unit == 0 ? text("program-{}.cl", program) : text("program-{}.{}.cl", program, unit + 1);
+}
+
+std::map<std::string, std::string> program_files(std::uint64_t number, const CapturedProgram& program) {
+  if (program.units.empty()) return {{text("program-{}.bin", number), program.binary}};
+  const auto line = [](std::string_view kind, const std::string& options) {
+    return text("{}: {}\n", kind, replaced(replaced(options, "\n", " "), "\r", " "));
+  };
+  std::map<std::string, std::string> files;
+  std::string& steps = files[text("program-{}.options", number)];
+  for (std::size_t i = 0; i < program.units.size(); ++i) {
+    files[source_file(number, i)] = program.units[i].source;
+    steps += line(program.linked ? "compile" : "build", program.units[i].options);
+  }
+  if (program.linked) steps += line("link", program.link_options);
+  for (const auto& [name, content] : program.headers) files[text("program-{}.include/{}", number, name)] = content;
+  return files;
+}
+
+std::string write_files(const std::string& folder, const std::map<std::string, std::string>& files, bool durable) {
+  for (const auto& [name, content] : files) {
+    const std::string path = folder + "/" + name;
+    os::make_folders(path.substr(0, path.rfind('/')));
+    if (std::string problem = os::write_in_place(path, content, durable); !problem.empty()) return problem;
+  }
+  return "";
+}
+
+}  // namespace cldiag::recording
