@@ -32,6 +32,12 @@ void* function_named(Function function) {
   return known = known != nullptr ? known : loader_function(std::string(name_of(function)));
 }
 
+bool offers_blocks(cl_device_id device) {
+  cl_device_svm_capabilities offered = 0;
+  clGetDeviceInfo(device, CL_DEVICE_SVM_CAPABILITIES, sizeof offered, &offered, nullptr);
+  return offered != 0 && function_named(Function::clSVMAlloc) != nullptr;
+}
+
 }  // namespace
 
 /// What the arguments of one call point to.
@@ -268,6 +274,13 @@ void Player::take_result(const Call& call, Arguments& arguments, Word result) {
   }
 }
 
+bool Player::lack_block() {
+  const std::string why = "it gives no such shared virtual memory";
+  if (first_problem_.empty()) first_problem_ = why;
+  if (!settings_.tolerant) lab_.say("skip", "", 0, why);
+  return false;
+}
+
 bool Player::call_driver(const Call& call) {
   Arguments arguments;
   arguments.wants_event = !call.waits() && (call.is_write() || call.gives_data());
@@ -281,18 +294,15 @@ bool Player::call_driver(const Call& call) {
     words[4] = word_of(static_cast<repro::Lab*>(&lab_));
   }
   void* const function = function_named(call.function);
-  cl_device_svm_capabilities offered = 0;
-  if (call.is(Function::clSVMAlloc))
-    clGetDeviceInfo(device_, CL_DEVICE_SVM_CAPABILITIES, sizeof offered, &offered, nullptr);
   Word result = 0;
-  const bool returns_pointer = call.has(Key::made) && !call.is(Function::clEnqueueSVMMap);
+  if (call.is(Function::clSVMAlloc) && !offers_blocks(device_)) return lack_block();
   const bool succeeded = tell(call.function, [&] {
-    if (function == nullptr || (call.is(Function::clSVMAlloc) && offered == 0)) return CL_INVALID_OPERATION;
+    if (function == nullptr) return CL_INVALID_OPERATION;
     result = invoke(function, words);
-    if (call.is(Function::clSVMAlloc, Function::clSVMFree))
-      return result == 0 && returns_pointer ? CL_INVALID_OPERATION : CL_SUCCESS;
-    return returns_pointer ? arguments.code : static_cast<cl_int>(result);
+    const bool returns_code = !call.has(Key::made) || call.is(Function::clEnqueueSVMMap);
+    return returns_code && !call.is(Function::clSVMFree) ? static_cast<cl_int>(result) : arguments.code;
   });
+  if (call.is(Function::clSVMAlloc) && result == 0) return lack_block();
   if (succeeded) take_result(call, arguments, result);
   return succeeded;
 }

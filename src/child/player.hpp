@@ -57,6 +57,7 @@ class Player {
   std::uint64_t word_for(const recording::Call& call, const recording::Parameter& parameter, Arguments& arguments);
   char* host_memory(const recording::Call& call, Arguments& arguments);
   void take_result(const recording::Call& call, Arguments& arguments, std::uint64_t result);
+  bool lack_block();
   void fill_block(const recording::Call& call);
   void collect_transfers();
   /// Tells the lab of a call. False for an error.

@@ -43,10 +43,7 @@ class LaunchRun {
     if (call.is(Function::clBuildProgram)) lab_.begin("build");
     if (call.is_launch()) return launch(call);
     if (call.is(Function::clFinish)) return true;
-    if (!player_.play(call)) {
-      if (call.is(Function::clSVMAlloc)) lab_.note("no such shared virtual memory");
-      return false;
-    }
+    if (!player_.play(call)) return false;
     if (call.is(Function::clBuildProgram) && is_build_only_) create_kernels(player_.handle(call[Key::made]));
     return !call.is(Function::clCreateKernel) || has_all_arguments(player_.handle(call[Key::made]));
   }

@@ -219,11 +219,9 @@ class Stepper {
   }
 
   bool really_differs(const KernelName& kernel, const Output& output, std::string_view other) {
-    if (!tolerance_) {
-      if (differing_.insert(kernel).second)
-        results_.add(playback::kernel, Fields().set(Key::source, kernel.first).set_text(Key::name, kernel.second));
-      return false;
-    }
+    if (inexact_.insert(kernel).second)
+      results_.add(playback::kernel, Fields().set(Key::source, kernel.first).set_text(Key::name, kernel.second));
+    if (!tolerance_) return false;
     const std::string type =
         output.root->type == Object::Type::image
             ? capture::element_of_channels(static_cast<std::uint32_t>(output.root->creation.at(Key::format, 1)))
@@ -277,6 +275,7 @@ class Stepper {
   std::uint64_t until_ = 0;
   std::optional<double> tolerance_;  ///< Without it, the run only finds the kernels that differ in any byte.
   std::map<KernelName, std::map<std::uint64_t, std::string>> types_;
+  std::set<KernelName> inexact_;
   std::set<KernelName> differing_;
   std::set<std::pair<const Player*, Function>> reported_;
   std::uint64_t uncompared_ = 0;

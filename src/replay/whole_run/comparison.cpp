@@ -53,6 +53,19 @@ class Comparison {
     return entry->second;
   }
 
+  std::vector<Fields> launched_kernels() const {
+    std::set<std::pair<std::uint64_t, std::string>> names;
+    std::vector<Fields> kernels;
+    recording::walk(recording_.calls, [&](const Call& call, const recording::Objects& objects) {
+      if (!call.is_launch()) return true;
+      const recording::Object& kernel = objects[call[Key::kernel]];
+      const auto [name, is_new] = names.emplace(kernel.owner->creation[Key::source], kernel.creation.text(Key::name));
+      if (is_new) kernels.push_back(Fields().set(Key::source, name->first).set_text(Key::name, name->second));
+      return true;
+    });
+    return kernels;
+  }
+
   std::string types_of(std::span<const Fields> kernels) {
     std::string lines;
     for (Fields kernel : kernels) {
@@ -69,12 +82,18 @@ class Comparison {
   std::optional<std::uint64_t> compare_with(const Device& second, RunMode mode) {
     // Without the optimiser, a kernel can take many times as long.
     PlaybackPlan plan{leader_, mode, 10 * sound_.front().seconds + 10 * sound_.back().seconds, second};
-    Playback run = examiner_.play(plan);
-    // Clang is asked for types only where some byte differs.
-    const bool is_exact = run.all(playback::kernel).empty();
-    if (!is_exact) {
-      plan.types = types_of(run.all(playback::kernel));
+    const auto add_types = [&](std::span<const Fields> kernels) {
+      plan.types = types_of(kernels);
       plan.tolerance = examiner_.settings.tolerance;
+    };
+    // Asking Clang for the types of all kernels can take longer than a first run that finds those which differ.
+    constexpr double seconds_to_describe = 0.3;
+    const std::vector<Fields> all = launched_kernels();
+    if (seconds_to_describe * static_cast<double>(all.size()) < plan.timeout / 10) add_types(all);
+    Playback run = examiner_.play(plan);
+    const bool is_exact = run.all(playback::kernel).empty();
+    if (!is_exact && !plan.tolerance) {
+      add_types(run.all(playback::kernel));
       run = examiner_.play(plan);
     }
     const std::span<const Fields> launches = run.all(playback::launch);

@@ -93,6 +93,11 @@ Playback PlaybackRunner::run(const PlaybackPlan& plan) const {
   const bool is_stepwise = plan.mode == RunMode::stepwise || plan.mode == RunMode::stepwise_unoptimised;
   ChildTask task = player_task(is_stepwise ? "play-stepwise" : "play", run, plan.timeout, cache_, run.work->path());
   task.request["folder"] = copy_.path();
+  // Without its cache, llvmpipe compiles a kernel at every launch. That cache does not notice included files.
+  if (std::ranges::all_of(recording_.programs, [](const auto& entry) { return entry.second.headers.empty(); })) {
+    task.environment["MESA_SHADER_CACHE_DISABLE"] = "false";
+    task.environment["MESA_SHADER_CACHE_DIR"] = cache_;
+  }
   if (plan.second) add_device(task, *plan.second, "second");
   if (plan.keep != 0) task.request["keep"] = std::to_string(plan.keep);
   if (plan.until != 0) task.request["until"] = std::to_string(plan.until);
