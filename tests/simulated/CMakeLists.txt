@@ -1,6 +1,7 @@
 add_library(simulated_driver MODULE api.cpp device.cpp extensions.cpp kernels.cpp memory_commands.cpp)
 add_library(callback_rules MODULE callback_rules.cpp)
-foreach(target simulated_driver callback_rules)
+add_library(planted_defects MODULE planted_defects.cpp)
+foreach(target simulated_driver callback_rules planted_defects)
   target_link_libraries(${target} PRIVATE cldiag_headers cldiag_warnings ${CMAKE_DL_LIBS})
   cldiag_own_runtime(${target})
 endforeach()

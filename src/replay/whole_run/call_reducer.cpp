@@ -47,7 +47,12 @@ bool CallReducer::fails(const PlaybackRunner& runner, Recording& candidate) cons
   if (!goal_.signature.empty()) {
     for (int attempt = 0; attempt < goal_.attempts; ++attempt) {
       const Playback run = runner.run({goal_.device, RunMode::as_recorded, goal_.timeout});
-      if (run.outcome != Outcome::ok) return run.failed() && run.signature() == goal_.signature;
+      if (run.outcome == Outcome::ok) continue;
+      // The calls after the failure were never made.
+      const auto is_last = [&](const std::string& line) { return Call::parse(line)[Key::call] == run.position; };
+      const auto last = std::find_if(candidate.calls.rbegin(), candidate.calls.rend(), is_last);
+      if (last != candidate.calls.rend()) candidate.calls.erase(last.base(), candidate.calls.end());
+      return run.failed() && run.signature() == goal_.signature;
     }
     return false;
   }
@@ -71,8 +76,8 @@ bool CallReducer::attempt(Recording candidate) {
   if (!in_time()) return false;
   forget_unused_programs(candidate);
   const PlaybackRunner runner(candidate, cache_.path());
-  // A GPU gets only what the checks have cleared. On a CPU, the step that most candidates fail comes first.
-  const bool checks_first = !goal_.device.is_cpu();
+  // A GPU gets only launches that the checks have cleared. Otherwise the step that most candidates fail comes first.
+  const bool checks_first = !goal_.device.is_cpu() && recording::count_calls(candidate.calls).launches > 0;
   if ((checks_first && !is_valid(runner)) || !fails(runner, candidate) || (!checks_first && !is_valid(runner)))
     return false;
   best_ = std::move(candidate);
