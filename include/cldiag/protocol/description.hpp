@@ -3,6 +3,7 @@
 
 #include <map>
 
+#include "cldiag/base/intervals.hpp"
 #include "cldiag/protocol/kernel_checks.hpp"
 
 namespace cldiag::protocol {
@@ -60,6 +61,14 @@ constexpr bool usually_differs(Hazard hazard) {
          hazard == sub_group || hazard == aliased_restrict;
 }
 
+/// Exactly as the compiler lays a value out.
+struct ValueLayout {
+  std::uint64_t bytes = 0;
+  std::vector<Interval> padding;  ///< The bytes that belong to no member and no lane.
+
+  void serialize(auto& archive) { archive(bytes, padding); }
+};
+
 struct ParameterDescription {
   std::string name;
   AddressSpace space = AddressSpace::none;  ///< Of the memory that it leads to; none for a value.
@@ -67,8 +76,10 @@ struct ParameterDescription {
   std::string type_name;                    ///< Without typedefs and qualifiers, such as "float4*".
   bool is_read_only = false;
   bool is_restrict = false;
+  /// Of a struct or a union that is passed by value, where that is known. Only a DescribeRequest asks for it.
+  std::optional<ValueLayout> layout;
 
-  void serialize(auto& archive) { archive(name, space, type, type_name, is_read_only, is_restrict); }
+  void serialize(auto& archive) { archive(name, space, type, type_name, is_read_only, is_restrict, layout); }
 };
 
 /// It covers all functions that the kernel can call.

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "cldiag/base/numbers.hpp"
 #include "cldiag/base/text.hpp"
 #include "cldiag/instrument/tokens.hpp"
 #include "instrument/model/unsupported.hpp"
@@ -103,7 +104,8 @@ class TreeReader {
 
   bool boolean(bool value) {
     if (scopes_.back() != Scope::node) return true;
-    if (key_ == "isArrow" || key_ == "isPostfix" || key_ == "completeDefinition") open_.back().flag = value;
+    if (key_ == "isArrow" || key_ == "isPostfix" || key_ == "completeDefinition" || key_ == "selected")
+      open_.back().flag = value;
     if (key_ == "value") open_.back().detail = value ? "1" : "0";
     return true;
   }
@@ -167,6 +169,11 @@ const SyntaxNode* SyntaxNode::child(std::string_view wanted) const {
   const auto found =
       std::find_if(children.begin(), children.end(), [&](const SyntaxNode& one) { return one.is(wanted); });
   return found == children.end() ? nullptr : &*found;
+}
+
+std::optional<std::int64_t> stated_value(const SyntaxNode& node) {
+  if (node.is("ConstantExpr")) return leading_integer(node.detail);
+  return node.children.empty() ? std::nullopt : stated_value(node[0]);
 }
 
 SyntaxNode read_syntax_tree(std::string_view json, std::string_view source) {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -18,7 +19,7 @@ struct SyntaxNode {
   std::string type;
   std::string plain_type;  ///< Without typedefs at the top, where that differs.
   std::string other_type;  ///< Of sizeof's operand, or in which a compound assignment computes.
-  bool flag = false;       ///< An arrow, a postfix operator or a complete definition.
+  bool flag = false;       ///< An arrow, a postfix operator, a complete definition or the case that _Generic selects.
   bool in_source = false;  ///< Whether the positions are in the program's text.
   bool in_macro = false;
   bool ends_in_macro = false;
@@ -38,6 +39,9 @@ struct SyntaxNode {
             name_begin, name_end, children);
   }
 };
+
+/// The value that Clang has worked out for a constant expression, or for the one that begins this declaration.
+std::optional<std::int64_t> stated_value(const SyntaxNode& node);
 
 /// The name of the file that Clang is given. It appears in the names of types that have none.
 constexpr std::string_view expanded_file = "cldiag-expanded.cl";

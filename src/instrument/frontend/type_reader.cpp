@@ -26,11 +26,6 @@ const SyntaxNode* tag_in(const SyntaxNode& type) {
   return type.children.empty() ? nullptr : tag_in(type[0]);
 }
 
-std::optional<std::int64_t> stated_value(const SyntaxNode& node) {
-  if (node.is("ConstantExpr")) return leading_integer(node.detail);
-  return node.children.empty() ? std::nullopt : stated_value(node[0]);
-}
-
 }  // namespace
 
 TypeReader::TypeReader(Model& model, std::string_view source, std::uint64_t pointer_bytes)

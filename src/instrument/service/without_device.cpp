@@ -6,6 +6,7 @@
 #include "instrument/frontend/build_options.hpp"
 #include "instrument/frontend/frontend.hpp"
 #include "instrument/frontend/macros.hpp"
+#include "instrument/frontend/value_layout.hpp"
 #include "instrument/model/unsupported.hpp"
 #include "instrument/service/service.hpp"
 
@@ -81,6 +82,9 @@ protocol::Reply Service::handle(const protocol::FootprintRequest& request) {
 protocol::Reply Service::handle(const protocol::DescribeRequest& request) {
   const Analysed& analysed = analyse({prepare_without_device(request.program), {.kernel = request.kernel}});
   protocol::KernelDescription kernel = describe_kernel(Scope({analysed.model->kernel(request.kernel)}), analysed.units);
+  const Function& function = *analysed.model->kernel(request.kernel);
+  for (std::size_t i = 0; i < kernel.parameters.size(); ++i)
+    kernel.parameters[i].layout = measure_parameter(clang_, analysed.units.at(function.unit), function.variables[i]);
   for (const SourceText& unit : analysed.units) {
     for (const SourceText::File& file : unit.files) {
       if (const std::optional<int> line = first_test_of_device(file.content))

@@ -72,3 +72,32 @@ TEST_CASE("a description has the lines of hazards, loops, and the parameters' ty
   CHECK(parameters == Lines{"float4* cr", "struct Q* c", "P ", "uint ", "char* "});
   CHECK_FALSE(plain.has_loop);
 }
+
+TEST_CASE("a description has the exact padding of a struct that is passed by value") {
+  const std::pair<std::string, std::string> cases[] = {
+      {"typedef struct { int a; float b; } T;", "8:"},
+      {"typedef struct { char a; long b; char c; } T;", "24: 1-8 17-24"},
+      {"typedef struct { char a; enum { x, y } b; char c; } T;", "12: 1-4 9-12"},
+      {"typedef struct { char a; enum { x = 1L << 40 } b; } T;", "16: 1-8"},
+      {"enum __attribute__((packed)) E { x }; typedef struct { enum E a[3]; int b; } T;", "8: 3-4"},
+      {"#pragma pack(push, 2)\ntypedef struct { char a; long b; char c; } T;\n#pragma pack(pop)", "12: 1-2 11-12"},
+      {"typedef struct __attribute__((packed)) { char a; int b; } T;", "5:"},
+      {"typedef struct { char a __attribute__((aligned(16))); } T;", "16: 1-16"},
+      {"typedef struct { struct { char a; short b; } c[2][2]; } T;", "16: 1-2 5-6 9-10 13-14"},
+      {"typedef struct { char a; union { short3 b; struct { char c; int d; }; }; } T;", "16: 1-8"},
+      {"typedef union { char a[5]; int b; } T;", "8: 5-8"},
+      {"typedef struct { short3 a[2]; } T;", "16: 6-8 14-16"},
+      {"typedef struct { char a[100000]; } T;", "unknown"},
+      {"typedef int T;", "unknown"}};
+  for (const auto& [declaration, expected] : cases) {
+    INFO(declaration);
+    const std::optional<protocol::ValueLayout> layout =
+        description_of(declaration + "\nkernel void k(const T t) {\n#pragma OPENCL FP_CONTRACT OFF\n}")
+            .parameters.at(0)
+            .layout;
+    std::string found = layout ? text("{}:", layout->bytes) : "unknown";
+    for (const Interval& gap : layout.value_or(protocol::ValueLayout{}).padding)
+      found += text(" {}-{}", gap.begin, gap.end);
+    CHECK(found == expected);
+  }
+}
