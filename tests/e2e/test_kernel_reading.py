@@ -33,6 +33,9 @@ FAULTY = {
     "macro with arguments alike": ("#define BOTH(x, y) x; y",
                                    "int j = i, v = 0;\n BOTH(v += in[j++],\n v += in[j++]); //\n out[i] = v;", OVERRUN),
     "line directive": ('#line 500 "other.cl"', "#line 2\n out[i] = in[i + 1]; //", OVERRUN),
+    "generic selection": ("", "out[i] = _Generic(in[i + 9], float: in[i + 8],\n int: in[i + 1], //\n"
+                          "default: in[i + 7]);", OVERRUN),
+    "chosen target": ("", "__builtin_choose_expr(sizeof(int) == 2, out[i],\n out[i + 1]) = 1; //", OVERRUN),
     "own initialiser": ("", "int sum = 1;\n { int sum = in[i] + sum; out[i] = sum; } //", UNSET),
     "missing return": (PICK + " //", "out[i] = in[pick(i)];", UNSET),
     "jump past an initialiser": ("", "if (i == 3) goto past; int v = 1;\n past: out[i] = v + 1; //", UNSET),
@@ -69,6 +72,16 @@ CORRECT = {
     "idle copies": ("", COPIED.format("int z = u[63 - l]; if (l >= 4) out[i] = z + 1;")),
     "idle copies beside an unset variable": ("", COPIED.format(IDLE_BESIDE.format(0))),
     "overwritten copies": ("", COPIED.format("x = 2; u[l] = x; y = u[l]; out[i] = x + y;")),
+    "choices": ("""int at(global int* p, int j) { return p[j]; }
+                   #define IF_WORD(x, a, b) __builtin_choose_expr(sizeof(x) == 4 * vec_step(int), a, b)
+                   #define BY_TYPE(x, a, b) _Generic((x), int: a, int2: a, default: b)""",
+                """int j = in[i], t[2], unset; int2 v = j; local int s[64];
+                   BY_TYPE(j++, t[j & 1], t[9]) = 3 * IF_WORD(j, in[j] + 1, in[j + 999]);
+                   IF_WORD(v, unset, s[l]) = BY_TYPE(v, at(in, j), at(in, -1) + unset);
+                   BY_TYPE(j, barrier(CLK_LOCAL_MEM_FENCE), (void)0);
+                   IF_WORD(j, v, v).y += BY_TYPE(j, in, out - 999)[j]++ - *IF_WORD(j, in + j, out - 999);
+                   if (BY_TYPE(j, l < 99, l < 9)) barrier(CLK_GLOBAL_MEM_FENCE);
+                   out[i] = t[j & 1] - BY_TYPE(j, s[63 - l] - 1, 0) + v.y + j + *&IF_WORD(j, t[j & 1], unset);"""),
     "swap loop": ("", "int old; do old = *out; while (atomic_cmpxchg(out, old, old + 1) != old);"),
     "awaited copy": ("", COPY + " barrier(CLK_LOCAL_MEM_FENCE); wait_group_events(1, &e); out[i] = t[63 - l];"),
 }
@@ -109,6 +122,15 @@ def test_a_correct_kernel_is_checked_and_unchanged(machine, name):
     here = machine("rusticl" if name == "unsuffixed constant" else DRIVERS[0])
     saved(here, *CORRECT[name])
     assert_clean(here, command())
+
+
+@pytest.mark.parametrize("choice", ["_Generic(get_local_id(0), ulong: in[i], default: in[i + 1])",
+                                    "__builtin_choose_expr(sizeof(local int*) == 8, in[i], in[i + 1])"])
+def test_a_choice_that_a_driver_may_make_otherwise_is_listed(machine, choice):
+    here = machine("pocl")
+    saved(here, "", f"out[i] = {choice};")
+    (kernel,) = here.watch(*command(), flags=["--bounds"])[0]["kernels"]
+    assert not kernel["checked"] and choice.split("(")[0] in kernel["reason"]
 
 
 def test_a_drivers_macros_are_not_remembered_past_a_change_of_its_settings(machine):

@@ -42,6 +42,12 @@ class BodyReader {
   Node size(const SyntaxNode& syntax);
   Node reinterpretation(const SyntaxNode& syntax);
 
+  // choices.cpp
+  /// The only one that _Generic or __builtin_choose_expr evaluates. Throws if a driver might choose another.
+  const SyntaxNode& chosen_operand(const SyntaxNode& choice);
+  bool has_settled_type(const SyntaxNode& syntax);
+  bool has_settled_value(const SyntaxNode& syntax);
+
   // hidden_types.cpp
   /// Corrects the types of a node whose own were looked up by a name that an inner declaration hides.
   void find_true_types(Node& node, const SyntaxNode& syntax);

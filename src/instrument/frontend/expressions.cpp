@@ -168,6 +168,7 @@ Node BodyReader::expression(const SyntaxNode& syntax) {
   if (is_among(syntax.kind, {"ParenExpr", "MaterializeTemporaryExpr", "ExprWithCleanups", "ConstantExpr"}) ||
       (syntax.is("UnaryOperator") && syntax.detail == "__extension__"))
     return expression(syntax[0]);
+  if (syntax.is("GenericSelectionExpr") || syntax.is("ChooseExpr")) return expression(chosen_operand(syntax));
   // Only a conversion that adds qualifiers leaves an lvalue an lvalue.
   if (syntax.is("ImplicitCastExpr") && syntax.detail == "NoOp" && !types_.type_of(syntax)->is(Type::Kind::pointer))
     return expression(syntax[0]);
