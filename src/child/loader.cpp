@@ -59,6 +59,9 @@ using BuildCallback = void(CL_CALLBACK*)(cl_program, void*);
     const size_t* region, size_t row, size_t slice, void* host, WAIT_PARAMETERS), \
     (q, m, block, origin, region, row, slice, host, waits, list, event)) \
   X(cl_int, clGetProgramBuildInfo, (cl_program p, cl_device_id d, INFO_PARAMETERS), (p, d, name, size, value, used)) \
+  X(cl_int, clGetProgramInfo, (cl_program p, INFO_PARAMETERS), (p, name, size, value, used)) \
+  X(cl_int, clReleaseProgram, (cl_program p), (p)) \
+  X(cl_int, clReleaseKernel, (cl_kernel k), (k)) \
   X(cl_kernel, clCreateKernel, (cl_program p, const char* name, cl_int* code), (p, name, code)) \
   X(cl_int, clSetKernelArg, (cl_kernel k, cl_uint index, size_t size, const void* value), (k, index, size, value)) \
   X(cl_int, clGetKernelInfo, (cl_kernel k, INFO_PARAMETERS), (k, name, size, value, used)) \

@@ -41,6 +41,8 @@ void child_main(const Lines& arguments) {
     child::enumerate(record, request);
   } else if (arguments[0] == "replay") {
     child::replay(record, request);
+  } else if (arguments[0] == "try-builds") {
+    child::try_builds(record, request);
   } else {
     child::reproduce(record, request);
   }

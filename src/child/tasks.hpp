@@ -25,6 +25,9 @@ void reproduce(Record& record, const Request& request);
 /// Runs a captured launch once, and saves its results in a folder.
 void replay(Record& record, const Request& request);
 
+/// Builds the checked forms that watched processes ask for, until it is ended or cannot open their device.
+void try_builds(Record& record, const Request& request);
+
 class RecordingLab;
 /// Gives the lab the devices that the request names.
 void find_devices(RecordingLab& lab, const Request& request);

@@ -2,6 +2,7 @@
 #include "cldiag/protocol/events.hpp"
 #include "cldiag/protocol/requests.hpp"
 #include "cldiag/protocol/snapshot.hpp"
+#include "cldiag/protocol/trial_build.hpp"
 
 namespace cldiag::protocol {
 
@@ -11,5 +12,6 @@ CLDIAG_CODEC_FOR(ProgramSource)
 CLDIAG_CODEC_FOR(Request)
 CLDIAG_CODEC_FOR(Reply)
 CLDIAG_CODEC_FOR(Snapshot)
+CLDIAG_CODEC_FOR(TrialBuild)
 
 }  // namespace cldiag::protocol

@@ -13,6 +13,7 @@
 #include "cldiag/protocol/codec.hpp"
 #include "cldiag/supervise/output_tail.hpp"
 #include "watch/binary_store.hpp"
+#include "watch/builders.hpp"
 #include "watch/coverage.hpp"
 #include "watch/describe/stacks.hpp"
 #include "watch/snapshots.hpp"
@@ -48,6 +49,7 @@ class Supervisor {
     }
     channel_.options.binary_store.set(open_binary_store());
     if (settings.checks.any()) worker_.emplace(channel_, memory_.name(), tree_);
+    if (settings.checks.any()) builders_.emplace(channel_, memory_.name(), tree_);
   }
 
   WatchedRun run() {
@@ -61,6 +63,7 @@ class Supervisor {
       const double elapsed = timer.lap();
       if (program.take_interrupt()) interrupted_at_ = now;
       if (worker_) worker_->look_after(elapsed);
+      if (builders_) builders_->look_after(elapsed);
       const std::map<std::int64_t, os::Exit> ended = tree_.reap();
       if (const auto own = ended.find(program.id()); own != ended.end()) {
         exit_ = own->second;
@@ -208,6 +211,7 @@ class Supervisor {
   os::Attachment attachment_{memory_.name()};
   os::ProcessTree tree_;
   std::optional<Worker> worker_;
+  std::optional<Builders> builders_;
   bool clang_sought_ = false;
   DeferredAnalysis deferred_;
   std::map<std::size_t, WatchedProcess> processes_;  ///< By slot.

@@ -43,6 +43,9 @@ class Machine:
         self.log.touch()
         self.env = {key: value for key, value in os.environ.items() if not key.startswith(("OCL_", "OPENCL_"))}
         self.env.update(OCL_ICD_VENDORS=f"{self.vendors}/", RUSTICL_ENABLE="llvmpipe", SIM_FOLDER=str(folder), XDG_STATE_HOME=str(folder / "state"))
+        if {"pocl", "rusticl"} & set(drivers):
+            # A second start of their compilers would make a short run half as long again. test_trial_builds.py has it.
+            self.env["CLDIAG_NO_TRIAL_BUILDS"] = "1"
         for index, name in enumerate(drivers):
             library = REAL.get(name) or shutil.copy(BUILD / "tests/simulated/libsimulated_driver.so", folder / f"libsim-{name}.so")
             (self.vendors / f"{index}-{name}.icd").write_text(f"{library}\n")

@@ -75,6 +75,6 @@ def test_the_offset_before_a_local_array_is_negative_with_amds_pointers(machine,
 def test_pointers_to_local_memory_need_only_amds_alignment(machine):
     here = machine("rocm")
     prints(here, "0\n", "store-local-pointers", flags=["--all"])
-    (checked,) = [source for source in (here.folder / "sources.cl").read_text().split("\f") if "__cld_kernel" in source]
+    (checked,) = {source for source in (here.folder / "sources.cl").read_text().split("\f") if "__cld_kernel" in source}
     assert re.findall(r"__cld_pass_local\(__cld_in_bounds\(.*?, (\d+)\), __cld_t", checked) == ["4", "4"]
     assert "@__cld_kernel_use_scratch" in here.execute([*FOR_AMD, "-"], input=checked).stdout

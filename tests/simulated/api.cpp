@@ -1,4 +1,6 @@
 // The simulated driver's entry points. Objects are never freed, so that a released one can be recognised.
+#include <fcntl.h>
+#include <sys/file.h>
 #include <unistd.h>
 
 #include <csignal>
@@ -110,11 +112,25 @@ cl_int device_info(cl_device_id /*device*/, cl_device_info name, size_t size, vo
   }
 }
 
+/// The lock lasts as long as the process.
+bool claim_device() {
+  static const int lock = open(in_folder("device.lock").c_str(), O_CREAT | O_RDWR | O_CLOEXEC, 0600);
+  return flock(lock, LOCK_EX | LOCK_NB) == 0;
+}
+
+void compile_checked_form() {
+  append_to("builds.log", std::to_string(getpid()) + "\n");
+  if (is("crashes-on-checks")) std::raise(SIGSEGV);
+  if (is("exits-on-checks")) std::_Exit(1);  // As LLVM does after a fatal error.
+  if (is("hangs-on-checks")) stall();
+}
+
 cl_context create_context(const cl_context_properties* /*properties*/, cl_uint /*count*/,
                           const cl_device_id* /*devices*/, decltype(_cl_context::callback) callback, void* user,
                           cl_int* result) {
   const std::lock_guard lock(mutex);
   if (is("broken")) return made<_cl_context>(nullptr, result, CL_OUT_OF_RESOURCES);
+  if (is("exclusive") && !claim_device()) return made<_cl_context>(nullptr, result, CL_DEVICE_NOT_AVAILABLE);
   if (!usable()) return made<_cl_context>(nullptr, result, -9999);
   if (!is("conflict")) setenv(context_mark, personality().name.data(), 1);
   return made(new _cl_context{{}, callback, user}, result);
@@ -297,6 +313,7 @@ void* extension(const char* name) {
     program->is_version_2 = options != nullptr && std::strstr(options, "-cl-std=CL2.0") != nullptr;
     if (is("crashes-in-build")) std::raise(SIGSEGV);
     if (is("hangs-in-build")) stall();
+    if (program->source.find("__cld_kernel_") != std::string::npos) compile_checked_form();
     if (is("rocm")) append_to("sources.cl", program->source + '\f');
     return CL_SUCCESS;
   };

@@ -37,6 +37,10 @@ constexpr Personality personalities[] = {
     {"hangs-on-load", 0x1234},
     {"crashes-in-build", 0x1234},
     {"hangs-in-build", 0x1234},
+    {"crashes-on-checks", 0x1234},  // Its compiler fails only on a checked form, as do the next two.
+    {"exits-on-checks", 0x1234},
+    {"hangs-on-checks", 0x1234},
+    {"exclusive", 0x1234},  // One process at a time can have a context.
     {"odd-strings", 0x1234},
 };
 
@@ -45,10 +49,7 @@ std::size_t live_bytes = 0;
 std::set<std::uint64_t> buffers;
 bool process_poisoned = false;
 
-std::string wedge_file() {
-  const char* folder = std::getenv("SIM_FOLDER");
-  return std::string(folder != nullptr ? folder : ".") + "/wedged";
-}
+std::string wedge_file() { return in_folder("wedged"); }
 
 void log_xid(Fault fault) {
   const char* folder = std::getenv("SIM_FOLDER");
@@ -149,6 +150,11 @@ void note_buffer(cl_mem buffer) {
 }
 
 bool is_buffer(std::uint64_t handle) { return buffers.contains(handle); }
+
+std::string in_folder(const std::string& file) {
+  const char* folder = std::getenv("SIM_FOLDER");
+  return std::string(folder != nullptr ? folder : ".") + "/" + file;
+}
 
 void append_to(const std::string& file, const std::string& text) {
   if (const char* folder = std::getenv("SIM_FOLDER"))

@@ -111,7 +111,9 @@ void with_block_on_device(const void* pointer, const std::function<void()>& work
 
 /// A checked kernel needs more registers, and so gets narrower sub-groups unless it requires others.
 std::size_t sub_group_size(cl_kernel kernel);
-/// To a file in the test's folder.
+/// The path of a file in the test's folder.
+std::string in_folder(const std::string& file);
+/// To such a file.
 void append_to(const std::string& file, const std::string& text);
 
 /// Runs the kernel at once. What goes wrong is left in its context, to be reported later. Returns the launch's code.

@@ -8,6 +8,7 @@
 #include "cldiag/protocol/call_log.hpp"
 #include "cldiag/protocol/journal.hpp"
 #include "cldiag/protocol/launch_ring.hpp"
+#include "cldiag/protocol/trial_build.hpp"
 
 namespace cldiag::protocol {
 
@@ -95,6 +96,7 @@ struct Slot {
   std::atomic<Stop> stop;
   Counters counters;
   Mailbox mailbox;
+  TrialMailbox trial;
   CallLog calls;
   RecentTransfers transfers;
   CrashRecord crash;
@@ -131,6 +133,8 @@ struct Options {
   bool breaks = false;
   bool has_timeout = false;
   std::optional<double> watchdog;  ///< The user's figure for every device, in seconds.
+  bool trial_builds = false;
+  FixedText<4096> survived_builds{};  ///< The file that tells which checked forms need no trial build.
 };
 
 struct Channel {
@@ -145,6 +149,7 @@ struct Channel {
   std::string mailbox_file(const Slot& slot) const {
     return text("{}/mailbox-{}", options.folder.get(), &slot - slots.data());
   }
+  std::string trial_file(const Slot& slot) const { return mailbox_file(slot) + "-trial"; }
   std::string source_prefix(const Slot& slot) const {
     return text("{}/source-{}-", options.folder.get(), &slot - slots.data());
   }

@@ -102,6 +102,7 @@ struct SkipReason {
     hidden_type,       ///< The detail is the name.
     time_limit,        ///< The detail is the limit.
     build_failed,      ///< The detail is the driver's message.
+    compiler_crashed,
     exceeds_device,
     exceeds_stack,  ///< The detail is the size of the stack.
     shared_variables,

@@ -183,11 +183,12 @@ struct Instrumented {
   double slowdown = 1;               ///< The most times that it takes as long as the original.
   bool repeatable = false;           ///< It changes nothing but the memory behind its arguments.
   bool uses_sub_groups = false;
+  bool has_barriers = false;
   PrivateMemory private_memory;
 
   void serialize(auto& archive) {
     archive(units, kernels, shares_variables, sites, objects, shadowed, races, own_local_bytes, skipped_checks,
-            scratch_bytes, deciding_arguments, work, slowdown, repeatable, uses_sub_groups, private_memory);
+            scratch_bytes, deciding_arguments, work, slowdown, repeatable, uses_sub_groups, has_barriers, private_memory);
   }
 };
 

@@ -139,6 +139,8 @@ protocol::Reply Service::handle(const protocol::InstrumentRequest& request) {
            {analysed.shares_variables, request.local_bytes, request.in_parts, sub_group_size});
   result.deciding_arguments = proofs.deciding_arguments;
   result.uses_sub_groups = uses_sub_groups;
+  result.has_barriers = std::ranges::any_of(analysed.scope->functions,
+                                            [](const Function* function) { return !function->collectives.empty(); });
   if (request.wants_work && !result.units.empty()) {
     result.deciding_arguments.insert(proofs.counting_arguments.begin(), proofs.counting_arguments.end());
     result.work = most_work(subject, insertions);

@@ -114,6 +114,8 @@ std::string skip_reason_text(const SkipReason& skip_reason) {
       return text("building its checked form took longer than {} (see --build-limit)", detail);
     case Kind::build_failed:
       return text("the driver did not build its checked form ({})", detail);
+    case Kind::compiler_crashed:
+      return "the driver's compiler crashed on its checked form, which cldiag tried in another process";
     case Kind::exceeds_device:
       return "its checked form needs more arguments, registers or local memory than the device has";
     case Kind::exceeds_stack:

@@ -1,7 +1,7 @@
 #include "layer/checks/kernel/shared_binaries.hpp"
 
 #include "cldiag/os/files.hpp"
-#include "layer/checks/kernel/worker_client.hpp"
+#include "layer/checks/kernel/driver_settings.hpp"
 #include "layer/tracker/queries.hpp"
 
 namespace cldiag::layer {

@@ -94,9 +94,9 @@ Variant Variants::build(Instrumented plan, const VariantRequest& wanted, double 
   for (SourceUnit& unit : plan.units) {
     if (is_llvmpipe(wanted.device->name)) unit.source.insert(0, "#define __CLD_LIMITED_LOOPS\n");
   }
-  BuildResult built =
-      builds_.build(wanted.context, wanted.device,
-                    {ProgramOrigin::source, std::exchange(plan.units, {}), original.linked, original.link_options});
+  ProgramSource source{ProgramOrigin::source, std::exchange(plan.units, {}), original.linked, original.link_options};
+  if (const std::optional<SkipReason> danger = trials_.attempt(*wanted.device, source, plan)) return *danger;
+  BuildResult built = builds_.build(wanted.context, wanted.device, std::move(source));
   if (const SkipReason* skip_reason = std::get_if<SkipReason>(&built)) return *skip_reason;
   form.program = std::make_shared<CheckedProgram>(session_, std::move(plan),
                                                   std::move(std::get<Owned<cl_program>>(built)), original);

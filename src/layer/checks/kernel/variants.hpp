@@ -2,6 +2,7 @@
 
 #include "layer/checks/kernel/building.hpp"
 #include "layer/checks/kernel/checked_program.hpp"
+#include "layer/checks/kernel/trial_builds.hpp"
 #include "layer/checks/kernel/worker_client.hpp"
 
 namespace cldiag::layer {
@@ -29,7 +30,8 @@ struct VariantRequest {
 /// check. The functions that may build are called without the session's lock.
 class Variants {
  public:
-  explicit Variants(Session& session) : session_(session), builds_(session), worker_(session, builds_) {}
+  explicit Variants(Session& session)
+      : session_(session), trials_(session), builds_(session), worker_(session, builds_) {}
 
   /// Preprocesses the program now, since its included files may change before its first launch.
   void prepare(const std::shared_ptr<const ProgramSource>& source, const std::shared_ptr<Context>& context);
@@ -74,6 +76,7 @@ class Variants {
   Variant build(protocol::Instrumented plan, const VariantRequest& wanted, double watchdog);
 
   Session& session_;
+  TrialBuilds trials_;
   LimitedBuilds builds_;
   WorkerClient worker_;
   Errands orders_;

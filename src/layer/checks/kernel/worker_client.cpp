@@ -2,6 +2,7 @@
 
 #include "cldiag/os/files.hpp"
 #include "cldiag/protocol/codec.hpp"
+#include "layer/checks/kernel/driver_settings.hpp"
 #include "layer/platform/process.hpp"
 #include "layer/tracker/queries.hpp"
 
@@ -19,30 +20,22 @@ std::variant<SkipReason, Wanted> expect(protocol::Reply reply) {
 
 }  // namespace
 
-std::size_t compiler_settings() {
-  Lines settings = platform::environment();
-  std::erase_if(settings, [](std::string_view setting) {
-    const std::string_view name = setting.substr(0, setting.find('='));
-    return name.starts_with("CLDIAG_") || name.starts_with("OCL_ICD_") || name == "OPENCL_LAYERS" ||
-           !contains_any(
-               name, {"CL_", "CLOVER_", "OCLGRIND_", "CUDA_", "IGC_", "NEO", "HSA_", "BUILD_OPTIONS", "BUILD_FLAGS"});
-  });
-  std::ranges::sort(settings);
-  return std::hash<std::string>()(join(settings, "\n"));
+bool await_answer(const protocol::Channel& channel, const std::atomic<std::uint32_t>& answered, std::uint32_t ticket) {
+  using namespace std::chrono_literals;
+  for (auto pause = 50us; answered != ticket; pause = std::min(pause + 50us, 2000us)) {
+    if (!platform::process_exists(channel.supervisor)) return false;
+    std::this_thread::sleep_for(pause);
+  }
+  return true;
 }
 
 protocol::Reply WorkerClient::exchange(const protocol::Request& request) {
-  using namespace std::chrono_literals;
   const std::lock_guard turn(mailbox_mutex_);
   protocol::Slot& slot = session_.slot();
   const std::string path = session_.channel.mailbox_file(slot);
   if (slot.process == 0 || !os::write_in_place(path, protocol::encode(request)).empty()) return SkipReason{};
   // cldiag answers in a worker's place if that crashes or takes too long.
-  const std::uint32_t ticket = ++slot.mailbox.asked;
-  for (auto pause = 50us; slot.mailbox.answered != ticket; pause = std::min(pause + 50us, 2000us)) {
-    if (!platform::process_exists(session_.channel.supervisor)) return SkipReason{};
-    std::this_thread::sleep_for(pause);
-  }
+  if (!await_answer(session_.channel, slot.mailbox.answered, ++slot.mailbox.asked)) return SkipReason{};
   return protocol::decode<protocol::Reply>(os::read_file(path, protocol::largest_message).value_or(""))
       .value_or(SkipReason{});
 }

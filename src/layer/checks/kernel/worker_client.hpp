@@ -5,8 +5,8 @@
 
 namespace cldiag::layer {
 
-/// A hash of the variables with which a driver may add to a build's options, as PoCL does with POCL_EXTRA_BUILD_FLAGS.
-std::size_t compiler_settings();
+/// False if cldiag has ended before the answer came.
+bool await_answer(const protocol::Channel& channel, const std::atomic<std::uint32_t>& answered, std::uint32_t ticket);
 
 /// Asks cldiag's worker to rewrite kernels. Clang runs there and never in the program: two LLVMs in one process abort.
 /// Called without the session's lock.

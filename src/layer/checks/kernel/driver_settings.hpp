@@ -1,0 +1,16 @@
+// The variables of the program's environment that drivers and loaders read.
+#pragma once
+
+#include <map>
+#include <optional>
+#include <string>
+
+namespace cldiag::layer {
+
+/// A hash of those with which a driver may add to a build's options, as PoCL does with POCL_EXTRA_BUILD_FLAGS.
+std::size_t compiler_settings();
+
+/// What gives another process the same drivers, devices, compilers and caches. A variable with no value is not set.
+std::map<std::string, std::optional<std::string>> driver_environment();
+
+}  // namespace cldiag::layer
