@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Runs other people's test programs bare and under `watch`, and compares their verdicts."""
+"""Runs other people's test programs bare and under `watch` or `record`, and compares their verdicts."""
 
 import argparse
 import json
@@ -66,11 +66,30 @@ def verdicts(command: list[str], limit: float) -> list[str] | None:
         return None
 
 
+def round_trip(cldiag: Path, command: list[str], bare: list[str], limit: float, tally: Counter[str]) -> None:
+    """Records the program, and replays it on the first device."""
+    with tempfile.TemporaryDirectory() as folder:
+        recorded = verdicts([str(cldiag), "record", f"{folder}/run", "--", *command], 10 * limit)
+        replay = subprocess.run([str(cldiag), "replay", f"{folder}/run", "--device", "0:0", "--repeat", "1", "--yes",
+                                 "--format", "json"], capture_output=True, text=True, check=False)
+    result: dict[str, Any] = json.loads(replay.stdout or '{"results": [{"findings": []}]}')["results"][0]
+    counts = result.get("measurements", {})
+    tally.update({key: counts.get(key, 0) for key in ("calls", "launches", "launches_compared", "results", "same_results")})
+    tally.update({"runs that differ": recorded != bare, "replays with a finding": bool(result["findings"])})
+    remarks = [f"{finding['cause']}: {finding['evidence'][0]}" for finding in result["findings"]]
+    remarks += [note for note in result.get("notes", []) if not note.startswith("Only one driver")]
+    remarks += [replay.stderr] if replay.returncode > 1 else []
+    if remarks:
+        print(f"  {Path(max(command, key=len)).name[:60]} record: {' '.join(remarks)}", flush=True)
+
+
 def examine(cldiag: Path, command: list[str], modes: list[str], limit: float, tally: Counter[str]) -> None:
     # pyopencl's cache is left to the watched runs, so that a second one gets the binaries of the first.
     bare = verdicts(["env", "PYOPENCL_NO_CACHE=1", *command], limit)
     tally["programs" if bare is not None else "too slow to try"] += 1
-    for flags in [[f"--{mode}"] if mode != "plain" else [] for mode in modes if bare is not None]:
+    if "record" in modes and bare is not None:
+        round_trip(cldiag, command, bare, limit, tally)
+    for flags in [[f"--{mode}"] if mode != "plain" else [] for mode in modes if bare is not None and mode != "record"]:
         with tempfile.NamedTemporaryFile(suffix=".json") as report:
             watched = verdicts([str(cldiag), "watch", *flags, "--suppress", str(PROJECTS / "known-faults.txt"),
                                 "--keep-private", "--report", report.name, "--", *command], 10 * limit)
@@ -92,7 +111,7 @@ def main() -> None:
     parser.add_argument("--cldiag", type=Path, default=Path("build/cldiag"))
     parser.add_argument("--every", type=int, default=1, help="take every Nth program of the long suites")
     parser.add_argument("--limit", type=float, default=120, help="leave out programs that take longer bare")
-    parser.add_argument("--modes", default="plain,all", help="the runs after the bare one, such as plain,bounds,all,all")
+    parser.add_argument("--modes", default="plain,all", help="the runs after the bare one, such as plain,bounds,all,all,record")
     parser.add_argument("--jobs", type=int, default=1)
     arguments = parser.parse_args()
     for name in arguments.names:

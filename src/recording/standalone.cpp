@@ -220,9 +220,11 @@ class CWriter {
 
   std::string description(const Call& call) const {
     const auto shape = [&](std::size_t index) { return call.at(Key::shape, index); };
-    return text("&(cl_image_desc){{{}, {}, {}, {}, {}, {}, {}{}}}",
-                capture::constant_text(static_cast<std::uint32_t>(shape(0))), shape(1), shape(2), shape(3), shape(4),
-                shape(5), shape(6), call.has(Key::memory) ? ", .buffer = " + name(call[Key::memory]) : "");
+    return text(
+        "&(cl_image_desc){{.image_type = {}, .image_width = {}, .image_height = {}, .image_depth = {}, "
+        ".image_array_size = {}, .image_row_pitch = {}, .image_slice_pitch = {}{}}}",
+        capture::constant_text(static_cast<std::uint32_t>(shape(0))), shape(1), shape(2), shape(3), shape(4), shape(5),
+        shape(6), call.has(Key::memory) ? ", .buffer = " + name(call[Key::memory]) : "");
   }
 
   std::string argument(const Call& call, const Parameter& parameter) {

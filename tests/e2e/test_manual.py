@@ -7,7 +7,8 @@ import subprocess
 import pytest
 from conftest import CLDIAG, SOURCE
 
-COMMANDS = ["devices", "list", "probe", "run", "watch", "explain", "doctor", "report", "export", "replay", "reduce"]
+COMMANDS = ["devices", "list", "probe", "run", "watch", "explain", "doctor", "report", "export", "record",
+            "replay", "reduce"]
 
 
 def output(*command):

@@ -172,9 +172,36 @@ def test_fast_math_makes_a_difference_legal(machine):
     write_capture(here, kernel("float sum = in[i] + 1e9f; out[i] = sum - 1e9f;", "float"), 16,
                   struct.pack("f", 3) * 16, "float", "-cl-fast-relaxed-math")
     result, verdict, _ = replay(here)
-    assert (verdict, cause(result)) == ("unknown", "unknown")
-    assert "fast-math" in " ".join(result["findings"][0]["evidence"])
+    assert (verdict, cause(result), result["findings"][0]["line"]) == ("kernel", "kernel-unportable-arithmetic", 3)
+    assert "without -cl-fast-relaxed-math" in " ".join(result["findings"][0]["advice"])
     assert replay(here, "--tolerance", "1", status=0)[1] == "does-not-fail-alone"
+
+
+FLOATS = struct.pack("64f", *[(i * 37 % 101 + 1) / 101 for i in range(64)])
+
+
+@pytest.mark.parametrize("body, options, line, words", [
+    ("float x = in[i], y = x * 3 + 1;\n float m = fmax(x, in[0]);\n float d = m * m - x * x;\n"
+     " out[i] = y * 2 + sqrt(d);", "", 5, "without contraction"),
+    ("float x = in[i] * 3;\n float sum = x + 1e9f; sum -= 1e9f;\n out[i] = sum * 2;", "-cl-unsafe-math-optimizations",
+     4, "without -cl-unsafe-math-optimizations"),
+    ("float x = native_sqrt(in[i]);\n out[i] = x + native_sin(in[i] * 1e7f);", "", 4, "with precise functions"),
+    ("out[i] = in[i] * 1e-30f / (in[1] * 1e10f) > 0;", "", None, "with -cl-denorms-are-zero"),
+    ("if (i < 16) ((global float3*)out)[i] = vload3(i, in).zyx;", "", 3, "fourth lane")])
+def test_a_legal_difference_is_named_with_its_line_and_no_vendor(machine, body, options, line, words):
+    here = machine("pocl", "rusticl")
+    folder = write_capture(here, kernel(body, "float"), 64, FLOATS, "float", options)
+    (folder / "input-0.bin").write_bytes(FLOATS)
+    result, verdict, confidence = replay(here, "--report", "t.md")
+    assert (verdict, cause(result), confidence) == ("kernel", "kernel-unportable-arithmetic", "likely")
+    assert result["findings"][0].get("line") == line and words in " ".join(result["findings"][0]["evidence"])
+    assert not any(part in (here.folder / "t.md").read_text() for part in ["Expected", "Right on", "Where to report"])
+
+
+def test_atomics_that_do_not_commute_are_no_defect(machine):
+    here = machine("pocl", "rusticl")
+    write_capture(here, kernel("atomic_add(out, 1); atomic_xor(out, in[i] * 7);"), 64)
+    assert cause(replay(here)[0]) == "kernel-unportable-arithmetic"
 
 
 def test_a_device_that_cannot_build_it_is_left_out(machine):
@@ -225,6 +252,7 @@ def test_without_cvise_it_reduces_the_rest_and_says_what_to_install(machine):
     assert all(part in ticket for part in ["flag = 1", "Expected", "Right on", "llvmpipe", "1 of 1 run", "cc main.c"])
     assert "expected 1, got 0" in standalone(here, here.folder / "small", "Portable", status=1)[1]
     standalone(here, here.folder / "small", "rusticl")
+    assert len((here.folder / "small/main.c").read_text().splitlines()) <= 120
 
 
 def test_ctrl_c_keeps_the_best_result_of_cvise_and_no_new_fault_comes_in(machine):

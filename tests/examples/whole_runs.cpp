@@ -357,6 +357,8 @@ void rounds(Run& run, int number, int signal) {
     run.add(out, out);
     run.read(out);
   }
+  // The handler that PoCL installs swallows a SIGSEGV that no fault has caused.
+  if (signal == SIGSEGV) *static_cast<volatile int*>(nullptr) = 1;  // NOLINT(clang-analyzer-core.NullDereference)
   if (signal != 0) std::raise(signal);
 }
 
@@ -372,6 +374,8 @@ int main(int argc, char** argv) {
       {"events", [&] { events(run); }},
       {"threads", [&] { threads(run); }},
       {"programs", [&] { programs(run); }},
+      // cldiag remembers no source that depends on the time.
+      {"dated-binary", [&] { run.program = run.built(std::string(source) + "// __TIME__"), programs(run); }},
       {"shared", [&] { shared(run, false); }},
       {"shared-pointer", [&] { shared(run, true); }},
       {"stale-map", [&] { stale_map(run); }},

@@ -73,8 +73,7 @@ class WholeRun {
     for (double timeout = 0; std::ssize(runs) < examiner_.settings.runs;) {
       const Playback& run = runs.emplace_back(play_patiently(device, timeout));
       const auto [same, all] = same_results(run);
-      examiner_.add_row(run,
-                        all == 0 ? "" : text("{} of {} as in the program", count_text(same), counted(all, "result")));
+      examiner_.add_row(run, all == 0 ? "" : text("{} of {} as recorded", count_text(same), counted(all, "result")));
       const bool is_in_doubt = is_origin(recording_, device) || !has_origin || runs.front().failed();
       if (run.outcome == Outcome::skipped || run.outcome == Outcome::hang || !is_in_doubt) break;
     }

@@ -20,15 +20,24 @@ Result unreduced(Result result, std::string_view why) {
   return result;
 }
 
-/// Its calls count from 1 again.
+/// Its calls and its objects count from 1 again.
 Recording as_saved(Recording recording, const Result& result, const Device& device) {
   recording.origin = {device.platform, device.name,
                       device.driver,   0,
                       result.symptom,  std::string(name_of(result.findings.front().cause))};
   recording.gaps.clear();
   recording.sites.clear();
+  std::map<recording::Id, recording::Id> numbers;
   for (std::size_t i = 0; i < recording.calls.size(); ++i) {
     Call call = Call::parse(recording.calls[i]);
+    const auto renumber = [&](Key key) {
+      recording::Numbers ids;
+      for (const recording::Id id : call.list(key))
+        ids.push_back(numbers.try_emplace(id, numbers.size() + 1).first->second);
+      call.set_list(key, std::move(ids));
+    };
+    std::ranges::for_each(recording::object_keys, renumber);
+    std::ranges::for_each(std::array{Key::made, Key::made_event}, renumber);
     recording.calls[i] = call.set(Key::call, i + 1).line(name_of(call.function));
   }
   return recording;
