@@ -116,6 +116,24 @@ def memory(build: Path, _rounds: int) -> None:
         print(f"watch, {count:,} launches: the program peaked at {int(done.stderr.split()[1]) * 1024 / 1e6:.1f} MB", flush=True)
 
 
+def record(build: Path, rounds: int) -> None:
+    def recorded(name: str, size: int, count: int) -> Measure:
+        def measure() -> float:
+            with tempfile.TemporaryDirectory() as folder:
+                return workload(build, [build / "cldiag", "record", folder, "--"], name, size, count)()
+        return measure
+
+    for name, size, count in (("product", size_for(build, "product", 0.001), 400), ("storm", 1, 50_000), ("finish", 1, 20_000)):
+        ratio, bare = compare(f"record, {name}, time", workload(build, [], name, size, count), recorded(name, size, count), rounds)
+        print(f"  {(ratio - 1) * bare * 1e9:.0f} ns added to each round", flush=True)
+    for count in (100_000, 1_000_000):
+        with tempfile.TemporaryDirectory() as folder:
+            done = subprocess.run([str(word) for word in (build / "cldiag", "record", folder, "--", "/usr/bin/time", "-f", "peak %M", build / "tests/bench/workloads", "storm", 1, count)],
+                                  check=True, capture_output=True, text=True)
+            disk = sum(file.stat().st_size for file in Path(folder).iterdir())
+        print(f"record, {count:,} launches: the program peaked at {int(done.stderr.split()[1]) * 1024 / 1e6:.1f} MB; {disk / 1e6:.0f} MB on disk", flush=True)
+
+
 KERNELS = ("copy", "stencil", "product", "tiled", "reduction", "histogram")
 
 
@@ -245,7 +263,8 @@ def against(build: Path, other: Path, rounds: int) -> None:
 BENCHMARKS: dict[str, Callable[[Path, int], None]] = {
     "storm": storm, "probe": probe, "explain": explain, "watch": watch, "memory": memory, "allocation": allocation,
     "bounds": kernel_check("--bounds"), "races": kernel_check("--races"), "uninit": kernel_check("--uninit"),
-    "oclgrind": oclgrind, "racecheck": racecheck, "building": building, "suite": suite, "capture": capture, "merge": merge,
+    "oclgrind": oclgrind, "racecheck": racecheck, "building": building, "suite": suite, "capture": capture, "record": record,
+    "merge": merge,
 }
 
 

@@ -54,10 +54,12 @@ class Stepper {
 
  private:
   void read_types(const Request& request) {
-    tolerance_ = parse_quantity(request.at("tolerance"));
+    if (request.contains("tolerance")) tolerance_ = parse_quantity(request.at("tolerance"));
     for (const std::string& line : words(os::read_file(request.at("types"), npos / 2).value_or(""), '\n')) {
-      const Fields fields = Fields::parse(line.substr(playback::type.size()));
-      types_[{fields[Key::source], std::string(fields.text(Key::name))}][fields[Key::index]] = fields.text(Key::text);
+      const Fields fields = Fields::parse(line.substr(line.find(' ')));
+      const KernelName kernel{fields[Key::source], fields.text(Key::name)};
+      if (line.starts_with(playback::left_out)) left_out_.insert(kernel);
+      if (line.starts_with(playback::type)) types_[kernel][fields[Key::index]] = fields.text(Key::text);
     }
   }
 
@@ -242,7 +244,7 @@ class Stepper {
       if (!content) return false;
       output.content = std::move(*content);
     }
-    bool is_compared = players_.size() > 1 && run_command(players_.back(), call);
+    bool is_compared = players_.size() > 1 && !left_out_.contains(name) && run_command(players_.back(), call);
     bool differs = false;
     std::vector<const Output*> outdated;
     for (const Output& output : players_.size() > 1 ? std::span(outputs) : std::span<Output>()) {
@@ -275,6 +277,7 @@ class Stepper {
   std::uint64_t until_ = 0;
   std::optional<double> tolerance_;  ///< Without it, the run only finds the kernels that differ in any byte.
   std::map<KernelName, std::map<std::uint64_t, std::string>> types_;
+  std::set<KernelName> left_out_;
   std::set<KernelName> inexact_;
   std::set<KernelName> differing_;
   std::set<std::pair<const Player*, Function>> reported_;

@@ -23,6 +23,8 @@ constexpr std::string_view uncompared = "uncompared";
 /// A line of the file that the request names in "types": for the kernel with this `source` and `name`, the type of the
 /// elements of argument `index`, in `text`.
 constexpr std::string_view type = "type";
+/// Another line of that file: the second device is not to run the kernel with this `source` and `name`.
+constexpr std::string_view left_out = "left-out";
 
 /// With the call's number behind them, the names of the files of results that the request asks to keep.
 constexpr std::string_view data_prefix = "data-";

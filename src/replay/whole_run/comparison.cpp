@@ -78,19 +78,43 @@ class Comparison {
     return lines;
   }
 
+  /// Both devices play the recording as it is, so a launch that fails here needs the two together, or no optimiser.
+  Playback play_around_failures(PlaybackPlan& plan) {
+    constexpr int most_left_out = 6;
+    Playback run = examiner_.play(plan);
+    for (int left_out = 0; run.failed() && run.outcome != Outcome::hang && left_out < most_left_out; ++left_out) {
+      std::string line;
+      recording::walk(recording_.calls, [&](const Call& call, const recording::Objects& objects) {
+        if (call[Key::call] != run.position) return true;
+        if (const recording::Object* kernel = call.is_launch() ? &objects[call[Key::kernel]] : nullptr)
+          line = Fields()
+                     .set(Key::source, kernel->owner->creation[Key::source])
+                     .set_text(Key::name, std::string(kernel->creation.text(Key::name)))
+                     .line(playback::left_out) +
+                 "\n";
+        return false;
+      });
+      if (line.empty() || contains(plan.types, line)) break;
+      examiner_.add_row(run, "");
+      plan.types += line;
+      run = examiner_.play(plan);
+    }
+    return run;
+  }
+
   /// Returns how many launches it could not compare; nothing if it did not get to the end.
   std::optional<std::uint64_t> compare_with(const Device& second, RunMode mode) {
     // Without the optimiser, a kernel can take many times as long.
     PlaybackPlan plan{leader_, mode, 10 * sound_.front().seconds + 10 * sound_.back().seconds, second};
     const auto add_types = [&](std::span<const Fields> kernels) {
-      plan.types = types_of(kernels);
+      plan.types += types_of(kernels);
       plan.tolerance = examiner_.settings.tolerance;
     };
     // Asking Clang for the types of all kernels can take longer than a first run that finds those which differ.
     constexpr double seconds_to_describe = 0.3;
     const std::vector<Fields> all = launched_kernels();
     if (seconds_to_describe * static_cast<double>(all.size()) < plan.timeout / 10) add_types(all);
-    Playback run = examiner_.play(plan);
+    Playback run = play_around_failures(plan);
     const bool is_exact = run.all(playback::kernel).empty();
     if (!is_exact && !plan.tolerance) {
       add_types(run.all(playback::kernel));
@@ -102,9 +126,11 @@ class Comparison {
     Lines details{launches.empty()
                       ? text("no launch differs from {}{}", against, is_exact ? " in any byte" : "")
                       : text("launch {} is the first to differ from {}", launches.front()[Key::launch], against)};
-    if (!missed.empty())
-      details.push_back(text("{} did not run there ({})", counted(missed.front()[Key::size], "launch", "launches"),
-                             missed.front().text(Key::text)));
+    if (!missed.empty()) {
+      const std::string_view why = missed.front().text(Key::text);
+      details.push_back(text("{} did not run there{}", counted(missed.front()[Key::size], "launch", "launches"),
+                             why.empty() ? "" : text(" ({})", why)));
+    }
     if (!run.all(playback::transfer).empty()) details.emplace_back("a transfer is wrong");
     examiner_.add_row(run, join(details, "; "), !launches.empty() || !run.all(playback::transfer).empty());
     for (const Fields& transfer : run.all(playback::transfer))

@@ -101,10 +101,9 @@ Playback PlaybackRunner::run(const PlaybackPlan& plan) const {
   if (plan.second) add_device(task, *plan.second, "second");
   if (plan.keep != 0) task.request["keep"] = std::to_string(plan.keep);
   if (plan.until != 0) task.request["until"] = std::to_string(plan.until);
-  if (plan.tolerance) {
-    task.request["tolerance"] = number_text(*plan.tolerance);
+  if (plan.tolerance) task.request["tolerance"] = number_text(*plan.tolerance);
+  if (!plan.types.empty() || plan.tolerance)
     os::write_in_place(task.request["types"] = run.work->path() + "/types.txt", plan.types);
-  }
   Progress progress(text("{} {}", plan.device.id, name_of(plan.mode)));
   const double began = now_seconds();
   const PlayerEnd end = run_player(task, run, progress);

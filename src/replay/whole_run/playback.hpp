@@ -19,9 +19,9 @@ struct PlaybackPlan {
   double timeout = 10;
   // For a stepwise run.
   std::optional<Device> second;
-  std::string types;  ///< Lines of playback::type. With them, it looks for launches that differ beyond `tolerance`.
-  std::optional<double> tolerance;
-  std::uint64_t until = 0;  ///< It stops before this call, a launch, and captures it.
+  std::string types;                ///< Lines of playback::type and playback::left_out.
+  std::optional<double> tolerance;  ///< With it, the run looks for the launches that really differ.
+  std::uint64_t until = 0;          ///< It stops before this call, a launch, and captures it.
 
   std::uint64_t keep = 0;  ///< The call whose data it keeps.
 };

@@ -149,9 +149,27 @@ void Definedness::copy_bits(const Call& call, const Transfer& transfer) {
   });
 }
 
+// A launch that waits for a user event has its bits already, and this write may run before it.
+void Definedness::set_bits_at_once(const Call& call, const MemoryUse& use) {
+  const std::shared_ptr<PartlyDefined> state = state_of(use.buffer.get());
+  const std::vector<Interval> runs = state && state->bits ? bytes_used(use) : std::vector<Interval>();
+  if (runs.empty() || runs.front().begin >= state->size) return;
+  const Interval part{runs.front().begin / 8, (std::min(runs.back().end, state->size) + 7) / 8};
+  session_.defer([this, &call, part, bits = state->bits] {
+    constexpr cl_uchar defined = 0xFF;
+    session_.driver.clEnqueueFillBuffer(call.queue->get(), bits.get(), &defined, 1, part.begin, part.size(),
+                                        static_cast<cl_uint>(call.wait_list.size()), call.wait_list.data(), nullptr);
+  });
+}
+
 void Definedness::before_call(const Call& call) {
   const Transfer* transfer = std::get_if<Transfer>(&call.details);
-  if (transfer != nullptr && !call.misused && copies_bits(call, *transfer)) copy_bits(call, *transfer);
+  if (transfer == nullptr || call.misused) return;
+  if (copies_bits(call, *transfer)) return copy_bits(call, *transfer);
+  if (!session_.tracker.has_unset_user_event() || !call.queue || !session_.device_usable()) return;
+  for (const MemoryUse& use : transfer->uses) {
+    if (use.writes && use.buffer) set_bits_at_once(call, use);
+  }
 }
 
 void Definedness::after_call(const Call& call) {

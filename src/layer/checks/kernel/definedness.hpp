@@ -63,6 +63,7 @@ class Definedness {
   void note_write(const Call& call, const MemoryUse& use, const MemoryUse* source);
   bool copies_bits(const Call& call, const Transfer& transfer) const;
   void copy_bits(const Call& call, const Transfer& transfer);
+  void set_bits_at_once(const Call& call, const MemoryUse& use);
 
   Session& session_;
   bool unseen_writes_ = false;
