@@ -13,7 +13,7 @@ install(DIRECTORY docs DESTINATION "${CMAKE_INSTALL_DOCDIR}" PATTERN "*.1" EXCLU
 
 # The executable holds these libraries' code, so their notices go with it where the system has them.
 foreach(package libcli11-dev libfmt-dev libspdlog-dev nlohmann-json3-dev libutfcpp-dev libcereal-dev
-                opencl-clhpp-headers)
+                libxxhash-dev libzstd-dev opencl-clhpp-headers)
   if(EXISTS "/usr/share/doc/${package}/copyright")
     file(REAL_PATH "/usr/share/doc/${package}/copyright" notice)
     install(FILES "${notice}" RENAME ${package} DESTINATION "${CMAKE_INSTALL_DOCDIR}/notices")
