@@ -109,9 +109,10 @@ def prefix(tmp_path_factory):
     # Wine hands OpenCL calls to the host, so the simulated driver is built for the host.
     simulated = BUILD / "tests/simulated"
     simulated.mkdir(exist_ok=True)
-    subprocess.run(["c++", "-std=c++20", "-shared", "-fPIC", "-fvisibility=hidden",
-                    *(SOURCE / "tests/simulated").glob("*.cpp"), "-o", simulated / "libsimulated_driver.so"],
-                   check=True)
+    # The layers in that folder are no part of the driver.
+    sources = [file for file in (SOURCE / "tests/simulated").glob("*.cpp") if "clInitLayer" not in file.read_text()]
+    subprocess.run(["c++", "-std=c++20", "-shared", "-fPIC", "-fvisibility=hidden", *sources,
+                    "-o", simulated / "libsimulated_driver.so"], check=True)
     env = {"WINEPREFIX": str(folder), "WINEDEBUG": "-all", "WINEDLLOVERRIDES": "mscoree,mshtml=;winedbg.exe=d",
            "LC_ALL": "C.UTF-8", "PATH": "/usr/bin:/bin"}
     quiet = {"stdin": subprocess.DEVNULL, "stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
