@@ -26,6 +26,15 @@ def test_a_child_is_seen_however_it_is_started(wine, way):
     assert (output, causes(result), result["findings"][0]["launch"]) == ("done\n", ["kernel-out-of-bounds"], 241)
 
 
+@pytest.mark.parametrize("driver, checked", [("nvidia", True), ("exits-on-checks", False)])
+def test_a_checked_form_is_first_built_in_another_process(wine, driver, checked):
+    here = wine(driver)
+    result, output = here.watch(OVERRUN, flags=["--bounds", "--watchdog", 0], status=None)
+    (kernel,) = result["kernels"]
+    assert (output, kernel["checked"]) == ("done\n", checked) and (checked or "compiler crashed" in kernel["reason"])
+    assert len(set((here.folder / "builds.log").read_text().split())) == 1 + checked
+
+
 def test_a_batch_file(wine):
     here = wine("pocl")
     (here.folder / "run it.bat").write_text(f'@"{OVERRUN}" %1\r\n')
