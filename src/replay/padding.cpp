@@ -13,12 +13,12 @@ void clear_padding(const std::string& clang, Capture& capture) {
     if (element && element->three_lanes && argument.value.size() == 4 * element->size)
       argument.value.replace(3 * element->size, element->size, element->size, '\0');
   }
-  if (!has_struct) return;
-  const std::optional<KernelFacts> facts = read_kernel(clang, capture);
-  if (!facts || !facts->kernel || facts->kernel->parameters.size() != capture.arguments.size()) return;
+  if (!has_struct || capture.kernel.empty()) return;
+  const std::optional<protocol::KernelDescription> kernel = describe_kernel(clang, capture);
+  if (!kernel || kernel->parameters.size() != capture.arguments.size()) return;
   for (std::size_t i = 0; i < capture.arguments.size(); ++i) {
     std::string& value = capture.arguments[i].value;
-    const std::optional<protocol::ValueLayout>& layout = facts->kernel->parameters[i].layout;
+    const std::optional<protocol::ValueLayout>& layout = kernel->parameters[i].layout;
     if (!layout || layout->bytes != value.size()) continue;
     for (const Interval& gap : layout->padding) value.replace(gap.begin, gap.size(), gap.size(), '\0');
   }
