@@ -7,9 +7,9 @@ endif()
 # Listed in the order of their dependencies: a folder includes only folders before it.
 set(folders base os os/${system_side} evidence system diagnose diagnose/rules reproducers capture recording child supervise
     explain doctor protocol instrument/model instrument/frontend instrument/analysis instrument/checks instrument/emit
-    instrument/service watch watch/describe report replay replay/reduce replay/whole_run cli)
+    instrument/service watch watch/describe report replay replay/reduce replay/whole_run hunt cli)
 if(CLDIAG_FUZZ)
-  list(FILTER folders EXCLUDE REGEX "^(instrument|watch|cli|doctor|replay)")  # The fuzzer reaches none of these.
+  list(FILTER folders EXCLUDE REGEX "^(instrument|watch|cli|doctor|replay|hunt)")  # The fuzzer reaches none of these.
 endif()
 list(TRANSFORM folders APPEND "/*.cpp" OUTPUT_VARIABLE patterns)
 file(GLOB sources CONFIGURE_DEPENDS ${patterns})
@@ -19,6 +19,11 @@ file(GLOB texts CONFIGURE_DEPENDS RELATIVE "${PROJECT_SOURCE_DIR}" "${PROJECT_SO
      reproducers/*.cpp reproducers/standalone/* capture/standalone/* recording/standalone/* replay/reduce/*.json
      "${PROJECT_SOURCE_DIR}/include/cldiag/reproducers/repro.hpp")
 list(FILTER texts EXCLUDE REGEX "/(catalogue|parameters|export).cpp")
+file(GLOB_RECURSE defects CONFIGURE_DEPENDS RELATIVE "${PROJECT_SOURCE_DIR}" "${PROJECT_SOURCE_DIR}/defects/*")
+list(APPEND texts ${defects})
+list(JOIN defects "\n" defects)
+file(CONFIGURE OUTPUT defects.txt CONTENT "${defects}")
+set(embedded "defects=${CMAKE_CURRENT_BINARY_DIR}/defects.txt")
 foreach(text IN LISTS texts)
   list(APPEND embedded "${text}=${PROJECT_SOURCE_DIR}/${text}")
 endforeach()

@@ -5,6 +5,7 @@
 #include "cldiag/capture/elements.hpp"
 #include "cldiag/child/playback.hpp"
 #include "cldiag/recording/folder.hpp"
+#include "cldiag/recording/host_model.hpp"
 #include "playback_results.hpp"
 #include "tasks.hpp"
 
@@ -70,10 +71,8 @@ class Stepper {
                            : is_command(call.kind()) ? transfer(call)
                                                      : play_on_all(call);
     objects_.apply(call);
-    if (call.is(Function::clSVMFree)) memory_.erase(call[Key::memory]);
-    if (const Object* made = objects_.find(call[Key::made]); made != nullptr && made->root == made)
-      memory_[made->id] =
-          call.has(Key::data) ? recording_.data->get(call.text(Key::data)) : std::string(made->bytes(), '\0');
+    if (call.is(Function::clSVMFree)) memory_.remove(call[Key::memory]);
+    memory_.add_object(call, objects_, *recording_.data);
     return succeeded;
   }
 
@@ -99,7 +98,7 @@ class Stepper {
                                                            : std::pair(Function::clReleaseMemObject, Key::memory);
       if (!play_on_all(Call(function, Fields().set(key, id)))) return false;
       for (Player& player : players_) player.forget(id);
-      memory_.erase(id);
+      memory_.remove(id);
     }
     return true;
   }
@@ -133,7 +132,7 @@ class Stepper {
   /// Gives the device the host's copy again.
   void restore(Player& player, const Call& command, const Object& root, Interval bytes) {
     Call write = access(command, root, bytes, true);
-    const std::string name = recording_.data->add(memory_.at(root.id).substr(bytes.begin, bytes.size()));
+    const std::string name = recording_.data->add(memory_[root.id].substr(bytes.begin, bytes.size()));
     write.set_text(Key::data, name);
     // An object that has missed a write must not be compared again.
     if (!player.play(write)) player.forget(root.id);
@@ -157,20 +156,8 @@ class Stepper {
                      .set_text(Key::got, recording::inline_name(expected.substr(first, bytes_shown))));
   }
 
-  /// Returns what the command gives the host.
-  std::string model(const Call& call) {
-    const recording::Bytes from = objects_.read_by(call);
-    const recording::Bytes to = objects_.written_by(call);
-    std::string bytes = from ? recording::gather(memory_.at(from.root->id).data(), from.region)
-                             : recording_.data->get(call.text(Key::data));
-    if (!to || bytes.empty() || call.is(Function::clEnqueueFillImage)) return bytes;
-    while (call.is_fill() && bytes.size() < to.count()) bytes.append(bytes, 0, to.count() - bytes.size());
-    recording::scatter(bytes, memory_.at(to.root->id).data(), to.region);
-    return "";
-  }
-
   bool transfer(const Call& call) {
-    const std::string given = model(call);
+    const std::string given = memory_.apply(call, objects_, *recording_.data);
     const recording::Bytes to = objects_.written_by(call);
     if (call.gives_data()) results_.add_data(call[Key::call], given);
     for (Player& player : players_) {
@@ -182,7 +169,7 @@ class Stepper {
       const Interval bytes = reachable(*to.root, to.region.hull());
       const std::optional<std::string> found = ran ? read(player, call, *to.root, bytes) : std::nullopt;
       if (is_first && !found) return false;
-      std::string& copy = memory_.at(to.root->id);
+      std::string& copy = memory_[to.root->id];
       // The conversion of a colour may round either way, and a region that was mapped to be replaced is undefined.
       const bool has_no_model = call.is(Function::clEnqueueFillImage) || (call.is_unmap() && !call.has(Key::data));
       if (is_first && has_no_model) copy.replace(bytes.begin, bytes.size(), *found);
@@ -195,7 +182,7 @@ class Stepper {
   }
 
   Capture capture_of(const Call& launch) const {
-    return recording::as_capture(recording_, objects_, launch, [&](const Object& root) { return memory_.at(root.id); });
+    return recording::as_capture(recording_, objects_, launch, [&](const Object& root) { return memory_[root.id]; });
   }
 
   /// The arguments that share a root count as one, of the first one's type.
@@ -261,7 +248,7 @@ class Stepper {
       results_.add(playback::launch, Fields().set(Key::call, call[Key::call]).set(Key::launch, call[Key::launch]));
     }
     for (const Output& output : outputs)
-      memory_.at(output.root->id).replace(output.bytes.begin, output.bytes.size(), output.content);
+      memory_[output.root->id].replace(output.bytes.begin, output.bytes.size(), output.content);
     for (const Output* output : outdated) restore(players_.back(), call, *output->root, output->bytes);
     return true;
   }
@@ -273,7 +260,7 @@ class Stepper {
   PlaybackResults results_;
   std::deque<Player> players_;
   std::string received_;
-  std::unordered_map<Id, std::string> memory_;  ///< Of each root.
+  recording::HostModel memory_;
   std::uint64_t until_ = 0;
   std::optional<double> tolerance_;  ///< Without it, the run only finds the kernels that differ in any byte.
   std::map<KernelName, std::map<std::uint64_t, std::string>> types_;

@@ -23,6 +23,7 @@ constexpr Command command_table[] = {
     {"run", experiment_command},  {"watch", watch_command},   {"explain", explain_command},
     {"doctor", doctor_command},   {"report", report_command}, {"export", export_command},
     {"replay", replay_command},   {"reduce", reduce_command}, {"record", record_command},
+    {"hunt", hunt_command},
 };
 
 }  // namespace

@@ -5,6 +5,7 @@
 #include <optional>
 
 #include "cldiag/cli/options.hpp"
+#include "cldiag/diagnose/known_defects.hpp"
 #include "cldiag/reproducers/catalogue.hpp"
 
 namespace cldiag {
@@ -34,6 +35,10 @@ std::optional<Lines> choices_for(const Lines& words) {
     if (std::find(words.begin(), words.end() - 1, reproducer.name) == words.end() - 1) continue;
     named = true;
     for (const Parameter& parameter : reproducer.parameters) parameters.push_back(text("{}=", parameter.name));
+  }
+  for (const KnownDefect& defect : known_defects()) {
+    names.push_back(defect.name);
+    named = named || std::find(words.begin(), words.end() - 1, defect.name) != words.end() - 1;
   }
   if (before == "--format") return Lines{"text", "json", "markdown"};
   if (before == "--set") return parameters;

@@ -7,6 +7,7 @@
 #include "cldiag/cli/commands.hpp"
 #include "cldiag/os/host.hpp"
 #include "cldiag/os/this_process.hpp"
+#include "cldiag/replay/whole_run.hpp"
 #include "cldiag/report/repeats.hpp"
 #include "cldiag/reproducers/export.hpp"
 #include "cldiag/reproducers/parameters.hpp"
@@ -26,7 +27,12 @@ class Battery {
         report_(report),
         kernel_log_(options.kernel_log),
         consent_(Consent::on_terminal(options.yes)) {
-    if (options.command == "run") {
+    for (const KnownDefect& defect : known_defects()) {
+      if (options.command == "probe" || defect.name == options.reproducer) defects_.push_back(&defect);
+    }
+    if (options.command == "run" && !defects_.empty() && !options.settings.empty())
+      throw Refusal(text("{} is a known defect, which has no parameters", options.reproducer));
+    if (options.command == "run" && defects_.empty()) {
       chosen_ = {&find_reproducer(options.reproducer)};
       settings_ = parse_settings(*chosen_.front(), options.settings);
     }
@@ -39,6 +45,7 @@ class Battery {
     Runner runner(device, inventory.devices, kernel_log_, options_.hang_seconds(), options_.quick);
     // Ask first, so that the user can then walk away.
     for (const Reproducer* reproducer : chosen_) consent_.objection(reproducer->risk, device);
+    for (const KnownDefect* defect : defects_) consent_.objection(replay::risk_of(*defect, device), device);
     std::string lost;
     for (std::size_t i = 0; i < chosen_.size() && !os::interrupted(); ++i) {
       const Reproducer& reproducer = *chosen_[i];
@@ -59,11 +66,21 @@ class Battery {
       if (!result.findings.empty()) add_reproduction(reproducer, device, result);
       if (result.recovery == Recovery::none) lost = text("the device did not recover after {}", reproducer.name);
     }
+    if (lost.empty()) run_defects(device);
   }
 
   std::string kernel_log_problem() const { return kernel_log_.problem(); }
 
  private:
+  void run_defects(const Device& device) {
+    const os::TemporaryFolder cache;
+    for (const KnownDefect* defect : defects_) {
+      if (os::interrupted()) return;
+      report_.results.push_back(replay::run_known_defect(
+          *defect, device, {.runs = options_.repeat, .timeout = options_.hang_seconds()}, cache.path(), consent_));
+    }
+  }
+
   int runs_wanted(const Result& first) const {
     return std::max(options_.repeat, options_.command == "probe" ? runs_needed(first) : 1);
   }
@@ -100,6 +117,7 @@ class Battery {
   KernelLog kernel_log_;
   Consent consent_;
   std::vector<const Reproducer*> chosen_;
+  std::vector<const KnownDefect*> defects_;
   Values settings_;
 };
 
@@ -128,6 +146,8 @@ Status experiment_command(const Options& options, Report& report) {
   const auto any = [&](auto test) { return std::any_of(report.results.begin(), report.results.end(), test); };
   if (any([](const Result& result) { return result.correct_code_failed || result.recovery == Recovery::none; }))
     return Status::wrong;
+  // A script that asks `probe` whether the machine is healthy gets the same answer as before a defect became known.
+  if (options.command == "run" && any(shows_known_defect)) return Status::wrong;
   return any([](const Result& result) { return result.outcome != Outcome::skipped; }) ? Status::ok : Status::unexamined;
 }
 

@@ -1,18 +1,41 @@
 #include "cldiag/reproducers/export.hpp"
 
+#include "cldiag/capture/folder.hpp"
 #include "cldiag/cli/commands.hpp"
 #include "cldiag/os/files.hpp"
 #include "cldiag/os/folders.hpp"
 #include "cldiag/os/host.hpp"
 #include "cldiag/os/saving.hpp"
 #include "cldiag/os/terminal.hpp"
+#include "cldiag/replay/whole_run.hpp"
 #include "cldiag/reproducers/parameters.hpp"
 #include "cldiag/supervise/selection.hpp"
 #include "machine.hpp"
 
 namespace cldiag {
+namespace {
+
+Status export_defect(const KnownDefect& defect, const Options& options, Report& report) {
+  if (options.subject.empty() || !options.settings.empty())
+    throw Refusal(text("a known defect needs a folder, and has no parameters: cldiag export {} DIR", defect.name));
+  const std::string& folder = options.subject.front();
+  capture::claim_folder(folder);
+  recording::Recording recording = replay::recording_of(defect);
+  recording.origin = {.platform = defect.seen_on.front().platform,
+                      .device = defect.seen_on.front().platform,
+                      .driver = defect.seen_on.front().version,
+                      .cause = text("{}. {}", defect.name, defect.summary)};
+  recording::save(recording, folder);
+  report.notes.push_back(
+      text("Wrote {} to {}. To build and run it, go there and:", defect.name, os::typed_path(folder)));
+  report.notes.push_back(text("  {}", capture::standalone_commands));
+  return Status::ok;
+}
+
+}  // namespace
 
 Status export_command(const Options& options, Report& report) {
+  if (const KnownDefect* defect = find_known_defect(options.reproducer)) return export_defect(*defect, options, report);
   const Reproducer& reproducer = find_reproducer(options.reproducer);
   const Values settings = parse_settings(reproducer, options.settings);
   if (options.subject.empty()) throw Refusal("export needs a folder to write to: cldiag export NAME DIR");

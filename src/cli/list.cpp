@@ -1,5 +1,6 @@
 #include "cldiag/base/names.hpp"
 #include "cldiag/cli/commands.hpp"
+#include "cldiag/diagnose/known_defects.hpp"
 #include "cldiag/reproducers/catalogue.hpp"
 
 namespace cldiag {
@@ -13,6 +14,10 @@ Status list_command(const Options& /*options*/, Report& report) {
                                  parameter.quick, parameter.least, parameter.most});
     }
     report.reproducers.push_back(info);
+  }
+  for (const KnownDefect& defect : known_defects()) {
+    report.reproducers.push_back({defect.name, "A known defect: " + defect.summary,
+                                  std::string(name_of(defect.can_hang ? Risk::reset : Risk::none))});
   }
   return Status::ok;
 }

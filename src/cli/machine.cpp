@@ -30,7 +30,7 @@ bool choose_devices(const Options& options, const Inventory& inventory, Report& 
   }
   report.devices = select_devices(inventory, options.device);
   for (const Device& device : report.devices) {
-    if (const std::optional<Finding> defect = known_defect(device))
+    if (const std::optional<Finding> defect = defect_of_version(device))
       report.notes.push_back(text("{}: {} {}", device.id, defect->evidence.front(), defect->advice.front()));
   }
   return true;

@@ -117,6 +117,25 @@ class Parser {
         ->type_name("SECONDS");
     replay_options(reduce);
 
+    CLI::App* hunt = command("hunt", "Run generated programs, and reduce each one that a driver gets wrong",
+                             {"hunt found", "hunt found --budget 3600 --seed 7 --device nvidia"});
+    hunt->add_option("DIR", options_.capture, "The folder for the failures and their tickets")->required();
+    hunt->add_option("--budget", options_.budget, "How long to go on (600)")
+        ->check(CLI::Range(1.0, 1e7))
+        ->type_name("SECONDS");
+    hunt->add_option("--programs", options_.programs, "Stop after this many on each device")
+        ->check(CLI::Range(1.0, 1e15))
+        ->type_name("N");
+    hunt->add_option("--seed", options_.seed, "The same seed gives the same programs (1, or 1 plus the rank in a job)")
+        ->check(CLI::Range(0.0, 1e15))
+        ->type_name("N");
+    repeatable(hunt->add_option("--only", options_.kinds, "Only programs of this kind; repeatable")
+                   ->check(CLI::IsMember({"commands", "kernels", "straight-kernels"})),
+               "KIND");
+    hunt->add_flag("--ignore-known", options_.ignores_known, "Do not steer round the known defects");
+    hunt->add_flag("-y,--yes", options_.yes, "Hunt on a display GPU without asking");
+    device_options(hunt);
+
     CLI::App* explain = command(
         "explain", "Explain an error code, or find the cause in a log",
         {"explain -36", "explain CL_OUT_OF_RESOURCES", "explain crash.log --with probe.json", "explain - < dmesg.txt"});

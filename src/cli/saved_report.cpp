@@ -34,7 +34,8 @@ Report merge_folder(const std::string& folder) try {
     if (any && os::interrupted()) break;
     if (!lower(file).ends_with(".json") || os::file_name(file).starts_with('.')) continue;
     Report report = load_report(file);
-    if (report.command != "watch" || report.results.size() != 1 || is_merged(report.results.front())) {
+    if ((report.command != "watch" && report.command != "hunt") || report.results.size() != 1 ||
+        is_merged(report.results.front())) {
       left_out.push_back(os::file_name(file));
     } else {
       merger.add(std::move(report));

@@ -12,6 +12,7 @@ std::string identity_of(const Finding& finding) {
   const Place& place = finding.place;
   const std::string what =
       text("{}\n{}\n{}\n{}", name_of(finding.cause), place.kernel, place.name, finding.suppression);
+  if (!finding.known.empty() || !finding.folder.empty()) return text("{}\n{}", what, finding.known);
   if (place.line) {
     const std::string one = text("{}:{} {}", place.path, place.path_line.value_or(0), place.source);
     const std::string other = text("{}:{} {}", place.other_path, place.other_path_line.value_or(0), place.other_source);

@@ -4,7 +4,7 @@
 
 namespace cldiag {
 
-std::optional<Finding> known_defect(const Device& device) {
+std::optional<Finding> defect_of_version(const Device& device) {
   const Lines parts = split(device.driver, '.');
   if (device.vendor != Vendor::intel || parts.size() < 3) return std::nullopt;
   const auto field = [&](std::size_t i) { return leading_integer(parts[i]).value_or(0); };

@@ -89,6 +89,8 @@ class LineReader {
     } else if (first == word::gap || first == word::stopped) {
       add_once(recording.gaps, first == word::gap ? std::string(fields.text(Key::text)) : stop_sentence(fields));
       recording.is_whole = recording.is_whole && first == word::gap;
+    } else if (first == word::right_results) {
+      recording.has_right_results = true;
     } else if (first == word::ending) {
       recording.origin.symptom = fields.text(Key::text);
       recording.origin.cause = fields.text(Key::name);

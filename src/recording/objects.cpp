@@ -1,6 +1,7 @@
 #include "cldiag/recording/objects.hpp"
 
 #include <algorithm>
+#include <bit>
 #include <cstring>
 
 #include "cldiag/base/image_formats.hpp"
@@ -255,6 +256,12 @@ void Objects::add(Id id, Object object) {
   entries_[id] = {made, made};
   if (!is_among(made->type, std::array{ObjectType::buffer, ObjectType::image, ObjectType::block})) return;
   lay_out(*made);
+  if (made->creation.is(Function::clCreateSubBuffer)) {
+    std::vector<Id>& parts = made->owner->parts;
+    // Sweeping only at each power of two keeps thousands of live parts cheap.
+    if (std::has_single_bit(parts.size())) std::erase_if(parts, [&](Id part) { return find(part) == nullptr; });
+    parts.push_back(id);
+  }
   if (has_first_content(made->creation)) made->written.add(made->layout.hull());
 }
 

@@ -68,6 +68,18 @@ class Experimenter {
     return second.outputs && !differ(*first.outputs, *second.outputs) ? first.outputs : nullptr;
   }
 
+  bool is_decided_by(const Variation& variation, int line, const Lines& agreed) const {
+    const Capture varied = variation.apply_to_line(capture_, line);
+    if (!variation.spares_line) {
+      const std::shared_ptr<const Lines> outputs = agreement(varied);
+      return outputs && !differ(*outputs, agreed);
+    }
+    return std::ranges::any_of(std::array{&one_, &other_}, [&](const Run* like) {
+      const Run run = run_again_(varied, *like);
+      return run.outputs && differ(*run.outputs, agreed);
+    });
+  }
+
   void find_line(const Variation& variation, const Lines& agreed, Finding& finding) const {
     constexpr std::size_t most_tried = 16;
     const std::vector<SourceLine>& lines = variation.lines;
@@ -77,9 +89,10 @@ class Experimenter {
       const bool is_included = capture_.program.headers.contains(line.file);
       numbers.push_back(text("{}{}", line.line, is_included ? " of " + line.file : ""));
       if (is_included || capture_.program.units.size() > 1) continue;
-      const std::shared_ptr<const Lines> outputs = agreement(variation.apply_to_line(capture_, line.line));
-      if (!outputs || differ(*outputs, agreed)) continue;
-      finding.evidence.push_back(text("It is enough to change line {}.", line.line));
+      if (!is_decided_by(variation, line.line, agreed)) continue;
+      finding.evidence.push_back(variation.spares_line
+                                     ? text("The results change again if only line {} may be reordered.", line.line)
+                                     : text("It is enough to change line {}.", line.line));
       return place_at(line, finding);
     }
     if (lines.size() > most_tried) numbers.push_back(text("{} more", lines.size() - most_tried));

@@ -105,15 +105,15 @@ Variation without_contraction(std::vector<SourceLine> lines) {
 }
 
 Variation without_fast_math(const char* option, const char* freedom, std::vector<SourceLine> lines) {
-  return {text("without {}", option),
-          text("{} lets a compiler {}.", option, freedom),
+  return {text("without {}", option), text("{} lets a compiler {}.", option, freedom),
           text("Build this kernel without {}.", option),
-          [option](Capture given) { return without_option(std::move(given), option); },
-          std::move(lines),
-          [](Capture given, int line) {
-            return with_pragma_for_line(std::move(given), line, "float_control(precise, on)",
-                                        "float_control(precise, off)");
-          }};
+          [option](Capture given) { return without_option(std::move(given), option); }, std::move(lines),
+          // No pragma takes back what the option tells the code generator.
+          [option](Capture given, int line) {
+            return with_pragma_for_line(without_option(std::move(given), option), line, "clang fp reassociate(on)",
+                                        "clang fp reassociate(off)");
+          },
+          true};
 }
 
 Variation with_other_denormals(const Capture& capture) {

@@ -13,8 +13,9 @@ struct Variation {
   std::string cure;
   std::function<Capture(Capture)> apply;
   std::vector<protocol::SourceLine> lines;  ///< Those that it can change.
-  /// Changes only this line of the kernel's file.
+  /// Changes only this line of the kernel's file; or with `spares_line`, all but this one.
   std::function<Capture(Capture, int line)> apply_to_line;
+  bool spares_line = false;
 };
 
 /// Those that can change this kernel's results, the most specific first.

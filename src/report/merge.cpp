@@ -63,6 +63,7 @@ void Merger::add(Report report) {
   add_coverage(result);
   ++sums_.measurements["runs"];
   sums_.measurements["launches"] += measured(result, "launches").value_or(0);
+  if (const auto programs = measured(result, "programs")) sums_.measurements["programs"] += *programs;
   sums_.measurements["processes"] += measured(result, "processes").value_or(result.outcome == Outcome::skipped ? 0 : 1);
   existing_files_.insert(report.existing_files.begin(), report.existing_files.end());
   if (!report.date.empty()) dates_.insert(report.date);

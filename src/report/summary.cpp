@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "cldiag/base/numbers.hpp"
+#include "cldiag/diagnose/known_defects.hpp"
 #include "cldiag/report/repeats.hpp"
 #include "wording.hpp"
 
@@ -24,6 +25,7 @@ void add_correct_code(const std::vector<const Result*>& results, Lines& lines) {
   Lines passed;
   int controls = 0;
   for (const Result* result : results) {
+    if (find_known_defect(result->name) != nullptr) continue;
     if (result->correct_code_failed && !result->findings.empty()) {
       lines.push_back(
           text("Correct code failed in {}, with the finding {}. For the details, run: cldiag run {} --device {}",
@@ -42,6 +44,20 @@ void add_correct_code(const std::vector<const Result*>& results, Lines& lines) {
   if (!passed.empty())
     lines.push_back(
         text("Correct code passed in {}. These few kernels test only a small part of the driver.", listed(passed)));
+}
+
+void add_known_defects(const std::vector<const Result*>& results, Lines& lines) {
+  Lines shown;
+  int tried = 0;
+  for (const Result* result : results) {
+    tried += find_known_defect(result->name) != nullptr && result->outcome != Outcome::skipped ? 1 : 0;
+    if (shows_known_defect(*result)) shown.push_back(result->name);
+  }
+  if (tried == 0) return;
+  lines.push_back(shown.empty()
+                      ? text("Of the {} that ran, none shows here.", counted(tried, "known defect"))
+                      : text("Of the {} that ran, this driver has {}. For a workaround, run: cldiag run {} --device {}",
+                             counted(tried, "known defect"), listed(shown), shown.front(), results.front()->device));
 }
 
 /// What a planted fault gave, and how far that can be trusted: "a crash in all 3 runs.".
@@ -66,7 +82,7 @@ void add_symptoms(const std::vector<const Result*>& results, Lines& lines) {
   Lines unnoticed;
   bool single_runs = false;
   for (const Result* result : results) {
-    if (result->findings.empty() || result->correct_code_failed) continue;
+    if (result->findings.empty() || result->correct_code_failed || shows_known_defect(*result)) continue;
     const std::string cause(phrase_for(result->findings.front().cause));
     if (result->outcome != Outcome::silent) add_once(causes[observation(*result)], cause);
     if (result->outcome == Outcome::silent && result->steps.empty()) add_once(unnoticed, cause);
@@ -85,6 +101,7 @@ void add_symptoms(const std::vector<const Result*>& results, Lines& lines) {
 Lines summarise(const std::vector<const Result*>& results) {
   Lines lines;
   add_correct_code(results, lines);
+  add_known_defects(results, lines);
   add_symptoms(results, lines);
   Groups skipped;
   for (const Result* result : results) {

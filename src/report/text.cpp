@@ -74,6 +74,13 @@ std::string watch_heading(const Report& report, const Result& result) {
               result.exit_status.value_or(0) != 0 ? text("; the program's status was {}", *result.exit_status) : "");
 }
 
+std::string hunt_heading(const Result& result) {
+  const auto known = std::ranges::count_if(result.findings, [](const Finding& one) { return !one.known.empty(); });
+  return text("{} gave {}{}.", counted(measured(result, "programs").value_or(0), "program"),
+              counted(std::ssize(result.findings) - known, "new finding"),
+              known > 0 ? text(", beside {}", counted(known, "known defect")) : "");
+}
+
 void show_result(Page& page, const Result& result, const std::string& heading) {
   page.gap();
   page.paragraph(heading, 0, tone_of(result));
@@ -238,6 +245,8 @@ std::string to_text(const Report& report, const TextStyle& style) {
     for (const Result& result : report.results) show_explanation(page, result);
   } else if (report.command == "watch" || report.command == "record") {
     for (const Result& result : report.results) show_result(page, result, watch_heading(report, result));
+  } else if (report.command == "hunt") {
+    for (const Result& result : report.results) show_result(page, result, hunt_heading(result));
   } else if (report.command == "doctor") {
     show_checks(page, report);
   } else if (report.command == "devices") {

@@ -8,7 +8,7 @@ import pytest
 from conftest import CLDIAG, SOURCE
 
 COMMANDS = ["devices", "list", "probe", "run", "watch", "explain", "doctor", "report", "export", "record",
-            "replay", "reduce"]
+            "replay", "reduce", "hunt"]
 
 
 def output(*command):

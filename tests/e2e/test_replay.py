@@ -186,7 +186,7 @@ FLOATS = struct.pack("64f", *[(i * 37 % 101 + 1) / 101 for i in range(64)])
     ("float x = in[i] * 3;\n float sum = x + 1e9f; sum -= 1e9f;\n out[i] = sum * 2;", "-cl-unsafe-math-optimizations",
      4, "without -cl-unsafe-math-optimizations"),
     ("float x = native_sqrt(in[i]);\n out[i] = x + native_sin(in[i] * 1e7f);", "", 4, "with precise functions"),
-    ("out[i] = in[i] * 1e-30f / (in[1] * 1e10f) > 0;", "", None, "with -cl-denorms-are-zero"),
+    ("out[i] = in[i] * 1e-30f * (in[1] * 1e-10f) > 0;", "-cl-denorms-are-zero", None, "-cl-denorms-are-zero"),
     ("if (i < 16) ((global float3*)out)[i] = vload3(i, in).zyx;", "", 3, "fourth lane")])
 def test_a_legal_difference_is_named_with_its_line_and_no_vendor(machine, body, options, line, words):
     here = machine("pocl", "rusticl")
@@ -200,7 +200,7 @@ def test_a_legal_difference_is_named_with_its_line_and_no_vendor(machine, body, 
 
 def test_atomics_that_do_not_commute_are_no_defect(machine):
     here = machine("pocl", "rusticl")
-    write_capture(here, kernel("atomic_add(out, 1); atomic_xor(out, in[i] * 7);"), 64)
+    write_capture(here, kernel("atomic_add(out, in[i] * 2654435761u); atomic_xor(out, in[i] * 40503u);"), 64)
     assert cause(replay(here)[0]) == "kernel-unportable-arithmetic"
 
 

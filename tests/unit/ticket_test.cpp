@@ -119,7 +119,7 @@ TEST_CASE("a damaged report is refused or shown, and nothing else") {
 
 TEST_CASE("only Intel's Linux runtime before 22.49 has the 32-bit task count") {
   const auto affected = [](const char* version, Vendor vendor = Vendor::intel) {
-    return known_defect({.driver = version, .vendor = vendor}).has_value();
+    return defect_of_version({.driver = version, .vendor = vendor}).has_value();
   };
   CHECK((affected("22.43.24595") && affected("21.50.21939")));
   for (const char* fine : {"22.49.25018.14", "25.48.36300.8", "22.3.6", "21.20.16.4550", "31.0.101.2111", ""})

@@ -13,6 +13,7 @@ Status run_command_line(const Lines& arguments);
 Status devices_command(const Options& options, Report& report);
 Status list_command(const Options& options, Report& report);
 Status watch_command(const Options& options, Report& report);
+Status hunt_command(const Options& options, Report& report);
 Status record_command(const Options& options, Report& report);
 Status replay_command(const Options& options, Report& report);
 Status reduce_command(const Options& options, Report& report);

@@ -44,12 +44,17 @@ struct Options {
   bool breaks = false;
   std::string report_folder;
 
-  std::string capture;  ///< The folder that `watch`, `record` or `reduce` writes.
+  std::string capture;  ///< The folder that `watch`, `record`, `reduce` or `hunt` writes.
   std::uint64_t launch = 0;
   double capture_limit = 0x1p31;
   int replays = 3;
   double tolerance = usual_tolerance;
   double budget = 600;
+
+  std::optional<std::uint64_t> seed;
+  std::optional<std::uint64_t> programs;
+  Lines kinds;
+  bool ignores_known = false;
 
   /// The streams, the signals and the exit status are then the program's.
   bool supervises_program() const { return command == "watch" || command == "record"; }

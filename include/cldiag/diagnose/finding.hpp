@@ -95,6 +95,8 @@ struct Finding {
   // From `watch`.
   Sightings seen;
   std::string suppression;  ///< The line that suppresses it, or that would.
+  std::string known;        ///< The name of a known defect.
+  std::string folder;       ///< From `hunt`, the one with its small program.
 };
 
 }  // namespace cldiag

@@ -29,6 +29,7 @@ constexpr std::string_view site = "site";
 constexpr std::string_view gap = "gap";
 constexpr std::string_view stopped = "stopped";
 constexpr std::string_view ending = "ending";
+constexpr std::string_view right_results = "right-results";
 }  // namespace word
 
 /// "program-3.cl", and for a second unit "program-3.2.cl"

@@ -24,7 +24,8 @@ struct Object {
   Object* root = nullptr;  ///< The one that holds its data; often itself.
   Region layout;           ///< All of it in its root. An image of its own counts as rows without gaps.
   std::uint64_t pixel = 1;
-  IntervalSet written;  ///< Of a root, all bytes that a command may have written.
+  std::vector<Id> parts;  ///< Its sub-buffers. Some may be gone.
+  IntervalSet written;    ///< Of a root, all bytes that a command may have written.
 
   bool was_awaited = false;  ///< Of an event.
 

@@ -19,10 +19,17 @@ struct Recording {
   std::map<std::uint64_t, std::string> sites;
   Lines gaps;            ///< What it lacks, in sentences.
   bool is_whole = true;  ///< Its last call is the program's last.
+  /// Each `got` is what the call must give, and not only what it gave once.
+  bool has_right_results = false;
 };
 
 /// The objects are as they were before the call. It ends early if `visit` returns false.
 void walk(const Lines& calls, const std::function<bool(const Call&, const Objects&)>& visit);
+
+std::optional<Call> find_call(const Recording& recording, std::uint64_t number);
+
+/// The hash of each `got`, by its call.
+std::map<std::uint64_t, std::string> recorded_hashes(const Recording& recording);
 
 struct Counts {
   std::uint64_t calls = 0;

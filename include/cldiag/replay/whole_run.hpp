@@ -1,6 +1,7 @@
 // `replay` and `reduce` for a recording of a whole run.
 #pragma once
 
+#include "cldiag/diagnose/known_defects.hpp"
 #include "cldiag/recording/folder.hpp"
 #include "cldiag/replay/reduce.hpp"
 
@@ -16,5 +17,11 @@ Result replay_recording(const recording::Recording& recording, const Settings& s
 
 /// Writes a capture if one launch fails alone, and otherwise a recording with few calls.
 Result reduce_recording(const recording::Recording& recording, const Reduction& reduction, Consent& consent);
+
+recording::Recording recording_of(const KnownDefect& defect);
+Risk risk_of(const KnownDefect& defect, const Device& device);
+/// The result has a finding if the device shows it. Drivers keep their compiled kernels in `cache`.
+Result run_known_defect(const KnownDefect& defect, const Device& device, const Settings& settings,
+                        const std::string& cache, Consent& consent);
 
 }  // namespace cldiag::replay

@@ -226,6 +226,8 @@ void fields(auto& v, Finding& x) {
   v("processes", x.seen.first);
   v("devices", x.seen.devices);
   v("suppression", x.suppression);
+  v("known", x.known);
+  v("folder", x.folder);
 }
 
 void fields(auto& v, OutsideView& x) {

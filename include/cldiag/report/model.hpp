@@ -118,6 +118,10 @@ struct Report {
 /// Diagnoses an experiment.
 Result make_result(const std::string& name, const std::string& device, const Experiment& experiment);
 
+inline bool shows_known_defect(const Result& result) {
+  return !result.findings.empty() && !result.findings.front().known.empty();
+}
+
 /// Whether it is made of the reports of several runs.
 bool is_merged(const Result& result);
 

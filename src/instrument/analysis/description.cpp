@@ -29,6 +29,23 @@ const Type* indexed_type(const Access& access) {
   return &root != access.target && root.is_pointer() ? root.type->element : root.type;
 }
 
+/// An atomic operation on memory to which another of the kernel does something that does not commute with it.
+const Access* mixed_atomic(const Scope& scope) {
+  std::map<std::size_t, std::string> kinds;
+  for (const Function* function : scope.functions) {
+    for (const Access& access : function->accesses) {
+      if (!access.operation->calls(Builtin::Kind::atomic)) continue;
+      const std::string& name = access.operation->builtin().name;
+      std::string kind = "_add";
+      for (const char* other : {"_and", "_or", "_xor", "_min", "_max"}) kind = contains(name, other) ? other : kind;
+      for (const std::size_t object : scope.may_touch(access)) {
+        if (kinds.try_emplace(object, kind).first->second != kind) return &access;
+      }
+    }
+  }
+  return nullptr;
+}
+
 }  // namespace
 
 const Node& place_of(const Access& access) {
@@ -100,6 +117,9 @@ protocol::KernelDescription describe_kernel(const Scope& scope, const std::vecto
     for (const Node* call : function->calls)
       description.calls.push_back({line_of(*call), function->name, false, call->as<Call>().callee->name});
   }
+  if (const Access* atomic = mixed_atomic(scope))
+    description.hazards.emplace(protocol::Hazard::atomic_order,
+                                lines.at(atomic->function->unit).find(atomic->operation->span));
   for (const SourceText& unit : units) {
     for (std::size_t i = 1; i < unit.files.size(); ++i) add_once(description.included_files, unit.files[i].name);
   }

@@ -5,6 +5,7 @@
 #include "cldiag/os/this_process.hpp"
 #include "cldiag/replay/whole_run.hpp"
 #include "replay/driver_verdict.hpp"
+#include "replay/whole_run/right_results.hpp"
 
 namespace cldiag::replay {
 namespace {
@@ -13,13 +14,7 @@ class WholeRun {
  public:
   WholeRun(const Recording& recording, const Settings& settings, Consent& consent)
       : examiner_(recording, settings, consent), recording_(recording), devices_(settings.devices) {
-    for (const std::string& line : recording.calls) {
-      if (!contains(line, " got=")) continue;
-      const Call call = Call::parse(line);
-      const std::string_view got = call.text(Key::got);
-      recorded_.received[call[Key::call]] =
-          got.starts_with('@') ? std::string(got) : recording::hash_name(recording.data->get(got));
-    }
+    recorded_.received = recorded_hashes(recording);
   }
 
   Examination run() {
@@ -42,6 +37,8 @@ class WholeRun {
     const bool has_failure = std::ranges::any_of(each, &Playback::failed);
     if (sound.size() > (has_failure ? 1U : 0U) && !(has_failure && examiner_.has_program_fault))
       compare_commands(examiner_, sound);
+    for (const Playback& run : recording_.has_right_results ? sound : std::vector<Playback>())
+      add_wrong_results(run, sound);
     conclude(each);
     return std::move(examiner_.found);
   }
@@ -131,6 +128,27 @@ class WholeRun {
     if (result.outcome != Outcome::silent) return;
     result.outcome = failed.outcome;
     result.symptom = failed.symptom;
+  }
+
+  /// Someone may have edited the recording, so its results count only together with another run that gives them.
+  void add_wrong_results(const Playback& run, const std::vector<Playback>& sound) {
+    const std::uint64_t call = first_wrong_call(recording_, run);
+    const auto is_here = [&](const Anomaly& one) { return one.result.device == run.device.id; };
+    if (call == 0 || examiner_.has_program_fault || std::ranges::any_of(examiner_.found.anomalies, is_here)) return;
+    const std::optional<Difference> difference =
+        wrong_data(recording_, examiner_.runner(), run.device, call, examiner_.settings.timeout);
+    const bool is_confirmed =
+        std::ranges::any_of(sound, [&](const Playback& one) { return first_wrong_call(recording_, one) == 0; });
+    Finding finding{
+        examiner_.unchecked.empty() && (is_confirmed || sound.size() == 1) ? Cause::driver_defect : Cause::unknown,
+        is_confirmed ? Confidence::likely : Confidence::possible,
+        {failure_sentence(run, difference, {1, 1}),
+         is_confirmed ? "The recording has the right results, and another device gives them."
+                      : "The recording has the right results, unless it was edited. No device here gives them."}};
+    if (finding.cause == Cause::unknown) finding.confidence = Confidence::possible;
+    Result result = result_of(std::move(finding), run.device, Outcome::silent, "wrong results");
+    if (result.replay) result.replay->difference = difference;
+    examiner_.found.anomalies.push_back({call, std::move(result)});
   }
 
   void note_round_trip(const Playback& run) {

@@ -46,11 +46,11 @@ class Examiner {
   std::string unchecked = "they did not run";
   bool has_program_fault = false;
 
+  const PlaybackRunner& runner() const { return runner_; }
   /// Asks for consent if the recording is known to fail.
   Playback play(PlaybackPlan plan);
   void add_row(const Playback& run, std::string detail, bool differs = false);
 
-  std::optional<Call> call_numbered(std::uint64_t number) const;
   /// "call 57, a clEnqueueCopyBuffer at main (app.c:88)"
   std::string call_text(std::uint64_t number) const;
   /// With the call's site, and for a launch its number and kernel.

@@ -49,17 +49,8 @@ void Examiner::add_row(const Playback& run, std::string detail, bool differs) {
                            : found.rows.push_back({run.device.id, run.mode, runs, outcome, detail});
 }
 
-std::optional<Call> Examiner::call_numbered(std::uint64_t number) const {
-  const std::string field = text(" call={}", number);
-  for (const std::string& line : recording.calls) {
-    if (!contains(line, field)) continue;
-    if (Call call = Call::parse(line); call[Key::call] == number) return call;
-  }
-  return std::nullopt;
-}
-
 std::string Examiner::call_text(std::uint64_t number) const {
-  const std::optional<Call> call = call_numbered(number);
+  const std::optional<Call> call = find_call(recording, number);
   if (!call) return "the wait for its last commands";
   Place where;
   place(number, where);
@@ -69,7 +60,7 @@ std::string Examiner::call_text(std::uint64_t number) const {
 }
 
 void Examiner::place(std::uint64_t number, Place& place) const {
-  const std::optional<Call> call = call_numbered(number);
+  const std::optional<Call> call = find_call(recording, number);
   if (!call) return;
   if (const auto site = recording.sites.find((*call)[Key::site]); site != recording.sites.end())
     place.site = site->second;

@@ -7,11 +7,11 @@ namespace cldiag::replay {
 namespace {
 
 bool fails_in_one_launch(Examiner& examiner, const Playback& failed) {
-  const std::optional<Call> own_call = examiner.call_numbered(failed.position);
+  const std::optional<Call> own_call = find_call(examiner.recording, failed.position);
   const bool in_build = own_call && own_call->is(Function::clBuildProgram);
   const Playback stepwise = in_build ? failed : examiner.play({failed.device, RunMode::stepwise});
   if (!in_build) examiner.add_row(stepwise, "it does not fail with a wait after each command");
-  const std::optional<Call> call = stepwise.failed() ? examiner.call_numbered(stepwise.position) : std::nullopt;
+  const std::optional<Call> call = stepwise.failed() ? find_call(examiner.recording, stepwise.position) : std::nullopt;
   if (!call) return false;
   const std::string introduction = text("The run fails at {}.", examiner.call_text(stepwise.position));
   std::optional<Capture> capture;

@@ -99,6 +99,7 @@ Playback PlaybackRunner::run(const PlaybackPlan& plan) const {
     task.environment["MESA_SHADER_CACHE_DIR"] = cache_;
   }
   if (plan.second) add_device(task, *plan.second, "second");
+  if (plan.compile_seconds) task.request["compile-seconds"] = number_text(*plan.compile_seconds);
   if (plan.keep != 0) task.request["keep"] = std::to_string(plan.keep);
   if (plan.until != 0) task.request["until"] = std::to_string(plan.until);
   if (plan.tolerance) task.request["tolerance"] = number_text(*plan.tolerance);

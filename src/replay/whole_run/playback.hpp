@@ -23,7 +23,8 @@ struct PlaybackPlan {
   std::optional<double> tolerance;  ///< With it, the run looks for the launches that really differ.
   std::uint64_t until = 0;          ///< It stops before this call, a launch, and captures it.
 
-  std::uint64_t keep = 0;  ///< The call whose data it keeps.
+  std::uint64_t keep = 0;                 ///< The call whose data it keeps.
+  std::optional<double> compile_seconds;  ///< In place of the usual allowance for a build.
 };
 
 struct Playback : Run {

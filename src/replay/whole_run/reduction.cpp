@@ -4,13 +4,12 @@
 #include "cldiag/base/log.hpp"
 #include "cldiag/base/numbers.hpp"
 #include "cldiag/base/status.hpp"
-#include "cldiag/capture/standalone.hpp"
 #include "cldiag/os/terminal.hpp"
 #include "cldiag/os/this_process.hpp"
-#include "cldiag/recording/standalone.hpp"
 #include "cldiag/replay/whole_run.hpp"
 #include "cldiag/supervise/freeze_note.hpp"
 #include "replay/whole_run/call_reducer.hpp"
+#include "replay/whole_run/right_results.hpp"
 
 namespace cldiag::replay {
 namespace {
@@ -18,56 +17,6 @@ namespace {
 Result unreduced(Result result, std::string_view why) {
   result.notes.push_back(text("Nothing was reduced, since {}.", why));
   return result;
-}
-
-/// Its calls and its objects count from 1 again.
-Recording as_saved(Recording recording, const Result& result, const Device& device) {
-  recording.origin = {device.platform, device.name,
-                      device.driver,   0,
-                      result.symptom,  std::string(name_of(result.findings.front().cause))};
-  recording.gaps.clear();
-  recording.sites.clear();
-  std::map<recording::Id, recording::Id> numbers;
-  for (std::size_t i = 0; i < recording.calls.size(); ++i) {
-    Call call = Call::parse(recording.calls[i]);
-    const auto renumber = [&](Key key) {
-      recording::Numbers ids;
-      for (const recording::Id id : call.list(key))
-        ids.push_back(numbers.try_emplace(id, numbers.size() + 1).first->second);
-      call.set_list(key, std::move(ids));
-    };
-    std::ranges::for_each(recording::object_keys, renumber);
-    std::ranges::for_each(std::array{Key::made, Key::made_event}, renumber);
-    recording.calls[i] = call.set(Key::call, i + 1).line(name_of(call.function));
-  }
-  return recording;
-}
-
-void describe_calls(const Recording& before, const Recording& after, const std::string& folder, Result& result) {
-  constexpr std::size_t most_text = 30'000;
-  Replay& replay = result.replay ? *result.replay : result.replay.emplace();
-  Lines sources;
-  Lines options;
-  for (const auto& [number, program] : after.programs) {
-    sources.emplace_back(trim(whole_source(program)));
-    for (const CapturedUnit& unit : program.units) add_once(options, unit.options);
-    for (const std::string& extension : extensions_in(program)) add_once(replay.extensions, extension);
-  }
-  std::erase(options, "");
-  result.capture = folder;
-  result.kernel_source = clipped(join(sources, "\n\n"), most_text);
-  replay.build_options = join(options, "; ");
-  replay.calls = clipped(recording::calls_as_c(after), most_text);
-  replay.standalone_command = capture::standalone_commands;
-  for (Finding& finding : result.findings)
-    std::erase_if(finding.advice, [](const std::string& advice) { return contains(advice, "cldiag reduce"); });
-  const recording::Counts counts = recording::count_calls(after.calls);
-  result.measurements = {{"calls", static_cast<double>(counts.calls)},
-                         {"commands", static_cast<double>(counts.commands)},
-                         {"lines", static_cast<double>(words(result.kernel_source, '\n').size())}};
-  result.notes.push_back(
-      text("Reduced from {} to {}, in {}. That folder holds what is left of your source and your data.",
-           recording::count_calls(before.calls).summary(), counts.summary(), os::typed_path(folder)));
 }
 
 Result reduce_sequence(const Recording& original, const Examination& examination, const SequenceFailure& failure,
@@ -99,7 +48,7 @@ Result reduce_sequence(const Recording& original, const Examination& examination
   const FreezeNote note(text("a reduction on {} {}", device.id, printable(device.name)));
   double next_note = now_seconds() + 5;
   CallReducer reducer(original, goal, [&](const Recording& best) {
-    recording::save(as_saved(best, first, device), reduction.folder);
+    recording::save(as_reduced(best, first, device), reduction.folder);
     if (now_seconds() < next_note) return;
     next_note = now_seconds() + 5;
     log::note(text("down to {}, with {} left", recording::count_calls(best.calls).summary(),
@@ -108,13 +57,17 @@ Result reduce_sequence(const Recording& original, const Examination& examination
   if (!reducer.confirm(examination.anomalies.front().call, failure.revealing_read))
     return unreduced(first, "the failure did not show again, or the checks could not clear the calls");
   const bool finished = reducer.run();
-  const Recording small = as_saved(reducer.best(), first, device);
+  const Recording small = as_reduced(reducer.best(), first, device);
   const Examination last = examine(small, settings, consent);
   const bool is_confirmed = !os::interrupted() && !last.anomalies.empty();
   Result result = is_confirmed ? to_result(last, settings, "reduce") : first;
   if (!is_confirmed && result.replay)
     result.replay->summary += " The findings and the table of runs are those of the recording before it was reduced.";
-  describe_calls(original, small, reduction.folder, result);
+  describe_calls(small, reduction.folder, result);
+  result.notes.push_back(
+      text("Reduced from {} to {}, in {}. That folder holds what is left of your source and your data.",
+           recording::count_calls(original.calls).summary(), recording::count_calls(small.calls).summary(),
+           os::typed_path(reduction.folder)));
   if (!finished)
     result.notes.push_back(text("It may get smaller with more time. To go on, run: cldiag reduce {} smaller",
                                 os::typed_path(reduction.folder)));

@@ -1,0 +1,1 @@
+kernel void k(global uint* out) { out[get_global_id(0)] += 1; }
