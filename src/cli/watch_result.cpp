@@ -62,7 +62,7 @@ Result watch_result(const WatchedRun& run, const std::vector<Suppression>& suppr
   }
   if (result.findings.empty()) {
     result.owner.reset();
-  } else if (result.outcome == Outcome::ok || !result.suppressed.empty()) {
+  } else if (result.outcome == Outcome::ok || !result.suppressed.empty() || shows_known_defect(result)) {
     const Finding& first = result.findings.front();
     result.owner = first.confidence == Confidence::possible ? Owner::unknown : owner_of(first.cause);
     if (result.outcome == Outcome::ok) result.outcome = Outcome::silent;

@@ -168,7 +168,7 @@ class DeviceHunt {
     // Merged reports take two findings of one name for one.
     finding.place.name = text("{}, on {}", trim(cause), device_.name);
     if (!features.empty())
-      finding.evidence.push_back(text("The small program uses {}.", clipped(listed(features), 200)));
+      finding.evidence.push_back(text("Later programs leave out '{}', which this one uses.", features.front()));
     finding.advice = {
         text("Its program and its ticket are in {}. Read both before you report it.", os::typed_path(folder))};
     program = replay::as_reduced(std::move(program), result, device_);

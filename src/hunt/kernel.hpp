@@ -94,9 +94,9 @@ std::vector<std::uint32_t> results_of(const Kernel& kernel);
 /// Its parameters are the output, the input, the scalar, and a buffer with 16 words for each work-item.
 std::string source_of(const Kernel& kernel, const std::string& name);
 
-/// The names of what it uses, such as "mad_sat" or "barrier-in-loop", the rarest first.
+/// The names of what it uses, such as "mad_sat" or "group-loop". The most probable cause of a failure comes first.
 Lines features_of(const Kernel& kernel);
 std::string feature_of(const Statement& statement);
-std::string feature_of(const Expression& expression);
+std::string feature_of(const Expression& expression, const Kernel& kernel);
 
 }  // namespace cldiag::hunt

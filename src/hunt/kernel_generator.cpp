@@ -66,7 +66,7 @@ class KernelGenerator {
     const bool is_part = chosen.home == Home::in_union && dice_.one_in(2);
     if (is_part) access.type = {dice_.pick({8U, 16U, 32U})};
     if (is_part || chosen.home == Home::array) access.operands = {expression(word, depth - 1)};
-    return avoided_.contains(feature_of(access)) ? variable(0, depth) : access;
+    return avoided_.contains(feature_of(access, kernel_)) ? variable(0, depth) : access;
   }
 
   /// The value with another type.

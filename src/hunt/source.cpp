@@ -203,16 +203,16 @@ class SourceWriter {
   int loops_ = 0;
 };
 
-void add_features(const Expression& expression, Lines& features) {
-  add_once(features, feature_of(expression));
-  for (const Expression& operand : expression.operands) add_features(operand, features);
+void add_features(const Expression& expression, const Kernel& kernel, Lines& features) {
+  add_once(features, feature_of(expression, kernel));
+  for (const Expression& operand : expression.operands) add_features(operand, kernel, features);
 }
 
-void add_features(const Block& block, Lines& features) {
+void add_features(const Block& block, const Kernel& kernel, Lines& features) {
   for (const Statement& statement : block) {
     add_once(features, feature_of(statement));
-    for (const Expression& expression : statement.expressions) add_features(expression, features);
-    for (const Block& inner : statement.blocks) add_features(inner, features);
+    for (const Expression& expression : statement.expressions) add_features(expression, kernel, features);
+    for (const Block& inner : statement.blocks) add_features(inner, kernel, features);
   }
 }
 
@@ -227,25 +227,26 @@ std::string feature_of(const Statement& statement) {
   return all.at(static_cast<std::size_t>(statement.kind));
 }
 
-std::string feature_of(const Expression& expression) {
+std::string feature_of(const Expression& expression, const Kernel& kernel) {
   using Is = Expression::Kind;
   if (expression.kind == Is::operation) return std::string(operations()[expression.which].name);
-  if (expression.kind == Is::variable && !expression.operands.empty()) return "indexed-variable";
+  constexpr std::array homes{"", "array", "struct", "struct", "union"};
+  if (expression.kind == Is::variable)
+    return homes.at(static_cast<std::size_t>(kernel.variables[expression.which].home));
   if (expression.kind == Is::input && expression.type.lanes > 1) return "vload";
   return expression.kind == Is::saturation ? "convert_sat" : expression.kind == Is::swizzle ? "swizzle" : "";
 }
 
 Lines features_of(const Kernel& kernel) {
   Lines features;
-  add_features(kernel.body, features);
+  add_features(kernel.body, kernel, features);
   std::erase(features, "");
-  // A defect is more probably about the place of a barrier, or about a function, than about an operator beside it.
+  // What a reduction could not take out is more probably the cause if it is no mere way to observe a value.
   const auto rank = [](const std::string& feature) {
-    return std::pair(feature.starts_with("group-")                                          ? 0
-                     : is_among(feature, {"branch", "loop", "indexed-variable", "swizzle"}) ? 2
-                     : in_identifier(feature.front())                                       ? 1
-                                                                                            : 3,
-                     feature);
+    const bool is_common = is_among(feature, {"branch", "loop", "switch", "swizzle", "group-branch", "group-loop"});
+    const bool only_observes = is_among(feature, {"vstore", "global-atomic", "exchange", "broadcast", "local-atomic"});
+    const bool is_operator = !in_identifier(feature.front());
+    return std::tuple(!is_among(feature, {"struct", "union", "array"}), only_observes, is_operator, is_common, feature);
   };
   std::ranges::sort(features, {}, rank);
   return features;

@@ -1,5 +1,7 @@
 #include "cldiag/recording/triggers.hpp"
 
+#include <CL/cl.h>
+
 #include <algorithm>
 
 namespace cldiag::recording {
@@ -31,7 +33,8 @@ Lines triggers_of(const Call& call, const Objects& objects) {
   if (!is_command(call.kind()) || call.is_unmap() || call.is(clEnqueueMarkerWithWaitList, clEnqueueBarrierWithWaitList))
     return {};
   std::vector<const Object*> operands{memory, objects.find(call[Key::target])};
-  for (const Id id : call.list(Key::memories)) operands.push_back(objects.find(id));
+  for (const Id id : call.list(Key::memories))
+    operands.push_back((call[Key::flags] & CL_MIGRATE_MEM_OBJECT_HOST) != 0 ? objects.find(id) : nullptr);
   for (const Object* argument : call.is_launch() ? objects.memory_of(call) : std::vector<Object*>())
     operands.push_back(argument);
   Lines triggers;

@@ -4,24 +4,34 @@
 #include "cldiag/replay/kernel_facts.hpp"
 
 namespace cldiag::replay {
+namespace {
+
+/// False if it is of no scalar or vector type.
+bool clear_fourth_lane(std::string_view type, std::string& value) {
+  const std::optional<capture::Element> element = capture::element_named(type);
+  if (element && element->three_lanes && value.size() == 4 * element->size)
+    value.replace(3 * element->size, element->size, element->size, '\0');
+  return element.has_value();
+}
+
+}  // namespace
+
+void clear_padding(const protocol::ParameterDescription& parameter, std::string& value) {
+  if (clear_fourth_lane(parameter.type_name, value) || !parameter.layout || parameter.layout->bytes != value.size())
+    return;
+  for (const Interval& gap : parameter.layout->padding) value.replace(gap.begin, gap.size(), gap.size(), '\0');
+}
 
 void clear_padding(const std::string& clang, Capture& capture) {
   bool has_struct = false;
   for (CapturedArgument& argument : capture.arguments) {
-    const std::optional<capture::Element> element = capture::element_named(argument.type);
-    has_struct = has_struct || (!element && !argument.value.empty());
-    if (element && element->three_lanes && argument.value.size() == 4 * element->size)
-      argument.value.replace(3 * element->size, element->size, element->size, '\0');
+    if (argument.kind == CapturedArgument::Kind::value && !clear_fourth_lane(argument.type, argument.value))
+      has_struct = !capture.kernel.empty();
   }
-  if (!has_struct || capture.kernel.empty()) return;
-  const std::optional<protocol::KernelDescription> kernel = describe_kernel(clang, capture);
-  if (!kernel || kernel->parameters.size() != capture.arguments.size()) return;
-  for (std::size_t i = 0; i < capture.arguments.size(); ++i) {
-    std::string& value = capture.arguments[i].value;
-    const std::optional<protocol::ValueLayout>& layout = kernel->parameters[i].layout;
-    if (!layout || layout->bytes != value.size()) continue;
-    for (const Interval& gap : layout->padding) value.replace(gap.begin, gap.size(), gap.size(), '\0');
-  }
+  const std::optional<protocol::KernelDescription> kernel = has_struct ? describe_kernel(clang, capture) : std::nullopt;
+  for (std::size_t i = 0;
+       kernel && kernel->parameters.size() == capture.arguments.size() && i < capture.arguments.size(); ++i)
+    clear_padding(kernel->parameters[i], capture.arguments[i].value);
 }
 
 }  // namespace cldiag::replay

@@ -59,7 +59,7 @@ class SlotReader {
     }
     const bool unseen_work =
         unseen_launches_ || log_.lost() > 0 || (slot_.counters.uninspected > 0 && !evidence_.failed());
-    return {experiment_, device, {{slot_.process}, {process_.name}}, process_, callers_, unseen_work};
+    return {experiment_, device, {{slot_.process}, {process_.name}}, process_, callers_, unseen_work, triggers_};
   }
 
  private:
@@ -92,6 +92,8 @@ class SlotReader {
         process_.command += (process_.command.empty() ? "" : " ") + shell_word(word);
       process_.rank = started->rank;
     }
+    if (const auto* used = std::get_if<TriggerUsed>(&event.body))
+      triggers_[used->trigger] = describe::Context{event, slot_.counters, false}.site();
     if (const auto* test = std::get_if<TestBegan>(&event.body)) {
       tests_[test->first_launch] = test->name;
       if (failure_ == nullptr) process_.test = test->name;
@@ -238,6 +240,7 @@ class SlotReader {
   Sighting process_{slot_.process, slot_.name.get()};
   std::map<std::uint64_t, std::string> tests_;  ///< By their first launches.
   Lines callers_;
+  std::map<std::string, std::string> triggers_;
   Lines platforms_;
   std::vector<CallError> refusals_;  ///< Before the first failure.
   const FirstFailure* failure_ = nullptr;

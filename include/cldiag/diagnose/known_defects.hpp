@@ -18,7 +18,8 @@ struct KnownDefect {
   std::vector<Driver> seen_on;
   std::string report;  ///< The address of the public one, if there is one.
   std::string workaround;
-  Lines triggers;  ///< What `hunt` leaves out of its programs on a device that shows it.
+  Lines triggers;  ///< What `hunt` leaves out of its programs on a device that shows it, and what `watch` looks for.
+  bool is_hidden_by_guards = false;
   bool can_hang = false;
   int attempts = 1;  ///< For one that does not show in every run.
 

@@ -375,12 +375,19 @@ struct TestBegan {
   void serialize(auto& archive) { archive(name, first_launch); }
 };
 
+/// The first call of its kind that may set off a known defect.
+struct TriggerUsed {
+  std::string trigger;
+
+  void serialize(auto& archive) { archive(trigger); }
+};
+
 using EventBody =
     std::variant<DeviceUsed, DriverMessage, CallFailed, FirstFailure, InvalidQueue, ErrorIgnored, ReleasedObjectUsed,
                  ContextsMixed, UsedAfterFork, KernelShared, LaunchRejected, LaunchAccepted, ObjectsPiledUp,
                  MemoryOversubscribed, QueueBacklog, WaitStalled, GuardDamaged, MappingOverrun, KernelFault,
                  KernelLaunched, HostMemoryInvalid, CommandsConflict, SharedBlockMisused, RecursionSuspected,
-                 CoverageGap, ProcessStarted, TestBegan, RefusedOutput>;
+                 CoverageGap, ProcessStarted, TestBegan, RefusedOutput, TriggerUsed>;
 
 struct Event {
   EventBody body;

@@ -6,7 +6,7 @@
 namespace cldiag::recording {
 
 /// The most specific first. Each is a function's name, alone or with "sub-buffer" or "overlapping" behind it. A call
-/// that every program needs has none.
+/// that every program needs has none. A migration counts as that of a sub-buffer only if it goes to the host.
 Lines triggers_of(const Call& call, const Objects& objects);
 
 }  // namespace cldiag::recording

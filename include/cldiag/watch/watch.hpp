@@ -45,10 +45,11 @@ struct Watched {
   Experiment experiment;
   Device device;  ///< As far as the layer tells: platform, name, driver and whether it is a CPU.
   LogOwner owner;
-  Sighting process;          ///< With the test that it ran last, or at its failure.
-  Lines callers;             ///< The stack of its first failure.
-  bool unseen_work = false;  ///< Some of what it did went unseen.
-  std::string own_key;       ///< Of the first fault, or open question, that no process had before it.
+  Sighting process;                             ///< With the test that it ran last, or at its failure.
+  Lines callers;                                ///< The stack of its first failure.
+  bool unseen_work = false;                     ///< Some of what it did went unseen.
+  std::map<std::string, std::string> triggers;  ///< Its calls that may set off a known defect, each with its site.
+  std::string own_key;  ///< Of the first fault, or open question, that no process had before it.
 };
 
 struct WatchedRun {

@@ -22,6 +22,7 @@ using MakeCheck = std::unique_ptr<Observer>(Session&);
   X(host_lifetimes)       \
   X(mappings)             \
   X(ordering)             \
+  X(defect_triggers)      \
   X(binary_sources)       \
   X(program_sources)      \
   X(growth)               \

@@ -27,15 +27,8 @@ void add_cleaning(recording::Finishing& finishing) {
   };
   finishing.clean_value = [](const CapturedProgram& program, const std::string& kernel, std::uint64_t index,
                              std::string& value) {
-    const std::string clang = optional_clang();
-    Capture capture{.program = program, .kernel = kernel};
-    const KernelFacts facts{describe_kernel(clang, capture)};
-    if (!facts.kernel || index >= facts.kernel->parameters.size()) return;
-    capture.arguments.resize(facts.kernel->parameters.size(), {.kind = CapturedArgument::Kind::null});
-    capture.arguments[index] = {.value = value};
-    add_types(facts, capture);
-    clear_padding(clang, capture);
-    value = capture.arguments[index].value;
+    const auto described = describe_kernel(optional_clang(), {.program = program, .kernel = kernel});
+    if (described && index < described->parameters.size()) clear_padding(described->parameters[index], value);
   };
 }
 
