@@ -1,5 +1,6 @@
 // Runs a generated kernel on the host.
 #include <algorithm>
+#include <functional>
 
 #include "hunt/kernel.hpp"
 
@@ -14,7 +15,9 @@ struct Item {
 
 class Evaluator {
  public:
-  explicit Evaluator(const Kernel& kernel) : kernel_(kernel), output_(kernel.output_length()) {}
+  explicit Evaluator(const Kernel& kernel, const Expression* watched = nullptr,
+                     std::function<void(const Value&)> on_value = {})
+      : kernel_(kernel), output_(kernel.output_length()), watched_(watched), on_value_(std::move(on_value)) {}
 
   std::vector<std::uint32_t> run() {
     for (unsigned group = 0; group < kernel_.groups; ++group) {
@@ -52,6 +55,12 @@ class Evaluator {
   }
 
   Value value(const Expression& expression, const Item& item, std::uint32_t counter) const {
+    const Value result = compute(expression, item, counter);
+    if (&expression == watched_) on_value_(result);
+    return result;
+  }
+
+  Value compute(const Expression& expression, const Item& item, std::uint32_t counter) const {
     const Type type = expression.type;
     std::vector<Value> given;
     given.reserve(3);
@@ -171,10 +180,21 @@ class Evaluator {
 
   const Kernel& kernel_;
   std::vector<std::uint32_t> output_;
+  const Expression* watched_;
+  std::function<void(const Value&)> on_value_;
 };
 
 }  // namespace
 
 std::vector<std::uint32_t> results_of(const Kernel& kernel) { return Evaluator(kernel).run(); }
+
+std::vector<Value> values_of(const Expression& expression, const Kernel& kernel) {
+  std::vector<Value> values;
+  Evaluator(kernel, &expression, [&](const Value& value) {
+    values.resize(2, value);
+    values.back() = value;
+  }).run();
+  return values;
+}
 
 }  // namespace cldiag::hunt

@@ -102,9 +102,10 @@ class DeviceHunt {
     if (!failure) return;
     if (ends_hunt(*failure)) return report(number, program, *failure, {});
     log::note(text("program {} gives {} on {}. Reducing it.", number, failure->signature(), device_.id));
-    replay::CallReducer reducer(
-        program, {device_, run.signature(), 1, std::nullopt, 2, std::min(deadline_, now_seconds() + longest_reduction)},
-        [](const Recording& /*best*/) {});
+    replay::CallReducer reducer(program,
+                                {device_, run.signature(), 1, std::nullopt, device_.is_cpu() ? 2 : settings_.timeout,
+                                 std::min(deadline_, now_seconds() + longest_reduction)},
+                                [](const Recording& /*best*/) {});
     const bool is_reduced = reducer.confirm(failure->call, std::nullopt);
     if (is_reduced) reducer.run();
     const Recording& small = is_reduced ? reducer.best() : program;

@@ -91,6 +91,9 @@ constexpr std::array<const char*, 5> atomic_names{"add", "xor", "or", "max", "su
 /// What the kernel must leave in its output.
 std::vector<std::uint32_t> results_of(const Kernel& kernel);
 
+/// The first and the last value that the expression, which is a part of the kernel, takes. None if it is never reached.
+std::vector<Value> values_of(const Expression& expression, const Kernel& kernel);
+
 /// Its parameters are the output, the input, the scalar, and a buffer with 16 words for each work-item.
 std::string source_of(const Kernel& kernel, const std::string& name);
 

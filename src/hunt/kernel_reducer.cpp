@@ -70,6 +70,9 @@ class KernelReducer {
     simpler.push_back({Expression::Kind::constant, expression.type});
     std::fill_n(simpler.back().value.begin(), expression.type.lanes, 1);
     add_parts(expression, expression.type, 3, simpler);
+    // A value that the failure needs does not have to come from the variable or the function that gave it.
+    for (const Value& value : values_of(expression, kernel_))
+      simpler.push_back({Expression::Kind::constant, expression.type, value});
     for (Expression& candidate : simpler) {
       if (attempt(expression, std::move(candidate))) return simplify(expression, is_of_group);
     }

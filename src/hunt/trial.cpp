@@ -42,7 +42,7 @@ std::optional<Failure> Trial::failure_in(const recording::Recording& recording, 
 }
 
 // Why the program is not known to be valid; empty if it is.
-std::string Trial::doubt(const recording::Recording& recording, Lines& evidence) const {
+std::string Trial::doubt(const recording::Recording& recording, const Failure& failure, Lines& evidence) const {
   const PlaybackRunner runner(recording, cache_.path());
   const std::optional<Device> simulator = device_.platform != "Oclgrind" ? oclgrind() : std::nullopt;
   std::vector<Device> checkers = settings_.all_devices;
@@ -55,7 +55,11 @@ std::string Trial::doubt(const recording::Recording& recording, Lines& evidence)
     const replay::Playback checked = runner.run({checker, RunMode::recorded_checked, settings_.timeout});
     if (const std::vector<Finding> faults = replay::program_faults(checked); !faults.empty())
       return text("cldiag's checks find {} in it, so cldiag itself has a defect", name_of(faults.front().cause));
-    why = checked.outcome != Outcome::ok ? checked.symptom : checked.unchecked;
+    // Its last call is the one that fails, and the checks have seen all that came before.
+    const bool has_seen_all = checked.outcome == Outcome::ok ||
+                              (checked.outcome == Outcome::crash && checked.position == failure.call &&
+                               recording::Call::parse(recording.calls.back())[recording::Key::call] == failure.call);
+    why = has_seen_all ? checked.unchecked : checked.symptom;
   }
   if (!why.empty()) return text("the checks could not clear it: {}", why);
   evidence.emplace_back("The program is valid by construction, and the checks find no fault in it.");
@@ -84,7 +88,7 @@ Result Trial::judge(const recording::Recording& recording, Failure failure, bool
                            : replay::wrong_data(recording, runner, device_, failure.call, settings_.timeout);
   Finding finding{Cause::driver_defect, Confidence::likely, {replay::failure_sentence(failure.run, difference, rate)}};
   const std::string why =
-      may_repeat ? doubt(recording, finding.evidence) : "it was not run again, since it can hang the GPU";
+      may_repeat ? doubt(recording, failure, finding.evidence) : "it was not run again, since it can hang the GPU";
   if (!why.empty()) {
     finding.cause = Cause::unknown;
     finding.confidence = Confidence::possible;

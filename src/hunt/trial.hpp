@@ -28,7 +28,7 @@ class Trial {
   Result judge(const recording::Recording& recording, Failure failure, bool may_repeat) const;
 
  private:
-  std::string doubt(const recording::Recording& recording, Lines& evidence) const;
+  std::string doubt(const recording::Recording& recording, const Failure& failure, Lines& evidence) const;
 
   const Settings& settings_;
   Device device_;

@@ -30,10 +30,10 @@ def all_bytes(folder):
     return b"".join(file.read_bytes() for file in folder.rglob("*") if file.is_file())
 
 
-@pytest.mark.parametrize("variant, results", [("buffers", 4), ("images", 4), ("events", 6), ("threads", 1),
-                                              ("programs", 1), ("shared", 3)])
+@pytest.mark.parametrize("variant, results", [("buffers", 4), ("images", 4), ("events", 5), ("threads", 1),
+                                              ("programs", 1), ("shared", 3), ("relay", 2)])
 def test_a_run_replays_with_the_same_results(machine, variant, results):
-    here = machine(DRIVERS[0])
+    here = machine("pocl" if variant == "relay" else DRIVERS[0])
     report, output = record(here, PROGRAM, variant)
     assert output == here.execute([PROGRAM, variant]).stdout and len(report["notes"]) == 2
     result = replay(here)

@@ -180,10 +180,18 @@ void events(Run& run) {
     held = Run::enqueue(run.queue, run.adder);
     clFlush(run.queue);
   }
-  // The write takes what the read before it has put into the host's memory.
+  run.read(out);
+}
+
+/// On PoCL, the write takes what the read before it has put into the host's memory.
+void relay(Run& run) {
+  cl_mem out = run.filled();
+  cl_mem copy = run.buffer(bytes);
+  std::vector<cl_uint> got(count);
+  run.add(out, out);
   clEnqueueReadBuffer(run.queue, out, CL_FALSE, 0, bytes, got.data(), 0, nullptr, nullptr);
-  clEnqueueWriteBuffer(run.queue, in, CL_FALSE, 0, bytes, got.data(), 0, nullptr, nullptr);
-  run.read(in);
+  clEnqueueWriteBuffer(run.queue, copy, CL_FALSE, 0, bytes, got.data(), 0, nullptr, nullptr);
+  run.read(copy);
 }
 
 /// One thread waits for a command that another has yet to let go.
@@ -372,6 +380,7 @@ int main(int argc, char** argv) {
       {"buffers", [&] { buffers(run); }},
       {"images", [&] { images(run); }},
       {"events", [&] { events(run); }},
+      {"relay", [&] { relay(run); }},
       {"threads", [&] { threads(run); }},
       {"programs", [&] { programs(run); }},
       // cldiag remembers no source that depends on the time.

@@ -169,8 +169,13 @@ class WholeRun {
 
   void conclude(const std::vector<Playback>& each) {
     Examination& found = examiner_.found;
-    std::ranges::stable_sort(found.anomalies, {}, &Anomaly::call);
     const bool has_origin = is_origin(recording_, each.front().device);
+    // The failure that the user saw comes before one of another driver.
+    std::ranges::stable_sort(found.anomalies, {}, [&](const Anomaly& one) {
+      const bool is_aside = has_origin && each.front().failed() && one.result.device != each.front().device.id &&
+                            one.result.owner != Owner::program;
+      return std::pair(is_aside, one.call);
+    });
     for (const Playback& run : each) {
       if (run.outcome == Outcome::ok) found.sound_devices.push_back(run.device.id);
       found.has_run = found.has_run || (run.outcome != Outcome::skipped && (!has_origin || &run == &each.front()));

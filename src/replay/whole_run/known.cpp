@@ -27,8 +27,7 @@ Result run_known_defect(const KnownDefect& defect, const Device& device, const S
   const FreezeNote note(text("{} on {} {}", defect.name, device.id, printable(device.name)));
   const Recording recording = recording_of(defect);
   const PlaybackRunner runner(recording, cache);
-  // Its commands take microseconds.
-  const double timeout = std::min(settings.timeout, device.is_cpu() ? 2.0 : 10.0);
+  const double timeout = settings.timeout;
   Repeats rate;
   std::optional<Playback> failed;
   while (rate.runs < settings.runs || (!failed && rate.runs < defect.attempts)) {
