@@ -15,7 +15,7 @@ void fields(auto& v, KnownDefect& x) {
   v("report", x.report);
   v.always("workaround", x.workaround);
   v("triggers", x.triggers);
-  v("hidden_by_guards", x.is_hidden_by_guards);
+  v("hidden_by_guards", x.hidden_by_guards);
   v("can_hang", x.can_hang);
   v("attempts", x.attempts);
 }

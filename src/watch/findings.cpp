@@ -33,7 +33,8 @@ void add_known_defects(const Watched& watched, std::vector<Finding>& findings) {
         std::ranges::find_if(watched.triggers, [&](const auto& one) { return is_among(one.first, defect.triggers); });
     if (used == watched.triggers.end() || !defect.was_seen_on(watched.device)) continue;
     const std::string call = words(used->first).front();
-    const bool is_hidden = defect.is_hidden_by_guards && evidence.with_guards && !evidence.failed();
+    const bool is_hidden =
+        watched.triggers.contains(defect.hidden_by_guards) && evidence.with_guards && !evidence.failed();
     const bool in_driver = evidence.hang || (evidence.crash && evidence.crash->in == Code::driver);
     const bool is_its_call = in_driver && failed_call == call;
     if (!is_hidden && !is_its_call && !(in_driver && std::ranges::all_of(findings, is_guess))) continue;

@@ -19,7 +19,7 @@ struct KnownDefect {
   std::string report;  ///< The address of the public one, if there is one.
   std::string workaround;
   Lines triggers;  ///< What `hunt` leaves out of its programs on a device that shows it, and what `watch` looks for.
-  bool is_hidden_by_guards = false;
+  std::string hidden_by_guards;  ///< A trigger that is sure to show it, unless the buffers have guard zones.
   bool can_hang = false;
   int attempts = 1;  ///< For one that does not show in every run.
 

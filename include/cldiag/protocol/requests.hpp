@@ -188,7 +188,8 @@ struct Instrumented {
 
   void serialize(auto& archive) {
     archive(units, kernels, shares_variables, sites, objects, shadowed, races, own_local_bytes, skipped_checks,
-            scratch_bytes, deciding_arguments, work, slowdown, repeatable, uses_sub_groups, has_barriers, private_memory);
+            scratch_bytes, deciding_arguments, work, slowdown, repeatable, uses_sub_groups, has_barriers,
+            private_memory);
   }
 };
 

@@ -10,52 +10,79 @@ class DefectTriggers final : public Observer {
   explicit DefectTriggers(Session& session) : session_(session) {}
 
   bool observes(Function function) const override {
-    return is_command(kind_of(function)) || function == Function::clCreateSubBuffer;
+    return is_command(kind_of(function)) || function == Function::clCreateSubBuffer ||
+           function == Function::clCreateBuffer;
   }
 
   void before_call(Call& call) override {
-    if (!has_parts_ || call.misused) return;
-    const auto note = [&](const std::shared_ptr<Buffer>& buffer) {
-      if (!buffer || buffer->kind != Buffer::Kind::sub_buffer) return;
-      if (call.launch) launched_[buffer->parent->id][buffer->id] = {buffer->origin, buffer->origin + buffer->size};
-      if (!call.launch && reported_.insert(call.function).second) report(call, "sub-buffer");
-    };
+    if (call.misused || (parts_.empty() && unused_.empty())) return;
+    const auto note = [&](const std::shared_ptr<Buffer>& buffer) { note_use(call, buffer.get()); };
     if (call.launch) std::ranges::for_each(call.kernel->buffers, note);
     if (const Transfer* transfer = call.get<Transfer>())
       std::ranges::for_each(transfer->uses, note, &MemoryUse::buffer);
-    if (const Migrate* wanted = call.get<Migrate>();
-        wanted != nullptr && (wanted->flags & CL_MIGRATE_MEM_OBJECT_HOST) != 0) {
-      for (cl_mem handle : wanted->objects) note(session_.tracker.find(handle));
+    const Migrate* wanted = call.get<Migrate>();
+    for (cl_mem handle : wanted != nullptr ? wanted->objects : std::span<const cl_mem>()) {
+      const std::shared_ptr<Buffer> buffer = session_.tracker.find(handle);
+      const Part* part = part_of(buffer.get());
+      if (part != nullptr && (wanted->flags & CL_MIGRATE_MEM_OBJECT_HOST) == 0) continue;
+      if (part != nullptr && part->was_launched && unused_.contains(buffer->parent->id)) report(call, "unused-parent");
+      note(buffer);
     }
   }
 
-  void after_call(Call& call) override { has_parts_ = has_parts_ || call.function == Function::clCreateSubBuffer; }
+  void after_call(Call& call) override {
+    const auto* made = call.created.empty() ? nullptr : dynamic_cast<const Buffer*>(call.created.front().get());
+    if (made != nullptr && made->kind == Buffer::Kind::sub_buffer && made->parent)
+      parts_[made->parent->id][made->id] = {{made->origin, made->origin + made->size}};
+    if (made != nullptr && made->kind == Buffer::Kind::buffer && (made->flags & CL_MEM_COPY_HOST_PTR) != 0)
+      unused_.insert(made->id);
+  }
 
   void before_release(Call& call, Object& object) override {
-    const auto* part = launched_.empty() ? nullptr : dynamic_cast<const Buffer*>(&object);
-    const auto siblings = part != nullptr && part->parent ? launched_.find(part->parent->id) : launched_.end();
-    if (siblings == launched_.end() || siblings->second.erase(part->id) == 0) return;
-    const auto is_inside = [&](const auto& other) {
-      return other.second.begin >= part->origin && other.second.end <= part->origin + part->size &&
-             other.second.size() < part->size;
-    };
+    if (object.type != ObjectType::buffer) return;
+    unused_.erase(object.id);
+    const auto* buffer = dynamic_cast<const Buffer*>(&object);
+    const Part* found = part_of(buffer);
+    if (found == nullptr) return;
+    const Part own = *found;
+    std::map<std::uint64_t, Part>& others = parts_[buffer->parent->id];
+    others.erase(buffer->id);
     constexpr std::size_t most_compared = 256;
-    if (siblings->second.size() <= most_compared && std::ranges::any_of(siblings->second, is_inside) &&
-        reported_.insert(call.function).second)
-      report(call, "overlapping");
-    if (siblings->second.empty()) launched_.erase(siblings);
+    for (auto other = others.begin(); others.size() <= most_compared && other != others.end(); ++other) {
+      const Part& part = other->second;
+      if (part.bytes.overlaps(own.bytes)) report(call, "overlapping");
+      if (own.was_launched && part.was_launched && own.bytes.begin < part.bytes.begin &&
+          part.bytes.end < own.bytes.end && unused_.contains(buffer->parent->id))
+        report(call, "unused-parent");
+    }
+    if (others.empty()) parts_.erase(buffer->parent->id);
   }
 
  private:
+  struct Part {
+    Interval bytes;
+    bool was_launched = false;
+  };
+
+  Part* part_of(const Buffer* buffer) {
+    const auto all = buffer != nullptr && buffer->parent ? parts_.find(buffer->parent->id) : parts_.end();
+    return all != parts_.end() && all->second.contains(buffer->id) ? &all->second[buffer->id] : nullptr;
+  }
+
+  void note_use(const Call& call, const Buffer* buffer) {
+    if (buffer != nullptr) unused_.erase(buffer->id);
+    if (Part* part = part_of(buffer)) call.launch ? void(part->was_launched = true) : report(call, "sub-buffer");
+  }
+
   void report(const Call& call, std::string_view trait) {
-    session_.reporter.report(call, protocol::TriggerUsed{text("{} {}", name_of(call.function), trait)});
+    if (reported_.emplace(call.function, trait).second)
+      session_.reporter.report(call, protocol::TriggerUsed{text("{} {}", name_of(call.function), trait)});
   }
 
   Session& session_;
-  bool has_parts_ = false;
-  std::set<Function> reported_;
-  /// By their parents, the live sub-buffers that a kernel has had.
-  std::map<std::uint64_t, std::map<std::uint64_t, Interval>> launched_;
+  std::set<std::pair<Function, std::string_view>> reported_;
+  std::map<std::uint64_t, std::map<std::uint64_t, Part>> parts_;  ///< The live sub-buffers, by their parents.
+  std::set<std::uint64_t> unused_;  ///< The buffers with the host's data that no command has had yet.
 };
 
 }  // namespace

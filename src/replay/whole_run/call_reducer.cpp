@@ -15,9 +15,10 @@ namespace {
 using recording::Id;
 using recording::Objects;
 
-/// An argument goes with the launches that use it, and a kernel with its last launch.
+/// An argument goes with the launches that use it, and an unmap with its map.
 bool is_droppable(const std::string& line) {
-  return !line.starts_with("clSetKernelArg") && !line.starts_with(name_of(Function::clBuildProgram));
+  return !line.starts_with("clSetKernelArg") && !line.starts_with(name_of(Function::clBuildProgram)) &&
+         !contains(line, " mapping=");
 }
 
 void forget_unused_programs(Recording& recording) {
