@@ -354,8 +354,9 @@ bool Player::play(const Call& call) {
   if (call.is_unmap()) {
     for (Transfer& transfer : transfers_)
       transfer.host = transfer.mapping == call[Key::mapping] ? nullptr : transfer.host;
+    const Region& side = mapped_[call[Key::mapping]];
     if (char* const host = static_cast<char*>(handle(call[Key::mapping])); host != nullptr && call.has(Key::data))
-      recording::scatter(recording_.data->get(call.text(Key::data)), host, mapped_[call[Key::mapping]]);
+      recording::scatter(with_unchanged(call, recording_.data->get(call.text(Key::data)), host, side), host, side);
     mapped_.erase(call[Key::mapping]);
   }
   if (compiling_ > 0) lab_.allow(compiling_);

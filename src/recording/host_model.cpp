@@ -8,6 +8,7 @@ std::string HostModel::apply(const Call& call, const Objects& objects, const Dat
   const Bytes to = objects.written_by(call);
   std::string bytes = from ? gather(memory_.at(from.root->id).data(), from.region) : data.get(call.text(Key::data));
   if (!to || bytes.empty()) return bytes;
+  if (call.is_unmap()) bytes = with_unchanged(call, std::move(bytes), memory_.at(to.root->id).data(), to.region);
   while (call.is_fill() && bytes.size() < to.count()) bytes.append(bytes, 0, to.count() - bytes.size());
   scatter(bytes, memory_.at(to.root->id).data(), to.region);
   return "";

@@ -6,6 +6,7 @@
 
 #include "cldiag/base/image_formats.hpp"
 #include "cldiag/base/lists.hpp"
+#include "cldiag/evidence/stale_mark.hpp"
 #include "cldiag/recording/signatures.hpp"
 
 namespace cldiag::recording {
@@ -282,16 +283,35 @@ void Objects::apply(const Call& call) {
     creation.erase(Key::data);
     add(call[Key::made], {.type = type_made_by(call), .creation = std::move(creation), .owner = shared(call[owner])});
   }
-  if (protocol::sets_argument(call.function)) {
-    (*this)[call[Key::kernel]].arguments[call[Key::index]] = call;
-    if (const Object* memory = find(call[Key::memory])) memory->root->written.add(memory->layout.hull());
-  }
+  if (protocol::sets_argument(call.function)) (*this)[call[Key::kernel]].arguments[call[Key::index]] = call;
+  for (const Object* memory : call.is_launch() ? memory_of(call) : std::vector<Object*>())
+    memory->root->written.add(memory->layout.hull());
   const bool ends = call.kind() == protocol::CallKind::release || call.is(Function::clSVMFree) || call.is_unmap();
   if (!ends && call.kind() != protocol::CallKind::retain) return;
   Entry& entry = entries_.at(call.is_unmap() ? call[Key::mapping] : call.subject());
   const std::shared_ptr<Object> object = entry.object.lock();
   object->references += ends ? -1 : 1;
   entry.held = object->references > 0 ? object : nullptr;
+}
+
+bool hide_unchanged(std::string& bytes, std::string_view before) {
+  constexpr std::size_t word = stale_mark.size();
+  bool has_hidden = false;
+  for (std::size_t at = 0; at + word <= std::min(bytes.size(), before.size()); at += word) {
+    if (std::memcmp(&bytes[at], &before[at], word) != 0 || std::memcmp(&bytes[at], "\0\0\0", word) == 0) continue;
+    stale_mark.copy(&bytes[at], word);
+    has_hidden = true;
+  }
+  return has_hidden;
+}
+
+std::string with_unchanged(const Call& unmap, std::string data, const char* base, const Region& region) {
+  constexpr std::size_t word = stale_mark.size();
+  const std::string held = unmap[Key::flags] == only_changes ? gather(base, region) : "";
+  for (std::size_t at = 0; at + word <= std::min(data.size(), held.size()); at += word) {
+    if (data.compare(at, word, stale_mark) == 0) held.copy(&data[at], word, at);
+  }
+  return data;
 }
 
 std::string gather(const char* base, const Region& region) {

@@ -300,6 +300,9 @@ class CWriter {
     const Region side = objects_->host_side(mapping.creation);
     const std::string data = data_of(unmap);
     const Lines& pitches = pitches_[mapping.id];
+    if (unmap[Key::flags] == only_changes && pitches.empty()) {
+      return code_.push_back(text("copy_changes({}, {}, {});", name(mapping.id), data, side.width));
+    }
     const bool has_layers = mapping.owner->creation[Key::shape] == CL_MEM_OBJECT_IMAGE1D_ARRAY;
     code_.push_back(pitches.empty() ? text("memcpy({}, {}, {});", name(mapping.id), data, side.width)
                                     : text("copy_rows({}, {}, {}, {}, {}, {}, {});", name(mapping.id), data, side.width,

@@ -65,9 +65,10 @@ def test_a_recording_holds_no_secret_that_its_calls_do_not_need(machine):
     assert not any(secret in saved for secret in [b"hunter2", b"PADDING".hex().encode(), bytes(PROGRAM.parent)])
 
 
-def test_what_a_new_buffer_held_before_stays_out_of_the_recording(machine):
+@pytest.mark.parametrize("is_launched", [0, 1])
+def test_what_a_new_buffer_held_before_stays_out_of_the_recording(machine, is_launched):
     here = machine("pocl")
-    record(here, PROGRAM, "stale-map")
+    record(here, PROGRAM, "stale-map", is_launched)
     (written,) = re.findall(r"clEnqueueUnmapMemObject .* data=(\w+)", calls(here))
     assert re.fullmatch("(01){8}(c1d1a64b|00000000){14}", written) and "c1d1a64b" in written
 

@@ -33,7 +33,8 @@ def test_rounding_that_a_program_magnifies_is_no_finding(machine):
     record(here, PROGRAM, "pipeline", 60, chaotic, "", chaotic)
     result = replay(here)
     assert result["measurements"]["launches_compared"] == 60
-    assert [row["detail"] for row in result["replay"]["runs"] if row["device"] == "1:0"] == ["0 of 1 result as recorded"]
+    (other,) = [row for row in result["replay"]["runs"] if row["device"] == "1:0"]
+    assert other["detail"] == "0 of 1 result as recorded"
 
 
 def test_two_independent_differences_are_both_found(machine):

@@ -260,7 +260,7 @@ void shared(Run& run, bool holds_pointer) {
 }
 
 /// The host maps memory that held something before, and writes only a part of it.
-void stale_map(Run& run) {
+void stale_map(Run& run, bool is_launched) {
   const std::string secret(64 * bytes, 'S');
   for (int round = 0; round < 4; ++round) {
     cl_mem old = run.buffer(secret.size());
@@ -269,6 +269,10 @@ void stale_map(Run& run) {
     clReleaseMemObject(old);
   }
   cl_mem fresh = run.buffer(secret.size());
+  if (is_launched) {
+    clEnqueueFillBuffer(run.queue, fresh, run.numbers.data(), 4, 0, bytes, 0, nullptr, nullptr);
+    run.add(fresh, fresh);
+  }
   void* mapped =
       clEnqueueMapBuffer(run.queue, fresh, CL_TRUE, CL_MAP_WRITE, 8 * bytes, 64, 0, nullptr, nullptr, nullptr);
   std::memset(mapped, 1, 8);
@@ -387,7 +391,7 @@ int main(int argc, char** argv) {
       {"dated-binary", [&] { run.program = run.built(std::string(source) + "// __TIME__"), programs(run); }},
       {"shared", [&] { shared(run, false); }},
       {"shared-pointer", [&] { shared(run, true); }},
-      {"stale-map", [&] { stale_map(run); }},
+      {"stale-map", [&] { stale_map(run, number(2) != 0); }},
       {"pipeline", [&] { pipeline(run, number(2), word(3), word(4), word(5)); }},
       {"buried", [&] { buried(run, number(2), number(3)); }},
       {"migrated-part", [&] { migrated_part(run); }},

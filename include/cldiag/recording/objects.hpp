@@ -83,6 +83,14 @@ class Objects {
   std::size_t next_sweep_ = 1024;
 };
 
+/// The data of an unmap with this in its `flags` has the stale mark for each word that the host left as it was, unless
+/// that word is zero. Such a word may be one that nothing has written, and so anything from the process's past.
+constexpr std::uint64_t only_changes = 1;
+/// False if there is no such word.
+bool hide_unchanged(std::string& bytes, std::string_view before);
+/// The data of an unmap, with those words taken from what the region holds.
+std::string with_unchanged(const Call& unmap, std::string data, const char* base, const Region& region);
+
 /// The bytes of a region, one run after the other.
 std::string gather(const char* base, const Region& region);
 void scatter(std::string_view packed, char* base, const Region& region);

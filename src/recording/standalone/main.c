@@ -37,6 +37,14 @@ static void copy_rows(void* to, const void* from, size_t width, size_t rows, siz
   for (size_t i = 0; i < rows * slices; ++i)
     memcpy((char*)to + i / rows * slice + i % rows * row, (const char*)from + i * width, width);
 }
+/* cldiag: for copy_changes */
+
+static void copy_changes(void* to, const void* from, size_t size) {
+  for (size_t i = 0; i < size; ++i) {
+    const int is_left_alone = i / 4 < size / 4 && !memcmp((const char*)from + i / 4 * 4, "\xC1\xD1\xA6\x4B", 4);
+    if (!is_left_alone) ((char*)to)[i] = ((const char*)from)[i];
+  }
+}
 /* cldiag: for differs */
 
 /* Numbers count as equal within a share of their magnitude, or of the one that is typical of their buffer. */

@@ -32,6 +32,7 @@ std::string HostData::supply(Translation& translation) {
   recording::Call& call = translation.call;
   const bool has_data = !call.is(Function::clSetKernelArg) && objects_.data_bytes(call).value_or(0) > 0;
   Region side = has_data && !call.is_unmap() ? objects_.host_side(call) : Region{};
+  const auto before = before_writing_.extract(call[Key::mapping]);
   if (call.is_unmap()) {
     side = mapped_[call[Key::mapping]];
     mapped_.erase(call[Key::mapping]);
@@ -44,7 +45,12 @@ std::string HostData::supply(Translation& translation) {
   if (!has_data) return "";
   if (!is_there(translation.host, side)) return text("the host pointer of a {} is not valid", name_of(call.function));
   std::string room;
-  const std::string_view bytes = bytes_in(translation.host, side, room);
+  std::string_view bytes = bytes_in(translation.host, side, room);
+  std::string changes(before ? bytes : "");
+  if (before && recording::hide_unchanged(changes, before.mapped())) {
+    bytes = changes;
+    call.set(Key::flags, recording::only_changes);
+  }
   if (translator_.holds_address(bytes)) return holds_pointers;
   call.set_text(Key::data, writer_.add_data(bytes));
   constexpr std::uintptr_t page = 4096;
@@ -137,6 +143,7 @@ void HostData::follow(const recording::Call& call, char* host, const Region& sid
   transfer.is_hashed = call.gives_data();
   if (call.is_map()) {
     transfer.object = call[Key::made];
+    transfer.keeps_content = (call[Key::flags] & CL_MAP_WRITE) != 0;
     transfer.stale = stale_parts(call, side);
     mapped_[transfer.object] = side;
   }
@@ -161,7 +168,7 @@ void HostData::lose(Transfer& transfer) {
     writer_.add_gap(
         "A write was recorded with the data that the host had when it was enqueued. That data may have "
         "changed before the write ran.");
-  if (!transfer.stale.empty())
+  if (!transfer.stale.empty() || transfer.keeps_content)
     writer_.add_gap("The data of a mapped region may include bytes that the driver's memory held before.");
 }
 
@@ -172,6 +179,7 @@ void HostData::lose_track() {
 void HostData::finish(const Transfer& transfer) {
   if (transfer.is_lost || !is_there(transfer.host, transfer.side)) return;
   for (const Interval& part : transfer.stale) mark_stale_bytes({transfer.host + part.begin, part.size()});
+  if (transfer.keeps_content) before_writing_[transfer.object] = recording::gather(transfer.host, transfer.side);
   std::string room;
   Fields note = Fields().set(Key::call, transfer.call);
   if (transfer.kind == Transfer::Kind::from_host) {

@@ -44,6 +44,7 @@ class HostData {
     recording::Id object = 0;  ///< Its mapping, or its block.
     std::string data;          ///< Of a write, as it was when it was enqueued.
     bool is_hashed = false;
+    bool keeps_content = false;   ///< It is a map for writing that does not invalidate its region.
     std::vector<Interval> stale;  ///< Of a mapping, the bytes that nothing had written.
     bool is_lost = false;
 
@@ -62,6 +63,7 @@ class HostData {
   const Translator& translator_;
   std::deque<Transfer> pending_;
   std::map<recording::Id, Region> mapped_;
+  std::map<recording::Id, std::string> before_writing_;  ///< What each region held when the host got it to write.
   std::map<recording::Id, const char*> fine_blocks_;
   bool queues_are_linked_ = false;  ///< A command has waited for one of another queue.
 };
