@@ -34,7 +34,7 @@ Lines triggers_in(const Recording& recording) {
     all.insert(all.begin(), own.begin(), own.end());
     return true;
   });
-  std::ranges::stable_partition(all, [](const std::string& trigger) { return contains(trigger, ' '); });
+  move_to_front(all, [](const std::string& trigger) { return contains(trigger, ' '); });
   return all;
 }
 
@@ -208,7 +208,7 @@ Result hunt(const Settings& settings, Consent& consent) {
     const double share = (began + settings.budget - now_seconds()) / static_cast<double>(devices.size() - i);
     DeviceHunt(settings, devices[i], now_seconds() + share, total).run(consent);
   }
-  std::ranges::stable_partition(total.findings, [](const Finding& finding) { return finding.known.empty(); });
+  move_to_front(total.findings, [](const Finding& finding) { return finding.known.empty(); });
   total.seconds = now_seconds() - began;
   total.parameters["seed"] = static_cast<double>(settings.seed);
   if (devices.size() == 1) total.device = devices.front().id;

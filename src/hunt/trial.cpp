@@ -1,5 +1,6 @@
 #include "hunt/trial.hpp"
 
+#include "cldiag/base/lists.hpp"
 #include "cldiag/base/numbers.hpp"
 #include "cldiag/os/compilers.hpp"
 #include "replay/driver_verdict.hpp"
@@ -46,9 +47,9 @@ std::string Trial::doubt(const recording::Recording& recording, const Failure& f
   const PlaybackRunner runner(recording, cache_.path());
   const std::optional<Device> simulator = device_.platform != "Oclgrind" ? oclgrind() : std::nullopt;
   std::vector<Device> checkers = settings_.all_devices;
-  std::ranges::stable_partition(checkers, [&](const Device& one) { return one.id != device_.id; });
+  move_to_front(checkers, [&](const Device& one) { return one.id != device_.id; });
   if (simulator) checkers.push_back(*simulator);
-  std::ranges::stable_partition(checkers, &Device::is_cpu);
+  move_to_front(checkers, &Device::is_cpu);
   std::string why = "they ran on no device";
   for (const Device& checker : checkers) {
     if (why.empty() || (!checker.is_cpu() && checker.id != device_.id)) continue;

@@ -93,7 +93,7 @@ void DataStore::add_file(const std::string& path) {
 std::string DataStore::add(std::string bytes) {
   if (bytes.size() <= longest_inline) return inline_name(bytes);
   std::string name = hash_name(bytes);
-  added_.try_emplace(name, std::move(bytes));
+  if (!is_in_memory(name)) added_[name] = std::move(bytes);
   return name;
 }
 

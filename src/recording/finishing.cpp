@@ -116,7 +116,7 @@ class Finisher {
 /// The calls come last, so that a folder with calls is whole.
 void move_up(const std::string& process, const std::string& folder) {
   Lines entries = os::list_folder(process);
-  std::ranges::stable_partition(entries, [](const std::string& path) { return os::file_name(path) != calls_file; });
+  move_to_front(entries, [](const std::string& path) { return os::file_name(path) != calls_file; });
   for (const std::string& path : entries) {
     if (const std::string problem = os::rename_entry(path, folder + "/" + os::file_name(path)); !problem.empty())
       throw Refusal(text("cannot move {}: {}", path, problem), Status::internal);

@@ -79,7 +79,7 @@ void save(const Recording& recording, const std::string& folder) {
 
 void save_copy(const Recording& recording, const std::string& folder) {
   Files files = files_of(recording, [&](std::string_view name) { return recording.data->is_in_memory(name); });
-  files[other_data_file] = join(recording.data->files(), std::string_view("", 1));
+  files[other_data_file] = join(recording.data->files(), std::string(1, '\0'));
   write_all(folder, files, false);
   for (const auto& [number, program] : recording.programs) capture::save_source(program, source_folder(folder, number));
 }

@@ -84,12 +84,13 @@ class Experimenter {
     constexpr std::size_t most_tried = 16;
     const std::vector<SourceLine>& lines = variation.lines;
     if (lines.size() == 1) return place_at(lines.front(), finding);
+    const bool can_try = variation.apply_to_line && capture_.program.units.size() == 1 &&
+                         !(variation.spares_line && is_decided_by(variation, 0, agreed));
     Lines numbers;
     for (const SourceLine& line : std::span(lines).first(std::min(lines.size(), most_tried))) {
       const bool is_included = capture_.program.headers.contains(line.file);
       numbers.push_back(text("{}{}", line.line, is_included ? " of " + line.file : ""));
-      if (is_included || capture_.program.units.size() > 1) continue;
-      if (!is_decided_by(variation, line.line, agreed)) continue;
+      if (is_included || !can_try || !is_decided_by(variation, line.line, agreed)) continue;
       finding.evidence.push_back(variation.spares_line
                                      ? text("The results change again if only line {} may be reordered.", line.line)
                                      : text("It is enough to change line {}.", line.line));

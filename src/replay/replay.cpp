@@ -1,4 +1,5 @@
 #include "cldiag/replay/replay.hpp"
+#include "cldiag/base/lists.hpp"
 
 #include "cldiag/base/escape.hpp"
 #include "cldiag/os/this_process.hpp"
@@ -32,7 +33,7 @@ Evaluation evaluate(const Capture& capture, const Settings& settings, Consent& c
                                          [](const CapturedMemory& object) { return !object.unwritten.empty(); });
   // What a CPU device shows tells what the launch may do to a GPU.
   std::vector<Device> devices = settings.devices;
-  std::stable_partition(devices.begin(), devices.end(), std::mem_fn(&Device::is_cpu));
+  move_to_front(devices, &Device::is_cpu);
   for (const Device& device : devices) {
     const FreezeNote note(text("a replay on {} {}", device.id, printable(device.name)));
     const auto run = [&](RunMode mode, double timeout) {

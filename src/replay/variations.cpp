@@ -104,16 +104,25 @@ Variation without_contraction(std::vector<SourceLine> lines) {
           }};
 }
 
+/// No pragma takes back what a fast-math option tells the code generator, so the option goes and one line gets the
+/// freedom back. LLVM reorders only where the sign of a zero does not matter.
+Capture reordering_only(Capture capture, std::string_view option, int line) {
+  capture = without_option(std::move(capture), option);
+  for (CapturedUnit& unit : capture.program.units) unit.options += " -cl-no-signed-zeros";
+  if (line == 0) return capture;
+  return with_pragma_for_line(std::move(capture), line, "clang fp reassociate(on)", "clang fp reassociate(off)");
+}
+
 Variation without_fast_math(const char* option, const char* freedom, std::vector<SourceLine> lines) {
-  return {text("without {}", option), text("{} lets a compiler {}.", option, freedom),
-          text("Build this kernel without {}.", option),
-          [option](Capture given) { return without_option(std::move(given), option); }, std::move(lines),
-          // No pragma takes back what the option tells the code generator.
-          [option](Capture given, int line) {
-            return with_pragma_for_line(without_option(std::move(given), option), line, "clang fp reassociate(on)",
-                                        "clang fp reassociate(off)");
-          },
-          true};
+  Variation variation{text("without {}", option), text("{} lets a compiler {}.", option, freedom),
+                      text("Build this kernel without {}.", option),
+                      [option](Capture given) { return without_option(std::move(given), option); }, std::move(lines)};
+  variation.spares_line = contains(std::string_view(freedom), "reorder");
+  if (variation.spares_line)
+    variation.apply_to_line = [option](Capture given, int line) {
+      return reordering_only(std::move(given), option, line);
+    };
+  return variation;
 }
 
 Variation with_other_denormals(const Capture& capture) {

@@ -13,7 +13,8 @@ struct Variation {
   std::string cure;
   std::function<Capture(Capture)> apply;
   std::vector<protocol::SourceLine> lines;  ///< Those that it can change.
-  /// Changes only this line of the kernel's file; or with `spares_line`, all but this one.
+  /// Changes only this line of the kernel's file; or with `spares_line`, all but this one, and for 0 all.
+  /// Empty if no experiment can single out a line.
   std::function<Capture(Capture, int line)> apply_to_line;
   bool spares_line = false;
 };

@@ -34,18 +34,18 @@ class Judge {
       if (!unsuited.contains(run.device.id)) runs_.push_back(&run);
     }
     // The device that the user saw it on comes first, and a CPU is the safer one to try things on.
-    std::stable_partition(runs_.begin(), runs_.end(), [](const Run* run) { return run->device.is_cpu(); });
+    move_to_front(runs_, [](const Run* run) { return run->device.is_cpu(); });
     verdict_.checked = find([](const Run& run) {
       return run.mode == RunMode::checked && run.outcome == Outcome::ok && run.unchecked.empty() &&
              run.findings.empty();
     });
-    std::stable_partition(runs_.begin(), runs_.end(), [&](const Run* run) { return is_origin(capture_, run->device); });
+    move_to_front(runs_, [&](const Run* run) { return is_origin(capture_, run->device); });
   }
 
   Verdict judge() {
     if (!blame_kernel() && !blame_unwritten_bytes() && !blame_driver()) acquit();
     if (verdict_.blame != Blame::kernel && !capture_.program.units.empty()) suggest_second_opinion();
-    if (!has_origin())
+    if (!has_origin() && !capture_.origin.device.empty())
       verdict_.notes.push_back(text("The launch was captured on {}, which did not take part.", capture_.origin.device));
     return verdict_;
   }

@@ -1,4 +1,5 @@
 #include "cldiag/reproducers/export.hpp"
+#include "cldiag/base/lists.hpp"
 
 #include <algorithm>
 
@@ -24,7 +25,7 @@ std::string map_literal(const Values& values) {
 std::map<std::string, std::string> export_files(const Reproducer& reproducer, const Values& parameters,
                                                 const Device& device, double timeout, const Values& first_trial) {
   std::vector<Values> trials = trials_of(reproducer);
-  std::stable_partition(trials.begin(), trials.end(), [&](const Values& trial) {
+  move_to_front(trials, [&](const Values& trial) {
     return std::includes(first_trial.begin(), first_trial.end(), trial.begin(), trial.end());
   });
   Lines trial_literals;

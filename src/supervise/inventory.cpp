@@ -1,4 +1,5 @@
 #include "cldiag/supervise/inventory.hpp"
+#include "cldiag/base/lists.hpp"
 
 #include <algorithm>
 
@@ -57,7 +58,7 @@ Inventory take_inventory(std::vector<Icd> icds, double timeout) {
   }
 
   std::erase_if(platforms, [](const Platform& platform) { return platform.devices.empty(); });
-  std::stable_partition(platforms.begin(), platforms.end(), [](const Platform& platform) {
+  move_to_front(platforms, [](const Platform& platform) {
     return std::any_of(platform.devices.begin(), platform.devices.end(),
                        [](const Device& device) { return device.type == "gpu"; });
   });

@@ -47,7 +47,7 @@ class SlotReader {
     read_failure(pending);
     add_gaps();
     // A leak or a backlog does its harm slowly, so whatever else was seen comes first.
-    std::stable_partition(evidence_.facts.begin(), evidence_.facts.end(), [](const Fact& fact) {
+    move_to_front(evidence_.facts, [](const Fact& fact) {
       return fact.kind != FactKind::leaked_objects && fact.kind != FactKind::backlog;
     });
     if (evidence_.crash) callers_ = evidence_.crash->backtrace;

@@ -14,6 +14,7 @@ import pytest
 
 SOURCE = Path(__file__).resolve().parents[2]
 BUILD = Path(os.environ.get("CLDIAG_BUILD", SOURCE / "build"))
+DEFECTS = {folder.name: json.loads((folder / "defect.json").read_text()) for folder in sorted((SOURCE / "defects").iterdir())}
 CLDIAG = str(BUILD / "cldiag")
 REAL = {"pocl": "libpocl.so.2", "rusticl": "libRusticlOpenCL.so.1", "gpu": os.environ.get("CLDIAG_GPU_DRIVER")}
 # The real drivers that the tests of kernel checks run on. With CLDIAG_GPU_DRIVER set to a library, it is that one.

@@ -4,7 +4,7 @@ import json
 import subprocess
 
 import pytest
-from conftest import CLDIAG
+from conftest import CLDIAG, DEFECTS
 
 NAMES = [one["name"] for one in json.loads(subprocess.check_output([CLDIAG, "list", "--format", "json"]))["reproducers"]]
 SMALL = {"long-kernel": "seconds=1.5", "enqueue-storm": "count=1e4"}
@@ -16,7 +16,7 @@ def objects():
     return {}
 
 
-@pytest.mark.parametrize("name", NAMES)
+@pytest.mark.parametrize("name", [name for name in NAMES if name not in DEFECTS])
 def test_export(machine, objects, name):
     here = machine("conflict", "nvidia") if name == "mixed-platforms" else machine("watchdog")
     settings = ["--set", SMALL[name]] if name in SMALL else []

@@ -1,15 +1,12 @@
 """The table of known defects, and the hunt for new ones."""
 
-import json
 import re
 import shutil
 
 import pytest
-from conftest import BUILD, REAL, SOURCE, cause, example, load_report
+from conftest import BUILD, DEFECTS, REAL, SOURCE, cause, example, load_report
 from test_capture import standalone
 
-DEFECTS = {folder.name: json.loads((folder / "defect.json").read_text())
-           for folder in sorted((SOURCE / "defects").iterdir())}
 OCLGRIND = "/usr/lib/oclgrind/liboclgrind-rt-icd.so"
 
 
@@ -24,9 +21,9 @@ def was_seen(name, device):
                for one in DEFECTS[name]["seen_on"])
 
 
-@pytest.mark.parametrize("driver", ["gpu"] if REAL["gpu"] else ["pocl", "rusticl"])
+@pytest.mark.parametrize("driver", ["gpu"] if REAL["gpu"] else ["pocl", "rusticl", "oclgrind"])
 def test_each_defect_shows_on_just_the_drivers_that_it_names(machine, driver):
-    here = machine(driver)
+    here = with_oclgrind(machine) if driver == "oclgrind" else machine(driver)
     for name in DEFECTS:
         done = here.run("run", name, "--yes", "--format", "json", status=None)
         report = load_report(done.stdout)
@@ -37,10 +34,12 @@ def test_each_defect_shows_on_just_the_drivers_that_it_names(machine, driver):
 
 @pytest.mark.parametrize("name", DEFECTS)
 def test_each_defects_program_is_correct_and_has_the_right_results(machine, name):
-    here = with_oclgrind(machine)
+    here = machine("pocl") if DEFECTS[name]["seen_on"][0]["platform"] == "Oclgrind" else with_oclgrind(machine)
     result = here.report("replay", SOURCE / "defects" / name, "--repeat", "1")["results"][0]
     counts = result["measurements"]
-    assert counts["results"] == counts["same_results"] > 0 and "not known to be clean" not in " ".join(result["notes"])
+    assert counts["results"] == counts["same_results"] > 0 and "not known to be clean" not in str(result)
+    here.run("export", name, "out")
+    standalone(here, here.folder / "out")
 
 
 def test_list_export_and_doctor_cover_them(machine):
@@ -76,8 +75,8 @@ def hunt(here, *flags, folder="found", status=0):
 
 
 def test_generated_programs_are_right_on_oclgrind(machine):
-    result = hunt(with_oclgrind(machine), "--ignore-known", "--programs", "90", "--seed", "5")
-    assert result["findings"] == [] and result["measurements"]["programs"] >= 80
+    result = hunt(with_oclgrind(machine), "--programs", "90", "--seed", "5")
+    assert all("known" in one for one in result["findings"]) and result["measurements"]["programs"] >= 80
 
 
 def test_a_hunt_reduces_a_real_miscompilation_that_the_other_commands_accept(machine):

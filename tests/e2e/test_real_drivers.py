@@ -1,7 +1,7 @@
 """The whole battery on PoCL and Rusticl."""
 
 import pytest
-from conftest import by_name, cause
+from conftest import DEFECTS, by_name, cause
 
 PLANTED = {
     "oob-write": "kernel-out-of-bounds",
@@ -51,7 +51,7 @@ def observed(result):
 def test_probe_names_each_planted_fault(machine, driver):
     here = machine("pocl", "rusticl")
     results = by_name(here.report("probe", "--quick", "--device", driver, "--timeout", 5))
-    assert set(results) == {*PLANTED, *CORRECT, "unflushed-queue", "freed-svm"}
+    assert set(results) == {*PLANTED, *CORRECT, *DEFECTS, "unflushed-queue", "freed-svm"}
     assert {name: cause(results[name]) for name in PLANTED} == PLANTED
     assert {name: (results[name]["outcome"], cause(results[name])) for name in CORRECT} == dict.fromkeys(CORRECT, ("ok", None))
     assert {name: observed(results[name]) for name in OBSERVED[driver]} == OBSERVED[driver]

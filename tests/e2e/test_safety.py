@@ -6,7 +6,7 @@ import signal
 from pathlib import Path
 
 import pytest
-from conftest import by_name, children_of, eventually, is_gone, load_report
+from conftest import DEFECTS, by_name, children_of, eventually, is_gone, load_report
 
 
 def test_without_a_terminal_risky_reproducers_are_skipped(machine):
@@ -90,7 +90,7 @@ def test_no_platform(machine, command):
 
 
 def test_list_needs_no_driver(machine):
-    assert len(machine().report("list")["reproducers"]) == 27
+    assert len(machine().report("list")["reproducers"]) == 27 + len(DEFECTS)
 
 
 def test_a_device_is_chosen_by_any_part_of_a_name(machine):

@@ -21,7 +21,8 @@ class DefectTriggers final : public Observer {
     if (const Transfer* transfer = call.get<Transfer>())
       std::ranges::for_each(transfer->uses, note, &MemoryUse::buffer);
     const Migrate* wanted = call.get<Migrate>();
-    for (cl_mem handle : wanted != nullptr ? wanted->objects : std::span<const cl_mem>()) {
+    if (wanted == nullptr) return;
+    for (cl_mem handle : wanted->objects) {
       const std::shared_ptr<Buffer> buffer = session_.tracker.find(handle);
       const Part* part = part_of(buffer.get());
       if (part != nullptr && (wanted->flags & CL_MIGRATE_MEM_OBJECT_HOST) == 0) continue;
@@ -65,7 +66,8 @@ class DefectTriggers final : public Observer {
   };
 
   Part* part_of(const Buffer* buffer) {
-    const auto all = buffer != nullptr && buffer->parent ? parts_.find(buffer->parent->id) : parts_.end();
+    if (buffer == nullptr || !buffer->parent) return nullptr;
+    const auto all = parts_.find(buffer->parent->id);
     return all != parts_.end() && all->second.contains(buffer->id) ? &all->second[buffer->id] : nullptr;
   }
 

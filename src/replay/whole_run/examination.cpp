@@ -19,10 +19,10 @@ class WholeRun {
 
   Examination run() {
     // What a CPU device shows tells what the run may do to a GPU.
-    std::ranges::stable_partition(devices_, &Device::is_cpu);
+    move_to_front(devices_, &Device::is_cpu);
     for (const Device& device : devices_) runs_.push_back(play_as_recorded(device));
-    std::ranges::stable_partition(runs_, [](const auto& runs) { return !is_llvmpipe(runs.front().device.name); });
-    std::ranges::stable_partition(runs_, [&](const auto& runs) { return is_origin(recording_, runs.front().device); });
+    move_to_front(runs_, [](const auto& runs) { return !is_llvmpipe(runs.front().device.name); });
+    move_to_front(runs_, [&](const auto& runs) { return is_origin(recording_, runs.front().device); });
     check();
     std::vector<Playback> each;
     std::vector<Playback> sound;
@@ -182,7 +182,7 @@ class WholeRun {
     }
     if (const auto sound = std::ranges::find(each, Outcome::ok, &Playback::outcome); sound != each.end())
       note_round_trip(*sound);
-    if (!has_origin)
+    if (!has_origin && !recording_.origin.device.empty())
       found.notes.push_back(text("The run was recorded on {}, which did not take part.", recording_.origin.device));
     if (!recording_.origin.symptom.empty() && found.anomalies.empty())
       found.notes.push_back(

@@ -1,6 +1,7 @@
 // `reduce` for a recording.
 #include "cldiag/base/clock.hpp"
 #include "cldiag/base/escape.hpp"
+#include "cldiag/base/lists.hpp"
 #include "cldiag/base/log.hpp"
 #include "cldiag/base/numbers.hpp"
 #include "cldiag/base/status.hpp"
@@ -82,7 +83,7 @@ Result reduce_recording(const Recording& recording, const Reduction& reduction, 
   Examination examination = examine(recording, settings, consent);
   std::vector<Anomaly>& anomalies = examination.anomalies;
   // A legal difference is nothing to hand to a vendor, but a defect behind it is.
-  std::ranges::stable_partition(anomalies, [](const Anomaly& one) {
+  move_to_front(anomalies, [](const Anomaly& one) {
     return one.result.findings.front().cause != Cause::kernel_unportable_arithmetic;
   });
   const Result first = to_result(examination, settings, "reduce");

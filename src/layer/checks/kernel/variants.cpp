@@ -93,6 +93,9 @@ Variant Variants::build(Instrumented plan, const VariantRequest& wanted, double 
   }
   for (SourceUnit& unit : plan.units) {
     if (is_llvmpipe(wanted.device->name)) unit.source.insert(0, "#define __CLD_LIMITED_LOOPS\n");
+    // From the checks' arithmetic, Oclgrind's optimiser makes instructions on which its interpreter crashes.
+    if (wanted.device->name == "Oclgrind Simulator")
+      unit.options += original.linked ? " -cl-opt-disable" : " -cl-opt-disable -Dinline=";
   }
   ProgramSource source{ProgramOrigin::source, std::exchange(plan.units, {}), original.linked, original.link_options};
   if (const std::optional<SkipReason> danger = trials_.attempt(*wanted.device, source, plan)) return *danger;
