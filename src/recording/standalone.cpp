@@ -199,7 +199,7 @@ class CWriter {
   }
 
   std::string value_of(const Call& call) {
-    if (call.has(Key::memory) || call.has(Key::sampler))
+    if (!call.is_fill() && (call.has(Key::memory) || call.has(Key::sampler)))
       return "&" + name(std::max(call[Key::memory], call[Key::sampler]));
     if (!call.has(Key::data)) return "NULL";
     const std::string data = recording_.data->get(call.text(Key::data));
