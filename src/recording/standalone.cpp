@@ -198,6 +198,15 @@ class CWriter {
     return host_;
   }
 
+  std::string host_argument(const Call& call) {
+    std::string memory = host_memory(call);
+    if (call.kind() != protocol::CallKind::create || (call[Key::flags] & CL_MEM_USE_HOST_PTR) == 0 || memory == "NULL")
+      return memory;
+    const Region side = objects_->host_side(call);
+    // An image's last row counts with its padding.
+    return text("on_page({}, {}, {})", memory, side.end(), std::max(side.end(), side.slices * side.slice_pitch));
+  }
+
   std::string value_of(const Call& call) {
     if (!call.is_fill() && (call.has(Key::memory) || call.has(Key::sampler)))
       return "&" + name(std::max(call[Key::memory], call[Key::sampler]));
@@ -271,7 +280,7 @@ class CWriter {
       case Type::name:
         return string_literal(call.text(Key::name));
       case Type::host:
-        return host_memory(call);
+        return host_argument(call);
       case Type::pattern:
       case Type::value:
         return value_of(call);

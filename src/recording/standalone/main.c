@@ -31,6 +31,13 @@ static void* file(const char* name, size_t size) {
 static cl_program source(cl_context context, const char* text) {
   return clCreateProgramWithSource(context, 1, &text, NULL, &code);
 }
+/* cldiag: for on_page */
+
+/* Drivers ask for aligned memory under CL_MEM_USE_HOST_PTR. */
+static void* on_page(const void* data, size_t size, size_t room) {
+  char* bytes = calloc(room + 4096, 1);
+  return memcpy(bytes + 4096 - (size_t)bytes % 4096, data, size);
+}
 /* cldiag: for copy_rows */
 
 static void copy_rows(void* to, const void* from, size_t width, size_t rows, size_t slices, size_t row, size_t slice) {
