@@ -153,7 +153,7 @@ bool Player::build(const Call& call) {
 char* Player::host_memory(const Call& call, Arguments& arguments) {
   if (!call.has(Key::data) && !call.is_read()) return nullptr;
   constexpr std::uint64_t page = 4096;
-  const bool is_lent = call.kind() == protocol::CallKind::create && (call[Key::flags] & CL_MEM_USE_HOST_PTR) != 0;
+  const bool is_lent = call.lends_memory();
   const Region& side = arguments.side = objects_.host_side(call);
   std::string data = recording_.data->get(call.text(Key::data));
   if (data.size() == side.end() && !is_lent) {
@@ -253,8 +253,7 @@ void Player::take_result(const Call& call, Arguments& arguments, Word result) {
           : reinterpret_cast<void*>(static_cast<std::uintptr_t>(result));  // NOLINT(performance-no-int-to-ptr)
   if (call.has(Key::made)) handles_[call[Key::made]] = made;
   if (call.has(Key::made_event)) handles_[call[Key::made_event]] = arguments.event;
-  if (call.kind() == protocol::CallKind::create && (call[Key::flags] & CL_MEM_USE_HOST_PTR) != 0)
-    used_by_driver_[call[Key::made]] = arguments.memory;
+  if (call.lends_memory()) used_by_driver_[call[Key::made]] = arguments.memory;
   if (call.is_map()) {
     Call map = call;
     map.set(Key::host_row_pitch, arguments.pitches[0]).set(Key::host_slice_pitch, arguments.pitches[1]);

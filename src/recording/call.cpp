@@ -145,4 +145,8 @@ Id Call::subject() const {
   return (*this)[Key::context];
 }
 
+bool Call::lends_memory() const {
+  return kind() == protocol::CallKind::create && ((*this)[Key::flags] & CL_MEM_USE_HOST_PTR) != 0;
+}
+
 }  // namespace cldiag::recording

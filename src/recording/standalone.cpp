@@ -200,8 +200,7 @@ class CWriter {
 
   std::string host_argument(const Call& call) {
     std::string memory = host_memory(call);
-    if (call.kind() != protocol::CallKind::create || (call[Key::flags] & CL_MEM_USE_HOST_PTR) == 0 || memory == "NULL")
-      return memory;
+    if (!call.lends_memory() || memory == "NULL") return memory;
     const Region side = objects_->host_side(call);
     // An image's last row counts with its padding.
     return text("on_page({}, {}, {})", memory, side.end(), std::max(side.end(), side.slices * side.slice_pitch));

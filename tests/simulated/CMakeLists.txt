@@ -1,6 +1,6 @@
 add_library(simulated_driver MODULE api.cpp device.cpp extensions.cpp kernels.cpp memory_commands.cpp)
-add_library(callback_rules MODULE callback_rules.cpp)
-add_library(planted_defects MODULE planted_defects.cpp)
+add_library(callback_rules MODULE callback_rules.cpp layer_info.cpp)
+add_library(planted_defects MODULE planted_defects.cpp layer_info.cpp)
 foreach(target simulated_driver callback_rules planted_defects)
   target_link_libraries(${target} PRIVATE cldiag_headers cldiag_warnings ${CMAKE_DL_LIBS})
   cldiag_own_runtime(${target})

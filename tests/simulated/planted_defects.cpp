@@ -59,13 +59,6 @@ void plant_stale_read() {
 
 }  // namespace
 
-cl_int clGetLayerInfo(cl_layer_info name, size_t /*size*/, void* value, size_t* used) {
-  if (name != CL_LAYER_API_VERSION) return CL_INVALID_VALUE;
-  if (value != nullptr) *static_cast<cl_layer_api_version*>(value) = CL_LAYER_API_VERSION_100;
-  if (used != nullptr) *used = sizeof(cl_layer_api_version);
-  return CL_SUCCESS;
-}
-
 cl_int clInitLayer(cl_uint entries, const cl_icd_dispatch* target, cl_uint* own_entries,
                    const cl_icd_dispatch** table) {
   *own_entries = std::min<cl_uint>(entries, sizeof own / sizeof(void*));

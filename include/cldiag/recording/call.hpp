@@ -126,6 +126,8 @@ struct Call : Fields {
     return is(Function::clEnqueueMapBuffer, Function::clEnqueueMapImage, Function::clEnqueueSVMMap);
   }
   bool is_unmap() const { return is(Function::clEnqueueUnmapMemObject, Function::clEnqueueSVMUnmap); }
+  /// It creates an object with CL_MEM_USE_HOST_PTR.
+  bool lends_memory() const;
   bool is_fill() const {
     return is(Function::clEnqueueFillBuffer, Function::clEnqueueFillImage, Function::clEnqueueSVMMemFill);
   }

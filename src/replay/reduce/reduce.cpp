@@ -237,7 +237,10 @@ Result reduce(const Capture& original, const Reduction& reduction, Consent& cons
     const Capture saved = as_saved(best);
     capture::replace(saved, reduction.folder, files_of(saved));
   };
-  capture::save(as_saved(capture), reduction.folder, files_of(as_saved(capture)));
+  {
+    const Capture saved = as_saved(capture);
+    capture::save(saved, reduction.folder, files_of(saved));
+  }
   Reducer reducer(capture, goal, began + reduction.budget - std::min(replay_seconds, reduction.budget / 10), keep);
   const Capture small = as_saved(reducer.run(with_cvise));
 

@@ -54,8 +54,7 @@ std::string HostData::supply(Translation& translation) {
   if (translator_.holds_address(bytes)) return holds_pointers;
   call.set_text(Key::data, writer_.add_data(bytes));
   constexpr std::uintptr_t page = 4096;
-  if (call.kind() == CallKind::create && (call[Key::flags] & CL_MEM_USE_HOST_PTR) != 0)
-    call.set(Key::alignment, reinterpret_cast<std::uintptr_t>(translation.host) % page);
+  if (call.lends_memory()) call.set(Key::alignment, reinterpret_cast<std::uintptr_t>(translation.host) % page);
   return "";
 }
 
