@@ -67,6 +67,17 @@ def probe(build: Path, _rounds: int) -> None:
         print(f"probe {' '.join(flags)}: {seconds:.1f} s; cldiag's own process peaked at {peak:.1f} MB", flush=True)
 
 
+def hunt(build: Path, _rounds: int) -> None:
+    for kind, count in (("kernels", 240), ("commands", 60)):
+        with tempfile.TemporaryDirectory() as folder:
+            command = [build / "cldiag", "hunt", folder, "--only", kind, "--programs", count, "--format", "json"]
+            done = subprocess.run([str(word) for word in command], check=False, capture_output=True, text=True)
+        (result,) = json.loads(done.stdout)["results"]
+        new = sum("known" not in finding for finding in result["findings"])
+        rate = 60 * result["measurements"]["programs"] / result["seconds"]
+        print(f"hunt --only {kind}: {rate:.0f} programs a minute, with the known defects and {new} reductions", flush=True)
+
+
 def explain(build: Path, _rounds: int) -> None:
     service = "2026-03-01 12:00:{0:02}.123 INFO  [worker-{1}] step {2}: loss 0.{2} after 15 ms, queue depth {1}, retry none\n"
     trace = "clSetKernelArg( kernel = 0x55d0{2:x}, index = {1}, size = 8, value = 0x7f{0} ) -> CL_SUCCESS\n"
@@ -264,7 +275,7 @@ BENCHMARKS: dict[str, Callable[[Path, int], None]] = {
     "storm": storm, "probe": probe, "explain": explain, "watch": watch, "memory": memory, "allocation": allocation,
     "bounds": kernel_check("--bounds"), "races": kernel_check("--races"), "uninit": kernel_check("--uninit"),
     "oclgrind": oclgrind, "racecheck": racecheck, "building": building, "suite": suite, "capture": capture, "record": record,
-    "merge": merge,
+    "merge": merge, "hunt": hunt,
 }
 
 

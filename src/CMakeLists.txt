@@ -16,7 +16,7 @@ file(GLOB sources CONFIGURE_DEPENDS ${patterns})
 
 file(GLOB texts CONFIGURE_DEPENDS RELATIVE "${PROJECT_SOURCE_DIR}" "${PROJECT_SOURCE_DIR}/kernels/*.cl"
      "${PROJECT_SOURCE_DIR}/kernels/checks/*"
-     reproducers/*.cpp reproducers/standalone/* capture/standalone/* recording/standalone/* replay/reduce/*.json
+     reproducers/*.cpp reproducers/standalone/* recording/standalone/* replay/reduce/*.json
      "${PROJECT_SOURCE_DIR}/include/cldiag/reproducers/repro.hpp")
 list(FILTER texts EXCLUDE REGEX "/(catalogue|parameters|export).cpp")
 file(GLOB_RECURSE defects CONFIGURE_DEPENDS RELATIVE "${PROJECT_SOURCE_DIR}" "${PROJECT_SOURCE_DIR}/defects/*")

@@ -22,7 +22,7 @@ add_library(standalone_main OBJECT "${PROJECT_SOURCE_DIR}/src/reproducers/standa
 target_include_directories(standalone_main PRIVATE "${PROJECT_SOURCE_DIR}/include")
 target_link_libraries(standalone_main PRIVATE cldiag_headers cldiag_warnings)
 
-add_library(capture_main OBJECT "${PROJECT_SOURCE_DIR}/src/capture/standalone/main.c")
+add_library(capture_main OBJECT "${PROJECT_SOURCE_DIR}/src/recording/standalone/launch.c")
 target_compile_definitions(capture_main PRIVATE PLATFORM="" DEVICE="" TOLERANCE=1e-4 run=catch_crashes)
 target_compile_options(capture_main PRIVATE -Wno-unused-function)
 target_link_libraries(capture_main PRIVATE cldiag_warnings)

@@ -31,6 +31,12 @@ std::string FolderFiles::file(const std::string& name) const {
   return content;
 }
 
+std::string FolderFiles::binary(const std::string& name) const {
+  limits::binary.require(size_of(name), name);
+  if (size_of(name) == 0) throw Refusal(text("{} is empty", name));
+  return file(name);
+}
+
 // A source keeps its bytes, since its string literals do; only a byte-order mark says that it has to be decoded.
 std::string FolderFiles::source(const std::string& name) {
   constexpr std::string_view utf8_mark = "\xEF\xBB\xBF";

@@ -1,10 +1,8 @@
-#include "capture/manifest.hpp"
+#include "cldiag/capture/manifest.hpp"
 
-#include <fmt/format.h>
-
+#include "cldiag/base/decoder.hpp"
 #include "cldiag/base/image_formats.hpp"
 #include "cldiag/base/json_reading.hpp"
-#include "cldiag/base/json_writing.hpp"
 #include "cldiag/base/numbers.hpp"
 #include "cldiag/capture/elements.hpp"
 #include "cldiag/capture/folder.hpp"
@@ -177,22 +175,6 @@ void check_launch(Capture& capture) {
 
 }  // namespace
 
-std::string to_manifest(const Capture& capture) {
-  Capture plain{capture.origin,      capture.program,    capture.kernel,   capture.global_offset,
-                capture.global_size, capture.local_size, capture.arguments};
-  for (const CapturedMemory& one : capture.memory) {
-    plain.memory.push_back({one.kind, one.bytes, one.access, one.parent, one.offset, one.image, one.fine_grained,
-                            one.unwritten, one.element});
-  }
-  for (CapturedArgument& argument : plain.arguments) {
-    const std::vector<unsigned char> bytes(argument.value.begin(), argument.value.end());
-    argument.value = text("{:02x}", fmt::join(bytes, ""));
-  }
-  json::OrderedJson document{{version_key, format_version}};
-  document.update(json::encode(plain));
-  return json::dump(document);
-}
-
 Capture from_manifest(std::string_view source) {
   limits::manifest.require(source.size(), "it");
   require_few_parts(source);
@@ -201,13 +183,26 @@ Capture from_manifest(std::string_view source) {
     throw Refusal("it is not the manifest of a cldiag capture");
   int version = 0;
   json::decode(document[version_key], version, text(".{}", version_key));
-  json::require(version >= 1, text(".{}", version_key), "1 or more");
-  if (version > format_version)
-    throw Refusal(
-        text("it has version {}, and this cldiag reads up to {}: a newer cldiag is needed", version, format_version));
+  if (version != 1) throw Refusal(text("it has version {}, which no cldiag has written", version));
   Capture capture;
   json::decode(document, capture, "");
   check_launch(capture);
+  return capture;
+}
+
+Capture read_format_1(FolderFiles& files) {
+  limits::manifest.require(files.size_of(manifest_file), manifest_file);
+  Capture capture;
+  try {
+    capture = from_manifest(decode_text(files.file(manifest_file)));
+  } catch (const Refusal& refusal) {
+    throw Refusal(text("in {}, {}", manifest_file, refusal.what()));
+  }
+  require_within_limits(capture);
+  CapturedProgram& program = capture.program;
+  if (program.units.empty()) program.binary = files.binary(binary_file);
+  for (std::size_t i = 0; i < program.units.size(); ++i) program.units[i].source = files.source(unit_file(i));
+  program.headers = files.headers(header_folder);
   return capture;
 }
 

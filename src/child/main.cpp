@@ -1,11 +1,13 @@
 #include "cldiag/child/main.hpp"
 
 #include <cstdio>
+#include <thread>
 
 #include "cldiag/os/library.hpp"
 #include "cldiag/os/shared_memory.hpp"
 #include "cldiag/os/this_process.hpp"
 #include "loader.hpp"
+#include "recording_lab.hpp"
 #include "tasks.hpp"
 
 namespace cldiag {
@@ -37,6 +39,10 @@ void child_main(const Lines& arguments) {
     child::play(record, request);
   } else if (arguments[0] == "play-stepwise") {
     child::play_stepwise(record, request);
+  } else if (arguments[0] == "idle") {
+    child::RecordingLab lab(record, {}, "");
+    child::find_devices(lab, request);
+    std::this_thread::sleep_for(std::chrono::hours(24));
   } else if (arguments[0] == "enumerate") {
     child::enumerate(record, request);
   } else if (arguments[0] == "replay") {

@@ -2,7 +2,6 @@
 
 #include "cldiag/base/numbers.hpp"
 #include "cldiag/base/status.hpp"
-#include "cldiag/capture/folder.hpp"
 #include "cldiag/child/playback.hpp"
 #include "cldiag/recording/folder.hpp"
 
@@ -39,7 +38,7 @@ void PlaybackResults::add_data(std::uint64_t call, std::string_view bytes) {
 }
 
 void PlaybackResults::add_capture(std::uint64_t call, const Capture& capture) try {
-  capture::save_launch(capture, text("{}/{}{}", folder_, playback::capture_prefix, call));
+  recording::save_launch(capture, text("{}/{}{}", folder_, playback::capture_prefix, call));
 } catch (const Refusal& refusal) {
   give_up(refusal.what());
 }

@@ -160,9 +160,7 @@ char* Player::host_memory(const Call& call, Arguments& arguments) {
     arguments.memory = std::make_shared<std::string>(std::move(data));
     return arguments.host = arguments.memory->data();
   }
-  // An image's last row counts with its padding.
-  const std::uint64_t size = std::max(side.end(), side.offset + side.slices * side.slice_pitch);
-  arguments.memory = std::make_shared<std::string>(size + (is_lent ? page : 0), '\0');
+  arguments.memory = std::make_shared<std::string>(side.padded_end() + (is_lent ? page : 0), '\0');
   arguments.host = arguments.memory->data();
   // Drivers treat an aligned array differently.
   if (is_lent) arguments.host += (call[Key::alignment] - word_of(arguments.host)) % page;

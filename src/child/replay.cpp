@@ -3,8 +3,9 @@
 
 #include "cldiag/base/clock.hpp"
 #include "cldiag/base/numbers.hpp"
-#include "cldiag/capture/folder.hpp"
 #include "cldiag/os/files.hpp"
+#include "cldiag/recording/files.hpp"
+#include "cldiag/recording/folder.hpp"
 #include "player.hpp"
 #include "tasks.hpp"
 
@@ -63,7 +64,7 @@ class LaunchRun {
       return false;
     if (wanted != argument_count_) {
       lab_.say("skip", "", 0,
-               text("the kernel has {}, and capture.json has {}", counted(wanted, "argument"), argument_count_));
+               text("the kernel has {}, and the capture has {}", counted(wanted, "argument"), argument_count_));
       return false;
     }
     lab_.begin("arguments");
@@ -101,7 +102,7 @@ class LaunchRun {
   }
 
   void save(std::uint64_t call, const std::string& bytes) {
-    const std::string file = results_ + "/" + capture::data_file("result", call - recording::first_result);
+    const std::string file = results_ + "/" + recording::launch_file("result", call - recording::first_result);
     if (const std::string problem = os::write_in_place(file, bytes); !problem.empty())
       lab_.say("skip", "", 0, "its results could not be saved: " + problem);
   }
@@ -123,7 +124,7 @@ void replay(Record& record, const Request& request) {
   RecordingLab lab(record, {}, "");
   lab.begin("device");
   find_devices(lab, request);
-  Capture capture = capture::load(request.at("folder"));
+  Capture capture = recording::load_launch(request.at("folder"));
   for (CapturedMemory& object : capture.memory) object.output = object.expected = {};
   LaunchRun run(lab, request, std::move(capture));
   if (!lab.failed()) run.run();

@@ -2,6 +2,7 @@
 #include <algorithm>
 
 #include "cldiag/base/escape.hpp"
+#include "cldiag/base/lists.hpp"
 #include "cldiag/base/log.hpp"
 #include "cldiag/base/numbers.hpp"
 #include "cldiag/cli/commands.hpp"
@@ -27,9 +28,8 @@ class Battery {
         report_(report),
         kernel_log_(options.kernel_log),
         consent_(Consent::on_terminal(options.yes)) {
-    for (const KnownDefect& defect : known_defects()) {
-      if (options.command == "probe" || defect.name == options.reproducer) defects_.push_back(&defect);
-    }
+    if (options.command == "probe") defects_ = known_defects();
+    if (const KnownDefect* named = find_known_defect(options.reproducer)) defects_ = {named, 1};
     if (options.command == "run" && !defects_.empty() && !options.settings.empty())
       throw Refusal(text("{} is a known defect, which has no parameters", options.reproducer));
     if (options.command == "run" && defects_.empty()) {
@@ -45,7 +45,8 @@ class Battery {
     Runner runner(device, inventory.devices, kernel_log_, options_.hang_seconds(), options_.quick);
     // Ask first, so that the user can then walk away.
     for (const Reproducer* reproducer : chosen_) consent_.objection(reproducer->risk, device);
-    for (const KnownDefect* defect : defects_) consent_.objection(replay::risk_of(*defect, device), device);
+    for (const KnownDefect& defect : defects_) consent_.objection(replay::risk_of(defect, device), device);
+    if (chosen_.size() > 1 && !device.is_cpu()) runner.keep_driver_loaded();
     std::string lost;
     for (std::size_t i = 0; i < chosen_.size() && !os::interrupted(); ++i) {
       const Reproducer& reproducer = *chosen_[i];
@@ -66,21 +67,15 @@ class Battery {
       if (!result.findings.empty()) add_reproduction(reproducer, device, result);
       if (result.recovery == Recovery::none) lost = text("the device did not recover after {}", reproducer.name);
     }
-    if (lost.empty()) run_defects(device);
+    if (lost.empty() && !os::interrupted())
+      append(report_.results,
+             replay::run_known_defects(defects_, device, {.runs = options_.repeat, .timeout = options_.hang_seconds()},
+                                       consent_));
   }
 
   std::string kernel_log_problem() const { return kernel_log_.problem(); }
 
  private:
-  void run_defects(const Device& device) {
-    const os::TemporaryFolder cache;
-    for (const KnownDefect* defect : defects_) {
-      if (os::interrupted()) return;
-      report_.results.push_back(replay::run_known_defect(
-          *defect, device, {.runs = options_.repeat, .timeout = options_.hang_seconds()}, cache.path(), consent_));
-    }
-  }
-
   int runs_wanted(const Result& first) const {
     return std::max(options_.repeat, options_.command == "probe" ? runs_needed(first) : 1);
   }
@@ -117,7 +112,7 @@ class Battery {
   KernelLog kernel_log_;
   Consent consent_;
   std::vector<const Reproducer*> chosen_;
-  std::vector<const KnownDefect*> defects_;
+  std::span<const KnownDefect> defects_;
   Values settings_;
 };
 

@@ -4,6 +4,7 @@
 
 #include "cldiag/base/lists.hpp"
 #include "cldiag/cli/commands.hpp"
+#include "cldiag/diagnose/known_defects.hpp"
 #include "cldiag/explain/log_reader.hpp"
 #include "cldiag/explain/next_step.hpp"
 #include "cldiag/explain/practice.hpp"
@@ -85,6 +86,22 @@ Lines process_notes(const Lines& kernel_log) {
            listed(processes))};
 }
 
+/// A version says only what may be there. What a probe has seen comes with its workaround.
+Lines known_defect_notes(const Evidence& evidence, const std::optional<Report>& probe) {
+  Lines notes;
+  for (const Result& result : probe ? probe->results : std::vector<Result>()) {
+    const KnownDefect* defect = result.findings.empty() ? nullptr : find_known_defect(result.findings.front().known);
+    if (defect != nullptr)
+      notes.push_back(text("The probe saw the known defect {} on {}. {} {}", defect->name, result.device,
+                           defect->summary, defect->workaround));
+  }
+  for (const auto& [platform, version] : notes.empty() ? evidence.named_drivers : std::vector<NamedDriver>())
+    add_once(notes, defects_seen_on({.platform = platform, .driver = version},
+                                    text("{}, which the log names", driver_text({platform, version}))));
+  std::erase(notes, "");
+  return notes;
+}
+
 }  // namespace
 
 Status explain_command(const Options& options, Report& report) {
@@ -108,6 +125,7 @@ Status explain_command(const Options& options, Report& report) {
   if (first.code) result.meaning = describe_code(*first.code);
   if (!first.code && result.findings.empty())
     result.notes.emplace_back("cldiag found no OpenCL error, no fault that a driver logged and no crash in this log.");
+  append(result.notes, known_defect_notes(experiment.evidence, probe));
   if (probe && result.first_error) {
     result.matches = matches_in(*probe, *result.first_error);
     if (result.matches.empty())

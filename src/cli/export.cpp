@@ -7,6 +7,8 @@
 #include "cldiag/os/host.hpp"
 #include "cldiag/os/saving.hpp"
 #include "cldiag/os/terminal.hpp"
+#include "cldiag/recording/folder.hpp"
+#include "cldiag/recording/standalone.hpp"
 #include "cldiag/replay/whole_run.hpp"
 #include "cldiag/reproducers/parameters.hpp"
 #include "cldiag/supervise/selection.hpp"
@@ -28,7 +30,7 @@ Status export_defect(const KnownDefect& defect, const Options& options, Report& 
   recording::save(recording, folder);
   report.notes.push_back(
       text("Wrote {} to {}. To build and run it, go there and:", defect.name, os::typed_path(folder)));
-  report.notes.push_back(text("  {}", capture::standalone_commands));
+  report.notes.push_back(text("  {}", recording::standalone_commands));
   return Status::ok;
 }
 

@@ -2,7 +2,6 @@
 
 #include "cldiag/base/lists.hpp"
 #include "cldiag/base/status.hpp"
-#include "cldiag/capture/folder.hpp"
 #include "cldiag/os/compilers.hpp"
 #include "cldiag/os/folders.hpp"
 #include "cldiag/os/terminal.hpp"
@@ -11,10 +10,6 @@
 
 namespace cldiag {
 namespace {
-
-bool is_part_of_capture(const std::string& path, const std::string& folder) {
-  return capture::is_part(path, folder) || recording::is_part(path, folder);
-}
 
 bool runs_program(const Options& options) { return is_among(options.command, {"watch", "record", "doctor"}); }
 
@@ -80,13 +75,13 @@ void protect_from_report(const Options& options, const std::string& path) {
   for (const std::string& name : runs_program(options) ? names_in_command(options.subject) : Lines{}) {
     if (!name.empty() && os::is_same_file(path, name)) refuse(text("{}, which the program's command names", name));
   }
-  if (!options.capture.empty() && is_part_of_capture(path, options.capture))
+  if (!options.capture.empty() && recording::is_part(path, options.capture))
     refuse(text("a file of the capture {}", options.capture));
 }
 
 void protect_capture(const Options& options, const std::string& folder) {
   for (const std::string& path : options.reports) {
-    if (is_part_of_capture(path, folder))
+    if (recording::is_part(path, folder))
       throw Refusal(
           text("the report {} would replace a file of the capture {}. Choose another name for it.", path, folder));
     // Whoever made the capture has chosen where its links lead.
@@ -94,7 +89,7 @@ void protect_capture(const Options& options, const std::string& folder) {
     if (os::is_inside(parent, folder) && !os::is_inside(path, folder))
       throw Refusal(text("the report {} is a link that leads outside the capture {}", path, folder));
   }
-  if (!options.capture.empty() && is_part_of_capture(options.capture, folder))
+  if (!options.capture.empty() && recording::is_part(options.capture, folder))
     throw Refusal(text("the folder {} would be a part of the capture {}. Choose another.", options.capture, folder));
 }
 

@@ -1,5 +1,7 @@
+#include "cldiag/base/numbers.hpp"
 #include "cldiag/capture/folder.hpp"
 #include "cldiag/os/terminal.hpp"
+#include "cldiag/recording/folder.hpp"
 #include "cldiag/replay/exchange.hpp"
 #include "supervised_run.hpp"
 #include "watch_result.hpp"
@@ -8,17 +10,24 @@
 namespace cldiag {
 namespace {
 
+/// "your kernels' source and 4 KiB of your data"
+std::string contents_text(const Capture& capture) {
+  const std::uint64_t bytes = capture.data_bytes();
+  return text("your kernels' {}{}", capture.program.units.empty() ? "binary" : "source",
+              bytes > 0 ? text(" and {} of your data", bytes_text(static_cast<double>(bytes))) : "");
+}
+
 /// False if there was nothing to save, or it could not be saved. The report says so either way.
 bool save_capture(WatchedRun& run, const std::string& folder, Report& report) try {
   if (!run.capture) throw Refusal(run.not_captured);
   Capture& capture = *run.capture;
   replay::make_shareable(capture);
-  capture::save(capture, folder, {});
+  recording::save(capture, folder, {});
   report.results.front().capture = folder;
   report.notes.push_back(text(
       "Captured {} in {}. That folder holds {}, so read it before you pass it on.",
       capture.kernel.empty() ? "the build" : text("launch {}, of kernel '{}',", capture.origin.launch, capture.kernel),
-      os::typed_path(folder), capture::contents_text(capture)));
+      os::typed_path(folder), contents_text(capture)));
   for (const std::string& gap : capture.program.gaps) report.notes.push_back(gap);
   report.notes.push_back("To see whether the kernel or the driver is at fault, run: cldiag replay " +
                          os::typed_path(folder));

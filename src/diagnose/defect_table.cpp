@@ -4,7 +4,7 @@
 
 namespace cldiag {
 
-void fields(auto& v, KnownDefect::Driver& x) {
+void fields(auto& v, NamedDriver& x) {
   v.always("platform", x.platform);
   v.always("version", x.version);
 }
@@ -16,6 +16,7 @@ void fields(auto& v, KnownDefect& x) {
   v.always("workaround", x.workaround);
   v("triggers", x.triggers);
   v("hidden_by_guards", x.hidden_by_guards);
+  v("refused_with", x.refused_with);
   v("can_hang", x.can_hang);
   v("attempts", x.attempts);
 }
@@ -38,7 +39,7 @@ std::vector<KnownDefect> read_defects() {
 }  // namespace
 
 bool KnownDefect::was_seen_on(const Device& device) const {
-  return std::ranges::any_of(seen_on, [&](const Driver& driver) {
+  return std::ranges::any_of(seen_on, [&](const NamedDriver& driver) {
     const std::string_view rest =
         std::string_view(device.driver).substr(std::min(driver.version.size(), device.driver.size()));
     return device.platform == driver.platform && device.driver.starts_with(driver.version) &&
@@ -56,6 +57,20 @@ const KnownDefect* find_known_defect(std::string_view name) {
   return found != known_defects().end() ? &*found : nullptr;
 }
 
+std::string driver_text(const NamedDriver& driver) {
+  return driver.version.starts_with(driver.platform) ? driver.version : text("{} {}", driver.platform, driver.version);
+}
+
+std::string defects_seen_on(const Device& device, std::string_view subject) {
+  Lines names;
+  for (const KnownDefect& defect : known_defects()) {
+    if (defect.was_seen_on(device)) names.push_back(defect.name);
+  }
+  return names.empty() ? ""
+                       : text("These defects were seen on {}: {}. To see which show on your machine, run: cldiag probe",
+                              subject, listed(names));
+}
+
 std::map<std::string, std::string> files_of(const KnownDefect& defect) {
   const std::string folder = text("defects/{}/", defect.name);
   std::map<std::string, std::string> files;
@@ -68,8 +83,7 @@ std::map<std::string, std::string> files_of(const KnownDefect& defect) {
 
 Finding finding_of(const KnownDefect& defect, Confidence confidence) {
   Lines drivers;
-  for (const KnownDefect::Driver& driver : defect.seen_on)
-    drivers.push_back(text("{} {}", driver.platform, driver.version));
+  for (const NamedDriver& driver : defect.seen_on) drivers.push_back(driver_text(driver));
   Finding finding{Cause::driver_defect,
                   confidence,
                   {text("This is the known defect {}. {}", defect.name, defect.summary),

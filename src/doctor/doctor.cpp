@@ -25,14 +25,8 @@ std::vector<Driver> doctor::check_drivers(const Inventory& inventory, double tim
   for (const Device& device : inventory.devices) {
     if (const std::optional<Finding> defect = defect_of_version(device))
       versions.fail(defect->evidence, defect->advice, defect->confidence, defect->cause);
-    Lines names;
-    for (const KnownDefect& defect : known_defects()) {
-      if (defect.was_seen_on(device)) names.push_back(defect.name);
-    }
-    if (!names.empty())
-      versions.notes.push_back(
-          text("These defects were seen on the driver of {}: {}. To see which show here, run: cldiag probe", device.id,
-               listed(names)));
+    if (std::string known = defects_seen_on(device, "the driver of " + device.id); !known.empty())
+      versions.notes.push_back(std::move(known));
   }
   checks.push_back(versions);
   return healthy;

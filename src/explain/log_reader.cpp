@@ -13,6 +13,7 @@
 #include "error_markers.hpp"
 #include "log_evidence.hpp"
 #include "marker_set.hpp"
+#include "named_drivers.hpp"
 #include "text_guard.hpp"
 
 namespace cldiag {
@@ -23,6 +24,7 @@ constexpr std::size_t longest_message = 2048;
 std::vector<std::string_view> sign_and_crash_markers() {
   std::vector<std::string_view> markers = sign_markers();
   append(markers, crash_markers());
+  append(markers, NamedDrivers::markers());
   return markers;
 }
 
@@ -36,6 +38,7 @@ class Scanner {
   std::uint64_t number = 1;
   LogEvidence evidence;
   CrashReader crashes;
+  NamedDrivers drivers;
 
  private:
   void scan_plain(std::string_view line) {
@@ -57,6 +60,7 @@ class Scanner {
     if (!error && !crash) return;
     const std::string line = valid_utf8(bytes);
     if (sign) evidence.add_sign_line(line);
+    if (sign) drivers.add_line(line);
     if (crash && crashes.add_line(line, number)) return;
     // A kernel's own error numbers look like OpenCL's.
     if (error && !(sign && !contains(line, "CL_COMMAND_") && read_sign(line))) evidence.add_error_line(line, number);
@@ -100,7 +104,9 @@ Evidence read_log(const std::function<std::string_view()>& next) {
   }
   guard.check_end();
   scanner.scan(pending);
-  return scanner.evidence.finish(scanner.crashes.finish());
+  Evidence evidence = scanner.evidence.finish(scanner.crashes.finish());
+  evidence.named_drivers = std::move(scanner.drivers.found);
+  return evidence;
 }
 
 Evidence read_log_text(std::string_view log) {

@@ -61,12 +61,11 @@ class DeviceHunt {
   bool goes_on() const { return in_time() && !has_stopped_ && next_ < settings_.most_programs; }
 
   void steer_round_known(Consent& consent) {
-    const os::TemporaryFolder cache;
     Lines names;
-    for (const KnownDefect& defect : known_defects()) {
-      const Result result =
-          replay::run_known_defect(defect, device_, {.runs = 1, .timeout = settings_.timeout}, cache.path(), consent);
+    for (const Result& result :
+         replay::run_known_defects(known_defects(), device_, {.runs = 1, .timeout = settings_.timeout}, consent)) {
       if (result.findings.empty()) continue;
+      const KnownDefect& defect = *find_known_defect(result.name);
       names.push_back(defect.name);
       avoided_.insert(defect.triggers.begin(), defect.triggers.end());
       total_.findings.push_back(result.findings.front());
@@ -151,11 +150,29 @@ class DeviceHunt {
       const std::optional<Failure> again = failure_of(candidate);
       return again && !ends_hunt(*again) && again->signature() == failure->signature();
     });
-    report(number, recording_of({&small, 1}), *failure, features_of(small));
+    const Lines features = features_of(small);
+    report(number, recording_of({&small, 1}), *failure, features, telling_features(features));
+  }
+
+  /// False unless an earlier program failed in the same way, and could not lose one of these features either.
+  bool add_to_earlier(const Failure& failure, const Lines& telling, const std::string& folder) {
+    for (const std::string& feature : telling) {
+      const auto earlier = finding_with_.find({failure.signature(), feature});
+      if (earlier == finding_with_.end()) continue;
+      avoided_.insert(feature);
+      total_.findings.at(earlier->second)
+          .evidence.push_back(text("The program in {} fails in the same way and needs '{}' too, so it probably has the "
+                                   "same cause. Later programs leave that out.",
+                                   os::typed_path(folder), feature));
+      return true;
+    }
+    for (const std::string& feature : telling) finding_with_[{failure.signature(), feature}] = total_.findings.size();
+    return false;
   }
 
   /// `features` are empty for a program that was not reduced.
-  void report(std::uint64_t number, Recording program, const Failure& failure, const Lines& features) {
+  void report(std::uint64_t number, Recording program, const Failure& failure, const Lines& features,
+              const Lines& telling = {}) {
     const std::string cause = failure.signature() + " " + (features.empty() ? "" : features.front());
     if (!features.empty()) avoided_.insert(features.front());
     if (!causes_.insert(cause).second) return;
@@ -177,7 +194,8 @@ class DeviceHunt {
     replay::describe_calls(program, folder, result);
     result.name = "hunt";
     settings_.on_finding(result);
-    total_.findings.push_back(result.findings.front());
+    const bool is_blamed = result.findings.front().cause == Cause::driver_defect;
+    if (!is_blamed || !add_to_earlier(failure, telling, folder)) total_.findings.push_back(result.findings.front());
   }
 
   const Settings& settings_;
@@ -191,6 +209,8 @@ class DeviceHunt {
   bool has_stopped_ = false;
   std::set<std::string> avoided_;
   std::set<std::string> causes_;
+  /// By the way in which its program fails and a feature that it needs, the place of a finding.
+  std::map<std::pair<std::string, std::string>, std::size_t> finding_with_;
 };
 
 }  // namespace

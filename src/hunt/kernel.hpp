@@ -99,6 +99,10 @@ std::string source_of(const Kernel& kernel, const std::string& name);
 
 /// The names of what it uses, such as "mad_sat" or "group-loop". The most probable cause of a failure comes first.
 Lines features_of(const Kernel& kernel);
+/// Those of them by which two failures can be told to have one cause, the most telling first.
+Lines telling_features(const Lines& features);
+/// "8-bit"; empty for 32 bits.
+std::string feature_of(Type type);
 std::string feature_of(const Statement& statement);
 std::string feature_of(const Expression& expression, const Kernel& kernel);
 

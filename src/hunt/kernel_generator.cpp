@@ -17,7 +17,7 @@ class KernelGenerator {
       add_variable(home);
     // Some kernels stress control flow, and the others arithmetic.
     expression_depth_ = dice_.pick({1, 2, 3});
-    kernel_.body = block(4 + dice_.below(4), 3, !is_straight_);
+    kernel_.body = block(4 + dice_.below(4), 3, !is_straight_ && !avoided_.contains("barrier"));
     for (std::size_t i = 0; i < kernel_.variables.size(); ++i)
       kernel_.body.push_back({.expressions = {as_word(variable(i, 0))}});
     return kernel_;
@@ -30,7 +30,8 @@ class KernelGenerator {
   static constexpr Type word{};
 
   unsigned any_lanes() { return dice_.pick({2U, 3U, 4U, 4U, 8U, 16U}); }
-  Type any_scalar() { return {dice_.pick({8U, 16U, 32U, 32U, 64U}), dice_.one_in(2)}; }
+  Type allowed(Type type) const { return avoided_.contains(feature_of(type)) ? Type{32, type.is_signed} : type; }
+  Type any_scalar() { return allowed({dice_.pick({8U, 16U, 32U, 32U, 64U}), dice_.one_in(2)}); }
   Type any_type() {
     Type type = any_scalar();
     type.lanes = dice_.one_in(2) ? 1 : any_lanes();
@@ -64,9 +65,10 @@ class KernelGenerator {
     const Variable& chosen = kernel_.variables[which];
     Expression access{Is::variable, chosen.type, {}, which};
     const bool is_part = chosen.home == Home::in_union && dice_.one_in(2);
-    if (is_part) access.type = {dice_.pick({8U, 16U, 32U})};
+    if (is_part) access.type = allowed({dice_.pick({8U, 16U, 32U})});
     if (is_part || chosen.home == Home::array) access.operands = {expression(word, depth - 1)};
-    return avoided_.contains(feature_of(access, kernel_)) ? variable(0, depth) : access;
+    return avoided_.contains(feature_of(access, kernel_)) || allowed(access.type) != access.type ? variable(0, depth)
+                                                                                                 : access;
   }
 
   /// The value with another type.

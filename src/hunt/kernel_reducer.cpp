@@ -2,6 +2,8 @@
 
 #include <utility>
 
+#include "cldiag/base/lists.hpp"
+
 namespace cldiag::hunt {
 namespace {
 
@@ -15,6 +17,7 @@ class KernelReducer {
       before = source_of(kernel_, "");
       drop_statements(kernel_.body);
       if (before == source_of(kernel_, "")) simplify(kernel_.body);
+      if (before == source_of(kernel_, "")) make_variables_plain();
     }
     for (Variable& variable : kernel_.variables) attempt(variable.first, {});
     attempt(kernel_.groups, 1U);
@@ -79,8 +82,45 @@ class KernelReducer {
     for (Expression& operand : expression.operands) simplify(operand, is_of_group);
   }
 
+  // These two take out what only carries a value, so that the features that are left tell of the cause.
+
+  void observe_plainly(Statement& statement) {
+    if (statement.kind == Statement::Kind::observe || statement.expressions.size() != 1) return;
+    Expression value = statement.expressions.front();
+    if (value.type.lanes > 1)
+      value = {Expression::Kind::lane, value.type.scalar(), {}, statement.which % value.type.lanes, {value}};
+    attempt(statement, {.expressions = {value}});
+  }
+
+  static bool takes_part(const Expression& expression, std::size_t variable) {
+    const auto inner = [&](const Expression& operand) { return takes_part(operand, variable); };
+    return (expression.kind == Expression::Kind::variable && expression.which == variable &&
+            !expression.operands.empty()) ||
+           std::ranges::any_of(expression.operands, inner);
+  }
+
+  static bool takes_part(const Block& block, std::size_t variable) {
+    const auto inner = [&](const auto& part) { return takes_part(part, variable); };
+    return std::ranges::any_of(block, [&](const Statement& statement) {
+      return std::ranges::any_of(statement.expressions, inner) || std::ranges::any_of(statement.blocks, inner);
+    });
+  }
+
+  void make_variables_plain() {
+    using Home = Variable::Home;
+    const bool copies_struct = is_among("struct-copy", features_of(kernel_));
+    for (std::size_t i = 0; i < kernel_.variables.size(); ++i) {
+      std::vector<Variable> plainer = kernel_.variables;
+      const Home home = std::exchange(plainer[i].home, Home::plain);
+      if (home == Home::first_struct) plainer.at(i + 1).home = Home::plain;
+      if (home == Home::first_struct ? !copies_struct : home == Home::in_union && !takes_part(kernel_.body, i))
+        attempt(kernel_.variables, std::move(plainer));
+    }
+  }
+
   void simplify(Block& block) {
     for (Statement& statement : block) {
+      observe_plainly(statement);
       if (statement.kind == Statement::Kind::assign) {
         for (Expression& index : statement.expressions.front().operands) simplify(index, false);
       }

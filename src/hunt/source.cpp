@@ -205,18 +205,33 @@ class SourceWriter {
 
 void add_features(const Expression& expression, const Kernel& kernel, Lines& features) {
   add_once(features, feature_of(expression, kernel));
+  add_once(features, feature_of(expression.type));
   for (const Expression& operand : expression.operands) add_features(operand, kernel, features);
 }
 
 void add_features(const Block& block, const Kernel& kernel, Lines& features) {
   for (const Statement& statement : block) {
     add_once(features, feature_of(statement));
+    if (statement.is_of_group() && statement.blocks.empty()) add_once(features, "barrier");
     for (const Expression& expression : statement.expressions) add_features(expression, kernel, features);
     for (const Block& inner : statement.blocks) add_features(inner, kernel, features);
   }
 }
 
+bool is_common(const std::string& feature) {
+  return is_among(feature, {"branch", "loop", "switch", "swizzle", "group-branch", "group-loop"});
+}
+
 }  // namespace
+
+std::string feature_of(Type type) { return type.bits == 32 ? "" : text("{}-bit", type.bits); }
+
+Lines telling_features(const Lines& features) {
+  Lines telling = features;
+  std::erase_if(telling,
+                [](const std::string& feature) { return is_common(feature) || !in_identifier(feature.front()); });
+  return telling;
+}
 
 std::string source_of(const Kernel& kernel, const std::string& name) { return SourceWriter(kernel).write(name); }
 
@@ -243,10 +258,12 @@ Lines features_of(const Kernel& kernel) {
   std::erase(features, "");
   // What a reduction could not take out is more probably the cause if it is no mere way to observe a value.
   const auto rank = [](const std::string& feature) {
-    const bool is_common = is_among(feature, {"branch", "loop", "switch", "swizzle", "group-branch", "group-loop"});
+    // To steer round one of these would leave much untried.
+    const bool is_wide = feature.ends_with("-bit") || feature == "barrier";
     const bool only_observes = is_among(feature, {"vstore", "global-atomic", "exchange", "broadcast", "local-atomic"});
     const bool is_operator = !in_identifier(feature.front());
-    return std::tuple(!is_among(feature, {"struct", "union", "array"}), only_observes, is_operator, is_common, feature);
+    return std::tuple(is_wide, !is_among(feature, {"struct", "union", "array"}), only_observes, is_operator,
+                      is_common(feature), feature);
   };
   std::ranges::sort(features, {}, rank);
   return features;

@@ -2,6 +2,8 @@
 
 #include <CL/cl.h>
 
+#include "cldiag/base/image_formats.hpp"
+
 namespace cldiag::recording {
 
 std::string flags_text(Function function, std::uint64_t flags) {
@@ -37,6 +39,26 @@ std::string flags_text(Function function, std::uint64_t flags) {
 #undef CLDIAG_TAKE
   if (flags != 0 || names.empty()) names.push_back(text("{}", flags));
   return join(names, " | ");
+}
+
+std::string constant_text(std::uint32_t value) {
+#define CLDIAG_NAMED(name) \
+  if (value == (name)) return #name;
+  CLDIAG_NAMED(CL_MEM_OBJECT_IMAGE1D)
+  CLDIAG_NAMED(CL_MEM_OBJECT_IMAGE1D_ARRAY)
+  CLDIAG_NAMED(CL_MEM_OBJECT_IMAGE1D_BUFFER)
+  CLDIAG_NAMED(CL_MEM_OBJECT_IMAGE2D)
+  CLDIAG_NAMED(CL_MEM_OBJECT_IMAGE2D_ARRAY)
+  CLDIAG_NAMED(CL_MEM_OBJECT_IMAGE3D)
+  CLDIAG_NAMED(CL_ADDRESS_NONE)
+  CLDIAG_NAMED(CL_ADDRESS_CLAMP)
+  CLDIAG_NAMED(CL_ADDRESS_CLAMP_TO_EDGE)
+  CLDIAG_NAMED(CL_ADDRESS_REPEAT)
+  CLDIAG_NAMED(CL_ADDRESS_MIRRORED_REPEAT)
+  CLDIAG_NAMED(CL_FILTER_NEAREST)
+  CLDIAG_NAMED(CL_FILTER_LINEAR)
+#undef CLDIAG_NAMED
+  return format_part_name(value).empty() ? text("{:#x}", value) : std::string(format_part_name(value));
 }
 
 }  // namespace cldiag::recording

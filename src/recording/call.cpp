@@ -15,7 +15,8 @@ namespace cldiag::recording {
 namespace {
 
 bool holds_text(Key key) {
-  return is_among(key, std::array{Key::name, Key::data, Key::got, Key::platform, Key::driver, Key::text});
+  return is_among(
+      key, std::array{Key::name, Key::data, Key::got, Key::platform, Key::driver, Key::text, Key::type, Key::expected});
 }
 
 [[noreturn]] void refuse_word(std::string_view word, std::string_view why) {

@@ -46,6 +46,8 @@ std::string expanded([[maybe_unused]] std::string_view packed, [[maybe_unused]] 
 #endif
 }
 
+bool is_inline(std::string_view name) { return !name.starts_with('@') && !is_file_name(name); }
+
 std::optional<std::string> from_digits(std::string_view digits) {
   std::string bytes(digits.size() / 2, '\0');
   for (std::size_t i = 0; i < bytes.size(); ++i) {
@@ -79,15 +81,20 @@ std::string packed_entry(std::string_view name, std::string_view bytes) {
 void DataStore::add_file(const std::string& path) {
   std::ifstream file(os::native(path), std::ios::binary | std::ios::ate);
   const auto length = static_cast<std::uint64_t>(std::max<std::streamoff>(file.tellg(), 0));
+  const auto shared_path = std::make_shared<const std::string>(path);
   EntryHead head{};
   for (std::uint64_t at = 0; length - at >= sizeof head; at += head.stored) {
     file.seekg(static_cast<std::streamoff>(at));
     at += sizeof head;
     if (!file.read(reinterpret_cast<char*>(&head), sizeof head) || head.stored > length - at) break;
     entries_.try_emplace("@" + std::string(head.hash.data(), head.hash.size()),
-                         Entry{files_.size(), at, head.stored, head.size});
+                         Entry{shared_path, at, head.stored, head.size});
   }
   files_.push_back(path);
+}
+
+void DataStore::add_plain_file(const std::string& path, std::uint64_t size) {
+  entries_.try_emplace(os::file_name(path), Entry{std::make_shared<const std::string>(path), 0, size, size});
 }
 
 std::string DataStore::add(std::string bytes) {
@@ -98,24 +105,24 @@ std::string DataStore::add(std::string bytes) {
 }
 
 std::optional<std::uint64_t> DataStore::size_of(std::string_view name) const {
-  if (!name.starts_with('@')) return from_digits(name) ? std::optional(name.size() / 2) : std::nullopt;
+  if (is_inline(name)) return from_digits(name) ? std::optional(name.size() / 2) : std::nullopt;
   if (const auto found = added_.find(std::string(name)); found != added_.end()) return found->second.size();
   const auto found = entries_.find(std::string(name));
   return found != entries_.end() ? std::optional(found->second.size) : std::nullopt;
 }
 
 std::string DataStore::get(std::string_view name) const {
-  if (!name.starts_with('@')) return from_digits(name).value_or("");
+  if (is_inline(name)) return from_digits(name).value_or("");
   if (const auto found = added_.find(std::string(name)); found != added_.end()) return found->second;
   const auto found = entries_.find(std::string(name));
   if (found == entries_.end()) throw Refusal("some of its data is missing");
   const Entry& entry = found->second;
   std::string bytes(entry.stored, '\0');
-  std::ifstream(os::native(files_[entry.file]), std::ios::binary)
-      .seekg(static_cast<std::streamoff>(entry.offset))
-      .read(bytes.data(), static_cast<std::streamsize>(bytes.size()));
+  std::ifstream file(os::native(*entry.file), std::ios::binary);
+  if (!file.seekg(static_cast<std::streamoff>(entry.offset)).read(bytes.data(), std::ssize(bytes)))
+    throw Refusal(text("{} cannot be read: {}", os::file_name(*entry.file), os::errno_text()));
   if (entry.stored != entry.size) bytes = expanded(bytes, entry.size);
-  if (hash_name(bytes) != name) throw Refusal(text("{} is damaged", os::file_name(files_[entry.file])));
+  if (!is_file_name(name) && hash_name(bytes) != name) throw Refusal(text("{} is damaged", os::file_name(*entry.file)));
   return bytes;
 }
 

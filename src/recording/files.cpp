@@ -8,8 +8,18 @@ std::string source_file(std::uint64_t program, std::size_t unit) {
   return unit == 0 ? text("program-{}.cl", program) : text("program-{}.{}.cl", program, unit + 1);
 }
 
+std::string binary_file(std::uint64_t program) { return text("program-{}.bin", program); }
+
+std::string header_folder(std::uint64_t program) { return text("program-{}.include", program); }
+
+std::string standalone_options(std::uint64_t number, const CapturedProgram& program, const CapturedUnit& unit) {
+  return std::string(trim(unit.options + (program.headers.empty() ? "" : " -I" + header_folder(number))));
+}
+
+std::string launch_file(std::string_view role, std::size_t object) { return text("{}-{}.bin", role, object); }
+
 std::map<std::string, std::string> program_files(std::uint64_t number, const CapturedProgram& program) {
-  if (program.units.empty()) return {{text("program-{}.bin", number), program.binary}};
+  if (program.units.empty()) return {{binary_file(number), program.binary}};
   const auto line = [](std::string_view kind, const std::string& options) {
     return text("{}: {}\n", kind, replaced(replaced(options, "\n", " "), "\r", " "));
   };
@@ -20,7 +30,7 @@ std::map<std::string, std::string> program_files(std::uint64_t number, const Cap
     steps += line(program.linked ? "compile" : "build", program.units[i].options);
   }
   if (program.linked) steps += line("link", program.link_options);
-  for (const auto& [name, content] : program.headers) files[text("program-{}.include/{}", number, name)] = content;
+  for (const auto& [name, content] : program.headers) files[text("{}/{}", header_folder(number), name)] = content;
   return files;
 }
 

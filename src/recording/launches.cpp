@@ -2,7 +2,11 @@
 #include <CL/cl.h>
 
 #include "cldiag/base/image_formats.hpp"
+#include "cldiag/base/status.hpp"
+#include "cldiag/capture/elements.hpp"
+#include "cldiag/recording/files.hpp"
 #include "cldiag/recording/recording.hpp"
+#include "recording/reading.hpp"
 
 namespace cldiag::recording {
 namespace {
@@ -11,18 +15,32 @@ using Role = CapturedArgument::Kind;
 
 constexpr std::array<cl_mem_flags, 3> access_flags{CL_MEM_READ_WRITE, CL_MEM_READ_ONLY, CL_MEM_WRITE_ONLY};
 
+/// Ascending, apart, and inside the object.
+std::vector<Interval> tidied(const std::vector<Interval>& ranges, std::uint64_t bytes) {
+  IntervalSet all;
+  for (const Interval& range : ranges) {
+    if (range.begin < std::min(range.end, bytes)) all.add({range.begin, std::min(range.end, bytes)});
+  }
+  return all.all();
+}
+
+/// Gives the name of the data that a memory object has in this role. For an input, it may be asked for a part.
+using NameData = std::function<std::string(std::string_view role, std::size_t object, Interval part)>;
+
 class LaunchRecorder {
  public:
-  LaunchRecorder(Capture capture, RunMode mode) : capture_(std::move(capture)), mode_(mode) {}
+  /// With `skips_unwritten`, the bytes that nothing had written stay unwritten, so that the checks find a read of them.
+  LaunchRecorder(const Capture& capture, Recording& recording, NameData name_data, bool skips_unwritten = false)
+      : capture_(capture), recording_(recording), name_data_(std::move(name_data)), skips_unwritten_(skips_unwritten) {}
 
-  Recording record() {
+  void record() {
     recording_.origin = capture_.origin;
     recording_.gaps = capture_.program.gaps;
-    recording_.programs[1] = std::move(capture_.program);
+    recording_.programs[1] = capture_.program;
     add(Function::clCreateContext, Fields().set(Key::made, context));
     add(Function::clCreateCommandQueue, creation(queue));
     add(Function::clBuildProgram, creation(program).set(Key::source, 1));
-    if (capture_.kernel.empty()) return std::move(recording_);
+    if (capture_.kernel.empty()) return;
     add(Function::clCreateKernel,
         Fields().set(Key::made, kernel).set(Key::program, program).set_text(Key::name, capture_.kernel));
     for (std::size_t i = 0; i < capture_.memory.size(); ++i) create(capture_.memory[i], first_memory + i);
@@ -31,10 +49,10 @@ class LaunchRecorder {
                                               .set(Key::kernel, kernel)
                                               .set_list(Key::global_offset, capture_.global_offset)
                                               .set_list(Key::global, capture_.global_size)
-                                              .set_list(Key::local, capture_.local_size));
+                                              .set_list(Key::local, capture_.local_size)
+                                              .set(Key::launch, capture_.origin.launch));
     add(Function::clFinish, command());
     for (std::size_t i = 0; i < capture_.memory.size(); ++i) read(i);
-    return std::move(recording_);
   }
 
  private:
@@ -47,52 +65,57 @@ class LaunchRecorder {
   static Fields command() { return Fields().set(Key::queue, queue); }
   static Fields transfer(Key key, Id memory) { return command().set(key, memory).set(Key::blocking, CL_TRUE); }
 
-  void add(Function function, Fields fields) {
-    if (!fields.has(Key::call)) fields.set(Key::call, recording_.calls.size() + 1);
-    recording_.calls.push_back(fields.line(name_of(function)));
+  void add(Function function, const Fields& fields) { recording_.calls.push_back(fields.line(name_of(function))); }
+
+  std::string input_of(Id id) const {
+    return name_data_("input", id - first_memory, {0, capture_.memory[id - first_memory].bytes});
   }
 
-  /// Under the checks, the bytes that nothing had written stay unwritten, so that a read of them is found.
-  void create_buffer(CapturedMemory& object, Fields fields) {
-    const bool fills = mode_ == RunMode::zero_fill || mode_ == RunMode::pattern_fill;
-    for (const Interval& range : fills ? object.unwritten : std::vector<Interval>())
-      object.input.replace(range.begin, range.size(), range.size(), fill_of(mode_));
+  void create_buffer(const CapturedMemory& object, Fields fields) {
+    const Id id = fields[Key::made];
     fields.set(Key::size, object.bytes);
-    if (mode_ != RunMode::checked || object.unwritten.empty())
-      return add(Function::clCreateBuffer, with_content(object, fields));
+    if (!skips_unwritten_ || object.unwritten.empty()) return add(Function::clCreateBuffer, with_content(fields));
     add(Function::clCreateBuffer, fields);
     std::uint64_t at = 0;
-    object.unwritten.push_back({object.bytes, object.bytes});
-    for (const Interval& range : object.unwritten) {
-      if (at < range.begin)
+    const auto write_up_to = [&](std::uint64_t end) {
+      if (at < end)
         add(Function::clEnqueueWriteBuffer,
-            transfer(Key::memory, fields[Key::made])
+            transfer(Key::memory, id)
                 .set(Key::offset, at)
-                .set(Key::size, range.begin - at)
-                .set_text(Key::data, recording_.data->add(object.input.substr(at, range.begin - at))));
+                .set(Key::size, end - at)
+                .set_text(Key::data, name_data_("input", id - first_memory, {at, end})));
+    };
+    for (const Interval& range : object.unwritten) {
+      write_up_to(range.begin);
       at = range.end;
     }
+    write_up_to(object.bytes);
   }
 
-  Fields with_content(CapturedMemory& object, Fields fields) const {
+  Fields with_content(Fields fields) const {
     return fields.set(Key::flags, fields[Key::flags] | CL_MEM_COPY_HOST_PTR)
-        .set_text(Key::data, recording_.data->add(std::move(object.input)));
+        .set_text(Key::data, input_of(fields[Key::made]));
   }
 
-  void create(CapturedMemory& object, Id id) {
-    Fields fields = creation(id).set(Key::flags, access_flags.at(static_cast<std::size_t>(object.access)));
+  void create(const CapturedMemory& object, Id id) {
+    Numbers unwritten;
+    for (const Interval& range : tidied(object.unwritten, object.bytes))
+      unwritten.insert(unwritten.end(), {range.begin, range.end});
+    Fields fields = creation(id)
+                        .set(Key::flags, access_flags.at(static_cast<std::size_t>(object.access)))
+                        .set_text(Key::type, object.element)
+                        .set_list(Key::unwritten, std::move(unwritten));
     if (object.parent) fields.set(Key::memory, first_memory + *object.parent);
     if (const std::optional<CapturedImage>& image = object.image) {
       fields.set_list(Key::format, {image->channel_order, image->channel_type})
           .set_list(Key::shape,
                     {image->type, image->width, image->height, image->depth, image->layers, image->row_pitch});
-      add(Function::clCreateImage, object.parent ? fields : with_content(object, fields));
+      add(Function::clCreateImage, object.parent ? fields : with_content(fields));
     } else if (object.kind == MemoryKind::svm) {
       const cl_svm_mem_flags grain = object.fine_grained ? CL_MEM_SVM_FINE_GRAIN_BUFFER : 0;
       add(Function::clSVMAlloc, fields.set(Key::flags, fields[Key::flags] | grain).set(Key::size, object.bytes));
-      add(Function::clEnqueueSVMMemcpy, transfer(Key::target, id)
-                                            .set(Key::size, object.bytes)
-                                            .set_text(Key::data, recording_.data->add(std::move(object.input))));
+      add(Function::clEnqueueSVMMemcpy,
+          transfer(Key::target, id).set(Key::size, object.bytes).set_text(Key::data, input_of(id)));
     } else if (object.parent) {
       add(Function::clCreateSubBuffer,
           fields.erase(Key::context).set(Key::offset, object.offset).set(Key::size, object.bytes));
@@ -102,7 +125,11 @@ class LaunchRecorder {
   }
 
   void set_argument(std::size_t index, const CapturedArgument& argument) {
-    Fields fields = Fields().set(Key::kernel, kernel).set(Key::index, index);
+    Fields fields = Fields()
+                        .set(Key::kernel, kernel)
+                        .set(Key::index, index)
+                        .set_text(Key::name, argument.name)
+                        .set_text(Key::type, argument.type);
     if (argument.kind == Role::memory) fields.set(Key::memory, first_memory + argument.memory);
     if (argument.kind == Role::memory && capture_.memory.at(argument.memory).kind == MemoryKind::svm)
       return add(Function::clSetKernelArgSVMPointer, fields.set(Key::offset, argument.offset));
@@ -113,6 +140,7 @@ class LaunchRecorder {
                                          .set(Key::addressing, sampler->addressing)
                                          .set(Key::filter, sampler->filter));
     }
+    if (argument.kind == Role::local) fields.set(Key::local, argument.bytes);
     if (argument.kind == Role::value) fields.set_text(Key::data, inline_name(argument.value));
     add(Function::clSetKernelArg, fields.set(Key::size, argument.kind == Role::value   ? argument.value.size()
                                                         : argument.kind == Role::local ? argument.bytes
@@ -120,10 +148,11 @@ class LaunchRecorder {
   }
 
   void read(std::size_t index) {
-    CapturedMemory& object = capture_.memory[index];
+    const CapturedMemory& object = capture_.memory[index];
     if (object.parent) return;
-    Fields fields = transfer(Key::memory, first_memory + index).set(Key::call, first_result + index);
-    fields.set_text(Key::got, recording_.data->add(std::move(object.expected)));
+    Fields fields = transfer(Key::memory, first_memory + index)
+                        .set_text(Key::got, name_data_("output", index, {}))
+                        .set_text(Key::expected, name_data_("expected", index, {}));
     if (object.image) {
       const std::array<std::size_t, 3> region = object.image->region();
       fields.set_list(Key::origin, {0, 0, 0}).set_list(Key::region, {region.begin(), region.end()});
@@ -133,14 +162,15 @@ class LaunchRecorder {
         fields.set(Key::size, object.bytes));
   }
 
-  Capture capture_;
-  RunMode mode_;
-  Recording recording_;
+  const Capture& capture_;
+  Recording& recording_;
+  NameData name_data_;
+  bool skips_unwritten_;
 };
 
 class LaunchCapturer {
  public:
-  explicit LaunchCapturer(const std::function<std::string(const Object&)>& content) : content_(content) {}
+  explicit LaunchCapturer(std::function<std::string(const Object&)> content) : content_(std::move(content)) {}
 
   Capture capture;
 
@@ -154,13 +184,13 @@ class LaunchCapturer {
                                          static_cast<std::uint32_t>(made[Key::filter])}};
     }
     if (setting.has(Key::data)) return {.kind = Role::value, .value = data.get(setting.text(Key::data))};
-    // NULL for a buffer and 8 bytes of local memory are the same call.
-    if (setting.is(Function::clSetKernelArgSVMPointer) || setting[Key::size] == sizeof(cl_mem))
+    // NULL for a buffer and 8 bytes of local memory are the same call, which only a capture tells apart.
+    if (setting.is(Function::clSetKernelArgSVMPointer) ||
+        (setting[Key::size] == sizeof(cl_mem) && !setting.has(Key::local)))
       return {.kind = Role::null};
     return {.kind = Role::local, .bytes = setting[Key::size]};
   }
 
- private:
   std::uint32_t add(const Object& object) {
     if (const auto known = numbers_.find(object.id); known != numbers_.end()) return known->second;
     const Call& made = object.creation;
@@ -187,35 +217,112 @@ class LaunchCapturer {
                       size(4),
                       memory.parent ? made.at(Key::shape, 5) : 0};
     }
+    if (capture::element_named(made.text(Key::type))) memory.element = made.text(Key::type);
+    for (std::size_t i = 1; i < made.list(Key::unwritten).size(); i += 2)
+      memory.unwritten.push_back({made.at(Key::unwritten, i - 1), made.at(Key::unwritten, i)});
+    memory.unwritten = tidied(memory.unwritten, memory.bytes);
     if (!memory.parent) memory.input = content_(object);
     capture.memory.push_back(std::move(memory));
     return numbers_[object.id] = static_cast<std::uint32_t>(capture.memory.size() - 1);
   }
 
-  const std::function<std::string(const Object&)>& content_;
+  void add_launch(const Recording& recording, const Objects& objects, const Call& launch) {
+    const Object& kernel = objects[launch[Key::kernel]];
+    capture.origin.launch = launch[Key::launch];
+    capture.program = recording.programs.at(kernel.owner->creation[Key::source]);
+    capture.kernel = kernel.creation.text(Key::name);
+    for (const auto& [key, sizes] : {std::pair(Key::global_offset, &capture.global_offset),
+                                     {Key::global, &capture.global_size},
+                                     {Key::local, &capture.local_size}})
+      sizes->assign(launch.list(key).begin(), launch.list(key).end());
+    for (const auto& [index, setting] : kernel.arguments) {
+      CapturedArgument& added = capture.arguments.emplace_back(argument(setting, objects, *recording.data));
+      added.name = setting.text(Key::name);
+      added.type = setting.text(Key::type);
+    }
+  }
+
+ private:
+  std::function<std::string(const Object&)> content_;
   std::map<Id, std::uint32_t> numbers_;
 };
 
+bool is_same_call(const std::string& one, const std::string& other) {
+  const auto without_number = [](const std::string& line) { return Call::parse(line).erase(Key::call).line(""); };
+  return split_line(one).first == split_line(other).first && without_number(one) == without_number(other);
+}
+
 }  // namespace
 
-Recording as_recording(Capture capture, RunMode mode) { return LaunchRecorder(std::move(capture), mode).record(); }
+Recording as_recording(Capture capture, RunMode mode) {
+  const bool fills = mode == RunMode::zero_fill || mode == RunMode::pattern_fill;
+  for (CapturedMemory& object : capture.memory) {
+    for (const Interval& range : fills&& object.kind == MemoryKind::buffer ? object.unwritten : std::vector<Interval>())
+      object.input.replace(range.begin, range.size(), range.size(), fill_of(mode));
+  }
+  Recording recording;
+  const auto store = [&](std::string_view role, std::size_t index, Interval part) {
+    CapturedMemory& object = capture.memory[index];
+    if (role != "input") return role == "output" ? recording.data->add(std::move(object.expected)) : "";
+    return recording.data->add(part.size() == object.bytes ? std::move(object.input)
+                                                           : object.input.substr(part.begin, part.size()));
+  };
+  LaunchRecorder(capture, recording, store, mode == RunMode::checked).record();
+  std::uint64_t number = 0;
+  for (std::string& line : recording.calls) {
+    const Call call = Call::parse(line);
+    line += text(" call={}", call.is_read() ? first_result + call[Key::memory] - first_memory : ++number);
+  }
+  return recording;
+}
+
+Recording in_files(const Capture& capture) {
+  Recording recording{.is_capture = true};
+  const auto name = [](std::string_view role, std::size_t index, Interval /*part*/) {
+    return launch_file(role, index);
+  };
+  LaunchRecorder(capture, recording, name).record();
+  return recording;
+}
+
+std::optional<Capture> outline_of(const Recording& recording) {
+  if (recording.has_right_results || recording.programs.size() != 1 || count_calls(recording.calls).launches > 1)
+    return std::nullopt;
+  LaunchCapturer capturer([](const Object& /*root*/) { return std::string(); });
+  Capture& capture = capturer.capture;
+  capture.origin = recording.origin;
+  capture.program = recording.programs.begin()->second;
+  walk(recording.calls, [&](const Call& call, const Objects& objects) {
+    // In the order of their files.
+    for (Id id = first_memory; call.is_launch() && objects.find(id) != nullptr && objects[id].root != nullptr; ++id)
+      capturer.add(objects[id]);
+    if (call.is_launch()) capturer.add_launch(recording, objects, call);
+    return !call.is_launch();
+  });
+  capture.program.gaps = recording.gaps;
+  if (!std::ranges::equal(in_files(capture).calls, recording.calls, is_same_call)) return std::nullopt;
+  return std::move(capture);
+}
+
+Capture captured_launch(const Recording& recording) {
+  std::optional<Capture> capture = outline_of(recording);
+  if (!capture) throw Refusal("its calls are not those of one launch");
+  for (std::size_t i = 0; i < capture->memory.size(); ++i) {
+    CapturedMemory& object = capture->memory[i];
+    for (const auto& [role, data] :
+         {std::pair("input", &object.input), {"output", &object.output}, {"expected", &object.expected}}) {
+      if (recording.data->size_of(launch_file(role, i))) *data = recording.data->get(launch_file(role, i));
+    }
+  }
+  return std::move(*capture);
+}
 
 Capture as_capture(const Recording& recording, const Objects& objects, const Call& launch,
                    const std::function<std::string(const Object&)>& content) {
   LaunchCapturer capturer(content);
-  Capture& capture = capturer.capture;
-  const Object& kernel = objects[launch[Key::kernel]];
-  const CaptureOrigin& origin = recording.origin;
-  capture.origin = {origin.platform, origin.device, origin.driver, launch[Key::launch]};
-  capture.program = recording.programs.at(kernel.owner->creation[Key::source]);
-  capture.kernel = kernel.creation.text(Key::name);
-  for (const auto& [key, sizes] : {std::pair(Key::global_offset, &capture.global_offset),
-                                   {Key::global, &capture.global_size},
-                                   {Key::local, &capture.local_size}})
-    sizes->assign(launch.list(key).begin(), launch.list(key).end());
-  for (const auto& [index, setting] : kernel.arguments)
-    capture.arguments.push_back(capturer.argument(setting, objects, *recording.data));
-  return std::move(capture);
+  capturer.capture.origin = {recording.origin.platform, recording.origin.device, recording.origin.driver};
+  capturer.add_launch(recording, objects, launch);
+  return std::move(capturer.capture);
 }
 
 }  // namespace cldiag::recording

@@ -10,6 +10,9 @@
 #include "cldiag/base/numbers.hpp"
 #include "cldiag/base/status.hpp"
 #include "cldiag/capture/folder.hpp"
+#include "cldiag/capture/includes.hpp"
+#include "cldiag/capture/limits.hpp"
+#include "cldiag/capture/manifest.hpp"
 #include "cldiag/os/folders.hpp"
 #include "cldiag/os/host.hpp"
 #include "cldiag/os/input.hpp"
@@ -151,12 +154,17 @@ void split_joined_lines(Lines& calls) {
   calls = std::move(all);
 }
 
+/// Linux would grant the memory, and kill some process once it is used.
+void require_memory(std::string_view subject, std::uint64_t bytes) {
+  const double available = os::available_memory();
+  if (available > 0 && static_cast<double>(bytes) > available)
+    throw Refusal(text("{} {} of memory, and only {} are free", subject, bytes_text(static_cast<double>(bytes)),
+                       bytes_text(available)));
+}
+
 void add_lines(const capture::FolderFiles& files, LineReader& reader) {
   if (!files.has(calls_file)) return each_written_line(files, [&](std::string_view line) { reader.add(line); });
-  const auto size = static_cast<double>(files.size_of(calls_file));
-  if (const double available = os::available_memory(); available > 0 && 4 * size > available)
-    throw Refusal(
-        text("its calls take {} of memory, and only {} are free", bytes_text(4 * size), bytes_text(available)));
+  require_memory("its calls take", 4 * files.size_of(calls_file));
   const std::string all = os::read_text(files.path_of(calls_file), npos / 2);
   for (std::size_t at = 0, end = 0; at < all.size(); at = end + 1) {
     end = std::min(all.find('\n', at), all.size());
@@ -192,10 +200,48 @@ Recording read_calls(capture::FolderFiles& files) {
   return std::move(recording);
 }
 
-void check_calls(const Recording& recording) {
+/// It learns of the files that the call names, and returns their size. A file of results may be missing.
+std::uint64_t add_named_files(const Call& call, const Objects& objects, const capture::FolderFiles& files,
+                              DataStore& data) {
+  std::uint64_t bytes = 0;
+  for (const Key key : {Key::data, Key::got, Key::expected}) {
+    const std::string name(call.text(key));
+    if (!is_file_name(name)) continue;
+    if (!capture::is_plain_name(name)) throw Refusal(text("{} is no file of the folder", printable(clipped(name, 60))));
+    if (key != Key::data && !files.has(name)) continue;
+    const std::uint64_t size = files.size_of(name);
+    const std::uint64_t wanted =
+        key == Key::data ? objects.data_bytes(call).value_or(size) : objects.read_by(call).count();
+    if (size != wanted)
+      throw Refusal(
+          text("{} is {}: it should have {}", name, size < wanted ? "cut short" : "too long", counted(wanted, "byte")));
+    data.add_plain_file(files.path_of(name), size);
+    bytes += size;
+  }
+  return bytes;
+}
+
+/// Those who play a whole run know its data only by hashes.
+void take_in_named_files(Recording& recording) {
+  for (std::string& line : recording.calls) {
+    if (!contains(line, ".bin")) continue;
+    Call call = Call::parse(line);
+    for (const Key key : {Key::data, Key::got}) {
+      const std::string name(call.text(key));
+      if (is_file_name(name))
+        call.set_text(key, recording.data->size_of(name) ? recording.data->add(recording.data->get(name)) : "");
+    }
+    line = call.erase(Key::expected).line(name_of(call.function));
+  }
+}
+
+/// Returns the size of the files that the calls name.
+std::uint64_t check_calls(const Recording& recording, const capture::FolderFiles& files) {
+  std::uint64_t named = 0;
   std::set<std::string, std::less<>> sound;
   walk(recording.calls, [&](const Call& call, const Objects& objects) {
     std::string problem = objects.problem(call);
+    if (problem.empty()) named += add_named_files(call, objects, files, *recording.data);
     if (problem.empty()) problem = wrong_data(call, objects, *recording.data);
     if (!problem.empty())
       throw Refusal(text("call {}, a {}, cannot be played: {}", call[Key::call], name_of(call.function), problem));
@@ -204,25 +250,40 @@ void check_calls(const Recording& recording) {
     if (data.starts_with('@') && sound.emplace(data).second) recording.data->get(data);
     return true;
   });
+  return named;
+}
+
+Recording from_format_1(capture::FolderFiles& files) {
+  Recording recording = in_files(capture::read_format_1(files));
+  for (std::size_t i = 0; i < recording.calls.size(); ++i) recording.calls[i] += text(" call={}", i + 1);
+  return recording;
+}
+
+Recording read_folder(const std::string& folder) {
+  const bool is_finished = os::exists(capture::current_folder(folder) + "/" + calls_file);
+  const Lines processes = is_finished ? Lines{} : process_folders(folder);
+  capture::FolderFiles files(processes.empty() ? folder : processes.front());
+  const bool has_calls = is_finished || !os::list_folder(files.path_of(""), part_prefix).empty();
+  if (!has_calls && !files.has(capture::manifest_file))
+    throw Refusal(text("it has no {}, so it is not a capture or a recording. To make one: cldiag record DIR -- PROGRAM",
+                       calls_file));
+  Recording recording = has_calls ? read_calls(files) : from_format_1(files);
+  const std::uint64_t named = check_calls(recording, files);
+  const std::optional<Capture> launch = outline_of(recording);
+  if (launch) capture::require_within_limits(*launch);
+  require_memory("its data takes", named);
+  recording.is_capture = launch.has_value();
+  if (!launch) take_in_named_files(recording);
+  return recording;
 }
 
 }  // namespace
 
-bool is_recording(const std::string& folder) {
-  return os::exists(capture::current_folder(folder) + "/" + calls_file) ||
-         !os::list_folder(folder, part_prefix).empty() || !process_folders(folder).empty();
+Recording load(const std::string& folder) try { return read_folder(folder); } catch (const Refusal& refusal) {
+  throw Refusal(text("cannot read {}: {}", folder, refusal.what()));
 }
 
-Recording load(const std::string& folder) try {
-  const bool is_finished = os::exists(capture::current_folder(folder) + "/" + calls_file);
-  const Lines processes = is_finished ? Lines{} : process_folders(folder);
-  capture::FolderFiles files(processes.empty() ? folder : processes.front());
-  Recording recording = read_calls(files);
-  check_calls(recording);
-  return recording;
-} catch (const Refusal& refusal) {
-  throw Refusal(text("cannot read the recording {}: {}", folder, refusal.what()));
-}
+Capture load_launch(const std::string& folder) { return captured_launch(load(folder)); }
 
 Recording load_copy(const std::string& folder) {
   capture::FolderFiles files(folder);

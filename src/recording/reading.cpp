@@ -33,9 +33,8 @@ Lines process_folders(const std::string& folder) {
 
 CapturedProgram read_program(capture::FolderFiles& files, std::uint64_t number) {
   CapturedProgram program;
-  if (const std::string binary = text("program-{}.bin", number); files.has(binary)) {
-    capture::limits::binary.require(files.size_of(binary), binary);
-    program.binary = files.file(binary);
+  if (const std::string binary = binary_file(number); files.has(binary)) {
+    program.binary = files.binary(binary);
     return program;
   }
   files.begin_program();
@@ -56,7 +55,7 @@ CapturedProgram read_program(capture::FolderFiles& files, std::uint64_t number) 
     program.linked = program.linked || step != "build";
   }
   if (program.units.empty()) throw Refusal(text("{} has no line that begins with 'build:' or 'compile:'", name));
-  program.headers = files.headers(text("program-{}.include", number));
+  program.headers = files.headers(header_folder(number));
   return program;
 }
 

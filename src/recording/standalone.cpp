@@ -7,8 +7,6 @@
 #include "cldiag/base/escape.hpp"
 #include "cldiag/base/lists.hpp"
 #include "cldiag/capture/elements.hpp"
-#include "cldiag/capture/folder.hpp"
-#include "cldiag/capture/standalone.hpp"
 #include "cldiag/recording/files.hpp"
 #include "cldiag/recording/signatures.hpp"
 #include "recording/c_constants.hpp"
@@ -20,11 +18,7 @@ using capture::Element;
 
 /// What is known beyond the calls.
 struct Setting {
-  bool is_capture = false;
   std::map<std::string, std::string, std::less<>> data_files;  ///< By the names of their data.
-  std::map<Id, Element> elements;
-  std::map<Id, std::string> labels;
-  std::map<std::uint64_t, Element> argument_types;
   double tolerance = 0;
 };
 
@@ -122,10 +116,8 @@ class CWriter {
     const std::string made = name(call[Key::made]);
     Lines units;
     for (const CapturedUnit& unit : program.units) {
-      const std::string file =
-          setting_.is_capture ? capture::unit_file(units.size()) : source_file(number, units.size());
-      const std::string folder = setting_.is_capture ? capture::header_folder : text("program-{}.include", number);
-      const std::string options = string_literal(trim(unit.options + (program.headers.empty() ? "" : " -I" + folder)));
+      const std::string file = source_file(number, units.size());
+      const std::string options = string_literal(standalone_options(number, program, unit));
       units.push_back(program.linked ? fresh("unit") : made);
       // The room beyond its size lets the reader edit the file.
       code_.push_back(text("cl_program {} = source({}, file(\"{}\", {}));", units.back(), context, file,
@@ -139,9 +131,7 @@ class CWriter {
           text("{} = clLinkProgram({}, 1, &device, {}, {}, (cl_program[]){{{}}}, NULL, NULL, &code); MADE({});",
                declared, context, string_literal(program.link_options), units.size(), join(units, ", "), made));
     } else if (units.empty()) {
-      const std::string bytes =
-          text("file(\"{}\", {})", setting_.is_capture ? "program.bin" : text("program-{}.bin", number),
-               program.binary.size());
+      const std::string bytes = text("file(\"{}\", {})", binary_file(number), program.binary.size());
       code_.push_back(is_spirv(program)
                           ? text("{} = clCreateProgramWithIL({}, {}, {}, &code); MADE({});", declared, context, bytes,
                                  program.binary.size(), made)
@@ -153,10 +143,10 @@ class CWriter {
   }
 
   Element element_of(const Call& call, std::size_t bytes) const {
-    const auto known = setting_.elements.find(call.has(Key::target)   ? call[Key::target]
-                                              : call.has(Key::memory) ? call[Key::memory]
-                                                                      : call[Key::made]);
-    if (known != setting_.elements.end() && bytes % known->second.size == 0) return known->second;
+    const Object* memory = objects_->find(call.has(Key::target) ? call[Key::target] : call[Key::memory]);
+    const std::optional<Element> known =
+        capture::element_named((memory != nullptr ? memory->creation : call).text(Key::type));
+    if (known && bytes % known->size == 0) return *known;
     return bytes % 4 == 0 ? Element{Element::Kind::unsigned_integer, 4} : Element{};
   }
 
@@ -202,8 +192,7 @@ class CWriter {
     std::string memory = host_memory(call);
     if (!call.lends_memory() || memory == "NULL") return memory;
     const Region side = objects_->host_side(call);
-    // An image's last row counts with its padding.
-    return text("on_page({}, {}, {})", memory, side.end(), std::max(side.end(), side.slices * side.slice_pitch));
+    return text("in_page({}, {}, {}, {})", memory, side.end(), side.padded_end(), call[Key::alignment] % 4096);
   }
 
   std::string value_of(const Call& call) {
@@ -211,10 +200,7 @@ class CWriter {
       return "&" + name(std::max(call[Key::memory], call[Key::sampler]));
     if (!call.has(Key::data)) return "NULL";
     const std::string data = recording_.data->get(call.text(Key::data));
-    const auto known = setting_.argument_types.find(call[Key::index]);
-    Element element = !call.is_fill() && known != setting_.argument_types.end() && data.size() % known->second.size == 0
-                          ? known->second
-                          : element_of(Call(), data.size());
+    Element element = element_of(call.is_fill() ? Call() : call, data.size());
     if (literals(element, data).empty()) element = {};
     return text("({}[]){{{}}}", c_type(element), literals(element, data));
   }
@@ -231,15 +217,15 @@ class CWriter {
     return text(
         "&(cl_image_desc){{.image_type = {}, .image_width = {}, .image_height = {}, .image_depth = {}, "
         ".image_array_size = {}, .image_row_pitch = {}, .image_slice_pitch = {}{}}}",
-        capture::constant_text(static_cast<std::uint32_t>(shape(0))), shape(1), shape(2), shape(3), shape(4), shape(5),
-        shape(6), call.has(Key::memory) ? ", .buffer = " + name(call[Key::memory]) : "");
+        constant_text(static_cast<std::uint32_t>(shape(0))), shape(1), shape(2), shape(3), shape(4), shape(5), shape(6),
+        call.has(Key::memory) ? ", .buffer = " + name(call[Key::memory]) : "");
   }
 
   std::string argument(const Call& call, const Parameter& parameter) {
     using Type = Parameter::Type;
     const Key key = parameter.key;
     const auto constant = [&](Key of, std::size_t index) {
-      return capture::constant_text(static_cast<std::uint32_t>(call.at(of, index)));
+      return constant_text(static_cast<std::uint32_t>(call.at(of, index)));
     };
     switch (parameter.type) {
       case Type::zero:
@@ -332,16 +318,19 @@ class CWriter {
     const std::string format = is_real ? "%.17g"
                                        : text("%{}{}", element.size == 8 ? "ll" : "",
                                               element.kind == Element::Kind::signed_integer ? "d" : "u");
-    const auto label = setting_.labels.find(call[Key::memory]);
+    const auto label = labels_.find(call[Key::memory]);
     (call.waits() ? code_ : last_checks_)
         .push_back(text("EXPECT(\"{}\", {}, {}, {}, \"{}\", {}{});",
-                        label != setting_.labels.end() ? label->second : name(call[Key::memory]), actual, expected,
+                        label != labels_.end() ? label->second : name(call[Key::memory]), actual, expected,
                         bytes / element.size, element.size == 4 && is_real ? "%.9g" : format,
                         element.three_lanes ? "i % 4 != 3 && " : "", test));
   }
 
   void add_call(const Call& call) {
     if (call.is_unmap() && call.has(Key::data)) write_mapped(call);
+    // Names come from a file, and must not end the literal that they stand in.
+    if (call.has(Key::name) && !call.has(Key::offset) && std::ranges::all_of(call.text(Key::name), in_identifier))
+      labels_[call[Key::memory]] = call.text(Key::name);
     Lines arguments;
     for (const Parameter& parameter : signature_of(call.function)) arguments.push_back(argument(call, parameter));
     const std::string called = text("{}({})", name_of(call.function), join(arguments, ", "));
@@ -363,6 +352,7 @@ class CWriter {
   Lines code_;
   Lines last_checks_;  ///< Of the reads that do not block.
   std::map<Id, std::string> names_;
+  std::map<Id, std::string> labels_;  ///< The names of the arguments that the objects were given as.
   std::map<std::string, int> counts_;
   std::map<Id, Lines> pitches_;
   std::map<Id, bool> busy_;
@@ -385,30 +375,26 @@ std::map<std::string, std::string> standalone_files(const Recording& recording) 
   Lines facts{"Calls:    " + count_calls(recording.calls).summary(),
               text("Device:   {} ({}, driver {})", origin.device, origin.platform, origin.driver),
               "Failure:  " + origin.symptom, "Finding:  " + origin.cause};
-  writer.files["README.md"] = capture::filled_readme("src/recording/standalone/README.md", facts);
+  writer.files["README.md"] = filled_readme("src/recording/standalone/README.md", facts);
   writer.files["main.c"] = writer.main_file();
   return std::move(writer.files);
 }
 
-std::string standalone_launch(const Capture& capture, double tolerance) {
-  Setting setting{.is_capture = true, .tolerance = tolerance};
+std::string short_program(const Capture& capture, double tolerance) {
+  Setting setting{.tolerance = tolerance};
   const Recording recording = as_recording(capture, RunMode::as_captured);
   for (std::size_t i = 0; i < capture.memory.size(); ++i) {
     const CapturedMemory& object = capture.memory[i];
-    setting.elements[first_memory + i] = capture::element_of(object);
     for (const auto& [role, data] : {std::pair("input", &object.input), {"expected", &object.expected}})
-      setting.data_files.try_emplace(recording.data->add(*data), capture::data_file(role, i));
-  }
-  for (std::size_t i = 0; i < capture.arguments.size(); ++i) {
-    const CapturedArgument& argument = capture.arguments[i];
-    if (const std::optional<Element> element = capture::element_named(argument.type))
-      setting.argument_types[i] = *element;
-    // Names come from a file, and must not end the literal that they stand in.
-    if (argument.kind == CapturedArgument::Kind::memory && argument.offset == 0 && !argument.name.empty() &&
-        std::ranges::all_of(argument.name, in_identifier))
-      setting.labels[first_memory + argument.memory] = argument.name;
+      setting.data_files.try_emplace(recording.data->add(*data), launch_file(role, i));
   }
   return CWriter(recording, std::move(setting)).main_file();
+}
+
+std::string filled_readme(const char* file, Lines facts) {
+  for (std::string& fact : facts) fact = printable(fact);
+  return replaced(replaced(std::string(embedded_file(file)), "@COMMANDS@", standalone_commands), "@FACTS@",
+                  join(facts, "\n    "));
 }
 
 }  // namespace cldiag::recording

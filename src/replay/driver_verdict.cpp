@@ -32,7 +32,7 @@ class Trial {
     verdict_.blame = is_defect ? Blame::driver : Blame::unknown;
     verdict_.summary =
         !is_defect ? "The launch fails alone, but cldiag cannot tell whether the kernel or the driver is at fault."
-        : verdict_.is_tied() ? "Two drivers disagree, and one of them may be at fault."
+        : verdict_.is_tied() ? "The drivers disagree, and one of them may be at fault."
                              : text("The driver of {} {} at fault.", device_label(failing_.device),
                                     finding_.confidence == Confidence::likely ? "is probably" : "may be");
     if (is_defect)
@@ -155,7 +155,7 @@ class Trial {
                device_label(verdict_.checked->device)));
     }
     if (verdict_.is_tied())
-      doubt("Neither result has more on its side, so it takes a third driver to tell which is right.");
+      doubt("Neither result has more on its side, so it takes one more driver to tell which is right.");
     if (verdict_.difference && (may_cut_loops(failing_) || (verdict_.is_tied() && may_cut_loops(*verdict_.reference))))
       say(text("{} If this kernel's loops run that long, its results there are the wrong ones.", llvmpipe_limit));
     if (failing_.outcome == Outcome::hang &&

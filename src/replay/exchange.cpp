@@ -1,22 +1,11 @@
 #include "cldiag/replay/exchange.hpp"
 
-#include "cldiag/base/status.hpp"
-#include "cldiag/capture/folder.hpp"
 #include "cldiag/capture/privacy.hpp"
 #include "cldiag/capture/references.hpp"
-#include "cldiag/os/this_process.hpp"
 #include "cldiag/replay/kernel_facts.hpp"
 #include "replay/padding.hpp"
 
 namespace cldiag::replay {
-
-Capture open_capture(const std::string& folder) {
-  Capture capture = capture::load(folder);
-  if (const std::string reason = capture::outside_reference(capture.program, optional_clang()); !reason.empty())
-    throw Refusal(text("cannot read the capture {}: {}", folder, reason),
-                  os::interrupted() ? Status::interrupted : Status::usage);
-  return capture;
-}
 
 void make_shareable(Capture& capture) {
   const std::string clang = optional_clang();

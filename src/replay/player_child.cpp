@@ -39,18 +39,17 @@ int check_main(const Lines& arguments) {
 }
 
 ChildTask player_task(const std::string& name, const Run& run, double timeout, const std::string& cache,
-                      const std::string& work) {
+                      const std::string& work, bool has_includes) {
   const double compile_seconds = std::max(30.0, 10 * timeout);
   ChildTask task{
       name,
       {{"results", work}, {"mode", std::string(name_of(run.mode))}, {"compile-seconds", number_text(compile_seconds)}},
       {},
       timeout,
-      // NVIDIA's cache does not notice that an included file has changed.
-      {{"POCL_CACHE_DIR", cache},
-       {"MESA_SHADER_CACHE_DISABLE", "true"},
-       {"CUDA_CACHE_DISABLE", "1"},
-       {os::temporary_variable(), work}}};
+      {{"MESA_SHADER_CACHE_DISABLE", "true"}, {os::temporary_variable(), work}}};
+  if (!cache.empty()) task.environment.insert({{"POCL_CACHE_DIR", cache}, {"CUDA_CACHE_PATH", cache}});
+  // NVIDIA's cache does not notice that an included file has changed. Without it, each process starts 2 s later.
+  if (has_includes) task.environment["CUDA_CACHE_DISABLE"] = "1";
   add_device(task, run.device, "own");
   if (run.mode == RunMode::checked || run.mode == RunMode::recorded_checked) {
     task.wrapper = {os::executable_path(), std::string(check_argument), checks_file(work), number_text(timeout)};

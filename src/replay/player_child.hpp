@@ -8,7 +8,7 @@ namespace cldiag::replay {
 
 /// A child that leaves its results in `work`, and its compiled kernels in `cache`.
 ChildTask player_task(const std::string& name, const Run& run, double timeout, const std::string& cache,
-                      const std::string& work);
+                      const std::string& work, bool has_includes);
 
 struct PlayerEnd {
   ChildRun child;

@@ -3,6 +3,7 @@
 
 #include "cldiag/base/escape.hpp"
 #include "cldiag/os/this_process.hpp"
+#include "cldiag/recording/folder.hpp"
 #include "cldiag/supervise/freeze_note.hpp"
 #include "replay/arithmetic.hpp"
 #include "replay/outputs.hpp"
@@ -20,6 +21,20 @@ Risk risk_of(const Capture& capture, const std::vector<Run>& runs, const Device&
     if (risk == Risk::none && (run.failed() || !run.findings.empty())) risk = Risk::reset;
   }
   return risk;
+}
+
+/// The folder's expected results are one of the replay's inputs, so other ones do not replace them.
+std::string add_expected(const Run& reference, Capture& capture, const std::string& folder) {
+  for (std::size_t i = 0; i < capture.memory.size(); ++i) {
+    const std::string& saved = capture.memory[i].expected;
+    if (!saved.empty() && saved != reference.outputs->at(i))
+      return "The folder's expected-N.bin files hold other bytes than this replay takes for right, and were left as "
+             "they are. To renew them, delete them and replay it again.";
+  }
+  expect(reference, capture);
+  const std::string problem = recording::save_expected(capture, folder);
+  return problem.empty() ? "The expected results were added to the folder, for its standalone program to compare with."
+                         : text("The expected results could not be added to the folder: {}.", problem);
 }
 
 }  // namespace
@@ -74,6 +89,20 @@ Evaluation evaluate(const Capture& capture, const Settings& settings, Consent& c
   evaluation.unportable = std::move(trial.finding);
   evaluation.experiments = std::move(trial.rows);
   return evaluation;
+}
+
+Result replay_launch(Capture capture, const std::string& folder, const Settings& settings, Consent& consent) {
+  const Evaluation evaluation = evaluate(capture, settings, consent);
+  const bool is_interrupted = os::interrupted();
+  const Verdict verdict = is_interrupted ? Verdict{} : judge(evaluation);
+  Result result = to_result(evaluation, verdict, "replay");
+  if (is_interrupted && result.replay) {
+    result.reason = "interrupted";
+    result.replay->summary = "The replay was interrupted, so it has no verdict.";
+  }
+  if (verdict.difference && verdict.blame == Blame::driver && !verdict.is_tied())
+    result.notes.push_back(add_expected(*verdict.reference, capture, folder));
+  return result;
 }
 
 void expect(const Run& reference, Capture& capture) {

@@ -1,7 +1,7 @@
 // The verdict and the table of what ran, as a report holds them.
 #include "cldiag/base/lists.hpp"
 #include "cldiag/base/numbers.hpp"
-#include "cldiag/capture/standalone.hpp"
+#include "cldiag/recording/standalone.hpp"
 #include "cldiag/replay/verdict.hpp"
 #include "replay/outputs.hpp"
 
@@ -63,7 +63,7 @@ Result to_result(const Evaluation& evaluation, const Verdict& verdict, const std
   Result result{.name = name, .findings = verdict.findings, .notes = verdict.notes};
   append(result.notes, capture.program.gaps);
   Replay& replay = result.replay.emplace(
-      Replay{verdict.blame, verdict.summary, capture.kernel.empty() ? "" : capture::launch_summary(capture),
+      Replay{verdict.blame, verdict.summary, capture.kernel.empty() ? "" : recording::launch_summary(capture),
              evaluation.tolerance, rows_of(evaluation, verdict), verdict.difference});
   const Run* failing = verdict.failing;
   if (failing == nullptr) {

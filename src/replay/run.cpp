@@ -2,6 +2,8 @@
 
 #include "cldiag/capture/folder.hpp"
 #include "cldiag/os/files.hpp"
+#include "cldiag/recording/files.hpp"
+#include "cldiag/recording/folder.hpp"
 #include "replay/player_child.hpp"
 
 namespace cldiag::replay {
@@ -11,14 +13,14 @@ bool is_origin(const Capture& capture, const Device& device) {
 }
 
 Runner::Runner(const Capture& capture, std::string cache) : capture_(capture), cache_(std::move(cache)) {
-  capture::save_launch(capture, copy_.path());
+  recording::save_launch(capture, copy_.path());
   capture::save_source(capture.program, source_.path());
 }
 
 std::shared_ptr<const Lines> Runner::read_outputs(const std::string& folder) {
   Lines outputs;
   for (const CapturedMemory& object : capture_.memory) {
-    const std::string file = folder + "/" + capture::data_file("result", outputs.size());
+    const std::string file = folder + "/" + recording::launch_file("result", outputs.size());
     outputs.push_back(os::read_file(file, object.bytes).value_or(""));
     if (!object.parent && outputs.back().size() != object.bytes) return nullptr;
   }
@@ -38,7 +40,7 @@ Run Runner::run(const Device& device, RunMode mode, double timeout, Progress& pr
   if (!run.symptom.empty()) return run;
 
   const os::TemporaryFolder work;
-  ChildTask task = player_task("replay", run, timeout, cache_, work.path());
+  ChildTask task = player_task("replay", run, timeout, cache_, work.path(), !capture_.program.headers.empty());
   task.request.insert({{"folder", copy_.path()}, {"source", source_.path()}});
   const auto [child, experiment, stage] = run_player(task, run, progress);
   run.in_build = stage == "build";

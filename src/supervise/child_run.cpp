@@ -27,6 +27,14 @@ bool reached(const std::vector<Entry>& entries, std::string_view stage) {
                      [&](const Entry& entry) { return entry.topic == "stage" && entry.key == stage; });
 }
 
+Lines command_for(const ChildTask& task, const os::SharedMemory& memory) {
+  Lines command{os::executable_path(), std::string(child_argument), task.task, memory.name()};
+  for (const auto& [key, value] : task.request) command.push_back(text("{}={}", key, value));
+  log::debug(text("starting a child: {}", join({command.begin() + 2, command.end()}, " ")));
+  command.insert(command.begin(), task.wrapper.begin(), task.wrapper.end());
+  return command;
+}
+
 }  // namespace
 
 void add_device(ChildTask& task, const Device& device, std::string_view role) {
@@ -36,18 +44,20 @@ void add_device(ChildTask& task, const Device& device, std::string_view role) {
   add_once(task.drivers, device.icd);
 }
 
+IdleChild::IdleChild(const Device& device) : drivers_({device.icd}) {
+  ChildTask task{"idle"};
+  add_device(task, device, "own");
+  process_.emplace(command_for(task, memory_), drivers_.environment());
+}
+
 ChildRun run_child(const ChildTask& task, Progress& progress) {
   const os::SharedMemory memory(sizeof(Record));
   Record& record = *static_cast<Record*>(memory.data());
   const PrivateIcdList drivers(task.drivers);
   os::Environment environment = task.environment;
   environment.insert(drivers.environment().begin(), drivers.environment().end());
-  Lines command{os::executable_path(), std::string(child_argument), task.task, memory.name()};
-  for (const auto& [key, value] : task.request) command.push_back(text("{}={}", key, value));
-  log::debug(text("starting a child: {}", join({command.begin() + 2, command.end()}, " ")));
-  command.insert(command.begin(), task.wrapper.begin(), task.wrapper.end());
 
-  os::Process process(command, environment);
+  os::Process process(command_for(task, memory), environment);
   ChildRun run;
   run.process = process.id();
   OutputTail output(12);

@@ -63,7 +63,13 @@ Experiment Runner::run_cell(const Reproducer& reproducer, const Cell& cell, Prog
   kernel_log_.collect({{run.process}, {os::file_name(os::executable_path())}, cell.own->pci}, experiment);
   if (!evidence.failed() || evidence.recovery || run.interrupted) return experiment;
 
-  const ChildRun fresh = run_child(task_for(find_reproducer("sanity"), {cell.own, nullptr, "control"}), progress);
+  const ChildTask sanity = task_for(find_reproducer("sanity"), {cell.own, nullptr, "control"});
+  ChildRun fresh = run_child(sanity, progress);
+  // A driver may reset a device only once its last user has gone.
+  if (idle_ && !fresh.interrupted && observe(fresh, *cell.own).evidence.failed()) {
+    idle_.reset();
+    fresh = run_child(sanity, progress);
+  }
   experiment.interrupted = fresh.interrupted;
   if (!fresh.interrupted)
     evidence.recovery = observe(fresh, *cell.own).evidence.failed() ? Recovery::none : Recovery::new_process;

@@ -1,18 +1,23 @@
 """watch --capture saves a launch whole, and its standalone program repeats it."""
 
-import json
 import shutil
 from pathlib import Path
 
 import pytest
-from conftest import DRIVERS, cause, example
+from conftest import DRIVERS, SOURCE, cause, example
 
 PROGRAM = example("launches_to_capture")
 PIGLIT = next(Path("/usr/lib").glob("*/piglit"), Path("/usr/lib/piglit"))
 
 
-def manifest(folder):
-    return json.loads((folder / "capture.json").read_text())
+def calls(folder, *starts):
+    """The fields of each line that begins with one of these words."""
+    return [dict(field.split("=") for field in line.split()[1:])
+            for line in (folder / "calls.txt").read_text().splitlines() if line.startswith(starts)]
+
+
+def launch_number(folder):
+    return int(calls(folder, "clEnqueueNDRangeKernel")[0]["launch"])
 
 
 def standalone(here, folder, *arguments, status=0):
@@ -45,9 +50,10 @@ def test_each_kind_of_launch_comes_back_byte_for_byte(machine, driver, variant):
     result, _ = here.watch(PROGRAM, variant, flags=["--capture", "c", "--launch", "1"])
     folder = here.folder / result["capture"]
     assert (here.folder / "seen.bin").read_bytes() == bare == (folder / "output-0.bin").read_bytes()
-    assert (folder / "input-0.bin").read_bytes() != bare and (folder / "program.bin").exists() == (variant == "binary")
+    assert (folder / "input-0.bin").read_bytes() != bare
+    assert (folder / "program-1.bin").exists() == (variant == "binary")
     objects = {"views": 3, "images": 3, "aliased": 1, "values": 1, "svm": 1}.get(variant, 2)
-    assert len(manifest(folder)["memory"]) == objects
+    assert len(calls(folder, "clCreateBuffer", "clCreateSubBuffer", "clCreateImage", "clSVMAlloc")) == objects
     (here.folder / "inner.h").unlink(missing_ok=True)
     assert_round_trip(here, folder)
 
@@ -66,7 +72,7 @@ def test_the_data_of_a_launch_behind_a_user_event_is_that_at_its_start(machine, 
 def test_choosing_a_launch(machine, flags, number):
     here = machine(DRIVERS[0])
     done = here.run("watch", "--capture", "c", *flags, "--", PROGRAM, "several")
-    assert manifest(here.folder / "c")["origin"]["launch"] == number
+    assert launch_number(here.folder / "c") == number
     assert "holds your kernels' source and" in " ".join(done.stderr.split())
     moved, _ = standalone(here, here.folder / "c")
     assert (moved / "result-0.bin").read_bytes() == (here.folder / "c/output-0.bin").read_bytes()
@@ -109,7 +115,7 @@ def test_a_folder_in_use_is_left_alone(machine):
 def test_a_launch_that_kills_the_context_or_the_process(machine, driver, status, failure):
     here = machine(driver)
     here.run("watch", "--capture", "c", "--report", "t.md", "--", example("late_overrun"), "far", status=status)
-    assert manifest(here.folder / "c")["origin"]["launch"] == 241
+    assert launch_number(here.folder / "c") == 241
     assert (here.folder / "c/input-0.bin").read_bytes() == (240).to_bytes(4, "little") * 256
     assert "get_global_id" not in (here.folder / "t.md").read_text()
     assert failure in standalone(here, here.folder / "c", status=1)[1]
@@ -120,14 +126,14 @@ def test_the_launch_of_a_silent_fault_and_no_more_stays_on_disk(machine, flags):
     here = machine("pocl")
     script = '"$0"; find c -type f | wc -l'
     result, output = here.watch("sh", "-c", script, example("late_overrun"), flags=["--capture", "c", *flags], status=1)
-    assert cause(result) == "kernel-out-of-bounds" and manifest(here.folder / "c")["origin"]["launch"] == 241
+    assert cause(result) == "kernel-out-of-bounds" and launch_number(here.folder / "c") == 241
     assert int(output.split()[-1]) <= 2
 
 
 def test_a_build_that_crashes_is_captured_without_a_launch(machine):
     here = machine("crashes-in-build")
     here.run("watch", "--capture", "c", "--", example("late_overrun"), status=None)
-    assert "kernel" not in manifest(here.folder / "c") and "scatter" in (here.folder / "c/kernel.cl").read_text()
+    assert not calls(here.folder / "c", "clCreateKernel") and "scatter" in (here.folder / "c/program-1.cl").read_text()
     assert "crashed" in standalone(here, here.folder / "c", status=1)[1]
     (result,) = here.report("replay", "c", status=1)["results"]
     assert (cause(result), result["findings"][0]["confidence"]) == ("driver-defect", "likely")
@@ -152,3 +158,24 @@ def test_other_peoples_launches_come_back_byte_for_byte(machine, command):
     here.env["XDG_CACHE_HOME"] = str(here.folder / "cache")
     here.run("watch", "--capture", "c", "--launch", "1", "--", *command)
     assert_round_trip(here, here.folder / "c")
+
+
+def test_a_capture_with_one_more_call_is_a_recording(machine):
+    here = machine("pocl")
+    here.run("watch", "--capture", "c", "--launch", "1", "--", PROGRAM, "views")
+    lines = (here.folder / "c/calls.txt").read_text().splitlines(keepends=True)
+    launch = next(line for line in lines if line.startswith("clEnqueueNDRangeKernel"))
+    (here.folder / "c/calls.txt").write_text("".join(lines).replace(launch, 2 * launch))
+    counts = here.report("replay", "c", "--repeat", "1")["results"][0]["measurements"]
+    assert (counts["launches"], counts["results"]) == (2, 1)
+
+
+@pytest.mark.parametrize("old, new, words", [
+    ("data=input-0.bin", "data=../seen.bin", "is no file of the folder"),
+    ("data=input-0.bin", "data=absent.bin", "absent.bin is missing"),
+    ("size=8192 data", "size=9000 data", "input-0.bin is cut short")])
+def test_a_call_names_only_a_file_of_its_folder_with_the_right_size(machine, old, new, words):
+    here = machine()
+    file = shutil.copytree(SOURCE / "tests/data/captures/2-views", here.folder / "c") / "calls.txt"
+    file.write_text(file.read_text().replace(old, new))
+    assert words in " ".join(here.run("replay", "c", status=2).stderr.split())

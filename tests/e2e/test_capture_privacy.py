@@ -5,7 +5,7 @@ import struct
 
 import pytest
 from conftest import DRIVERS, example
-from test_capture import manifest
+from test_capture import calls
 from test_replay import FLAG, write_capture
 
 PROGRAM = example("keeps_secrets")
@@ -55,7 +55,7 @@ def test_bytes_that_nothing_wrote_are_not_saved(machine, variant, chosen):
 def test_the_padding_of_arguments_is_not_saved(machine):
     here = machine("pocl")
     here.run("watch", "--capture", "c", "--launch", "1", "--", PROGRAM, "padded")
-    odd, lanes = [bytes.fromhex(argument["value"]) for argument in manifest(here.folder / "c")["arguments"][1:]]
+    odd, lanes = [bytes.fromhex(argument["data"]) for argument in calls(here.folder / "c", "clSetKernelArg")[1:]]
     assert odd == struct.pack("<b7xqb3xib3xih14x3f4x", 1, 2, 3, 4, 3, 4, 0x505, 2, 2, 2)
     assert lanes == struct.pack("3i4x", 6, 6, 6)
 
@@ -82,7 +82,7 @@ kernel void k(global int* out) { *out = BASE + CAT(SIZE_, 4) + OUTER; }
     here.run("watch", "--capture", "c", "--launch", "1", "--", "/usr/bin/python3", "-c", BUILDER, source,
              f"{used} {unused}")
     assert_no_secret(here.folder / "c")
-    assert manifest(here.folder / "c")["program"]["units"][0]["options"] == used + (" -DASKED" if clang else "")
+    assert (here.folder / "c/program-1.options").read_text() == f"build: {used}{' -DASKED' if clang else ''}\n"
     if clang:
         assert_same_results(here)
 

@@ -24,12 +24,22 @@ def was_seen(name, device):
 @pytest.mark.parametrize("driver", ["gpu"] if REAL["gpu"] else ["pocl", "rusticl", "oclgrind"])
 def test_each_defect_shows_on_just_the_drivers_that_it_names(machine, driver):
     here = with_oclgrind(machine) if driver == "oclgrind" else machine(driver)
-    for name in DEFECTS:
-        done = here.run("run", name, "--yes", "--format", "json", status=None)
-        report = load_report(done.stdout)
-        (result,) = report["results"]
-        shows = was_seen(name, report["devices"][0])
-        assert (name, done.returncode, [one["known"] for one in result["findings"]]) == (name, shows, [name] * shows)
+    report = here.report("hunt", "found", "--programs", "1", "--only", "straight-kernels", "--yes")
+    shown = [one["known"] for one in report["results"][0]["findings"]]
+    assert shown == [name for name in DEFECTS if was_seen(name, report["devices"][0])]
+    clean = next(name for name in DEFECTS if name not in shown)
+    assert [one["known"] for one in here.result(shown[0], status=1)["findings"]] == shown[:1]
+    assert here.result(clean)["outcome"] == "ok"
+
+
+def test_a_defect_shows_on_a_platform_on_which_it_was_never_seen(machine):
+    """Such defects first share one process."""
+    here = with_oclgrind(machine)
+    here.env.update(OPENCL_LAYERS=str(BUILD / "tests/simulated/libplanted_defects.so"), SIM_DEFECT="other-platform-name")
+    report = here.report("hunt", "found", "--programs", "1", "--only", "straight-kernels")
+    device = {**report["devices"][0], "platform": "Oclgrind"}
+    assert report["devices"][0]["platform"] == "unheard of"
+    assert [one["known"] for one in report["results"][0]["findings"]] == [name for name in DEFECTS if was_seen(name, device)]
 
 
 @pytest.mark.parametrize("name", DEFECTS)
@@ -50,6 +60,31 @@ def test_list_export_and_doctor_cover_them(machine):
     here.run("export", "long-loop", "out")
     assert "expected" in standalone(here, here.folder / "out", status=1)[1]
     standalone(here, here.folder / "out", "Portable")
+
+
+@pytest.mark.parametrize("log, name", [
+    ("#2 0x7f01 in clFinish () from /usr/lib/libnvidia-opencl.so.580.178.04", "migrated-sub-buffer"),
+    ("#2 0x7f01 in clFinish () from /usr/lib/libnvidia-opencl.so.580.17", None),
+    ("  Platform Version   OpenCL 3.0 PoCL 3.1+debian  Linux", "flag-after-barrier"),
+    ("  Platform Name   rusticl\n  Driver Version   22.3.6", "long-loop"),
+    ("  Platform Name   rusticl\n  Platform Name   Clover\n  Driver Version   22.3.6", None),
+    ("Device: Oclgrind 21.10", "mad-sat-of-long")])
+def test_explain_names_the_defects_of_the_driver_in_a_log(machine, log, name):
+    (result,) = machine().report("explain", "-", input=f"{log}\nclFinish failed: -36\n")["results"]
+    notes = [note for note in result.get("notes", []) if "defects were seen" in note]
+    assert [name in note for note in notes] == ([True] if name else []) and cause(result) != "driver-defect"
+
+
+def test_explain_gives_the_workaround_for_a_defect_that_a_probe_saw(machine):
+    here = machine("pocl")
+    here.run("run", "image-to-sub-buffer", "--report", "seen.json", status=1)
+    assert DEFECTS["image-to-sub-buffer"]["workaround"] in " ".join(here.run("explain", "-5", "--with", "seen.json").stdout.split())
+
+
+def test_a_programs_callback_gets_oclgrinds_message_under_watch(machine):
+    here = with_oclgrind(machine)
+    here.run("watch", "--report", "watched.json", "--", *here.command, "run", "rotation-by-shifts", "--report", "run.json", status=1)
+    assert load_report((here.folder / "run.json").read_text())["results"][0]["outcome"] == "error"
 
 
 def test_watch_names_the_known_defect_that_ends_a_program(machine):
@@ -77,6 +112,16 @@ def hunt(here, *flags, folder="found", status=0):
 def test_generated_programs_are_right_on_oclgrind(machine):
     result = hunt(with_oclgrind(machine), "--programs", "90", "--seed", "5")
     assert all("known" in one for one in result["findings"]) and result["measurements"]["programs"] >= 80
+
+
+@pytest.mark.parametrize("kind", ["straight-kernels", "commands"])
+def test_generated_programs_keep_their_right_results_under_all_checks(machine, kind):
+    here = machine("pocl")
+    hunted = [*here.command, "hunt", "found", "--only", kind, "--programs", "4", "--seed", "7", "--timeout", "100"]
+    result, _ = here.watch(*hunted, "--ignore-known" if kind != "commands" else "--yes", flags=["--all"], status=None)
+    (own,) = load_report((here.folder / "found/seed-7.json").read_text())["results"]
+    assert own["measurements"]["programs"] == 4 and all("known" in one for one in own["findings"])
+    assert all(one["checked"] for one in result["kernels"]) and {one["cause"] for one in result["findings"]} <= {"driver-defect"}
 
 
 def test_a_hunt_reduces_a_real_miscompilation_that_the_other_commands_accept(machine):

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 from conftest import eventually, example, is_gone
-from test_capture import manifest
+from test_capture import calls
 from test_replay import FLAG, edit, kernel, write_capture
 
 
@@ -107,8 +107,8 @@ def test_a_killed_reduction_keeps_its_work_and_nothing_else(machine):
             process.kill()
     assert len(helpers) >= 2 and list(temporary.iterdir())
     eventually(lambda: all(map(is_gone, helpers)))
-    assert "unused" not in (here.folder / "small/kernel.cl").read_text()
-    assert sum(one["bytes"] for one in manifest(here.folder / "small")["memory"]) < 16
+    assert "unused" not in (here.folder / "small/program-1.cl").read_text()
+    assert sum(int(one["size"]) for one in calls(here.folder / "small", "clCreateBuffer")) < 16
     (result,) = here.report("replay", "small", "--repeat", "1", status=1)["results"]
     assert result["replay"]["verdict"] == "kernel"
     assert list(temporary.iterdir()) == list(here.folder.glob("state/cldiag/temporary/*")) == []
@@ -122,7 +122,7 @@ def test_a_folder_whose_replacement_was_cut_short_is_the_new_capture(machine):
     (folder / "input-1.bin").unlink()
     assert "no OpenCL platform" in here.run("replay", "c", status=3).stderr
     shutil.rmtree(folder / "cldiag-newest")
-    assert "cannot read the capture" in here.run("replay", "c", status=2).stderr
+    assert "cannot read c:" in here.run("replay", "c", status=2).stderr
 
 
 def test_the_next_run_removes_only_what_a_killed_one_left(machine):

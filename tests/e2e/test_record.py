@@ -151,7 +151,7 @@ def test_a_recording_of_format_1_still_replays_also_as_an_editor_saves_it(saved)
 
 
 @pytest.mark.parametrize("file, old, new, words", [
-    ("calls.txt", b"cldiag-recording 1", b"cldiag-recording 2", "needs a later cldiag"),
+    ("calls.txt", b"cldiag-recording 1", b"cldiag-recording 3", "needs a later cldiag"),
     ("calls.txt", b"clCreateBuffer", b"clCreatePipe", "line 7 of calls.txt, 'clCreatePipe' is no call"),
     ("calls.txt", b"size=4096 new=5", b"size=4000 new=5", "its data has 4,096 bytes, not 4,000"),
     ("calls.txt", b"offset=64 ", b"offset=18446744073709551615 ", "does not lie in object 6"),

@@ -245,7 +245,7 @@ def test_without_cvise_it_reduces_the_rest_and_says_what_to_install(machine):
     (here.folder / "cvise").symlink_to("/bin/false")
     here.env["PATH"] = f"{here.folder}:{os.environ['PATH']}"
     (result,) = here.report("reduce", "c", "small", "--repeat", "1", "--report", "ticket.md")["results"]
-    source = (here.folder / "small/kernel.cl").read_text()
+    source = (here.folder / "small/program-1.cl").read_text()
     assert "unused" not in source and "spare" in source and result["measurements"]["data_bytes"] <= 32
     assert cause(result) == "driver-defect" and "apt install cvise" in " ".join(result["notes"])
     ticket = (here.folder / "ticket.md").read_text()
@@ -264,7 +264,7 @@ def test_ctrl_c_keeps_the_best_result_of_cvise_and_no_new_fault_comes_in(machine
 
     def has_dropped_a_statement():
         try:
-            return any("= 5" not in file.read_text() for file in here.folder.glob("tmp/*/passed/*/kernel.cl"))
+            return any("= 5" not in file.read_text() for file in here.folder.glob("tmp/*/passed/*/program-1.cl"))
         except OSError:
             return False
     eventually(lambda: has_dropped_a_statement() or process.poll() is not None, 600)
@@ -272,7 +272,7 @@ def test_ctrl_c_keeps_the_best_result_of_cvise_and_no_new_fault_comes_in(machine
     output, _ = process.communicate(timeout=60)
     assert process.returncode == 130 and "Reduced from" in output and list((here.folder / "tmp").iterdir()) == []
     assert "before it was reduced" in " ".join(output.split())
-    assert "= 5" not in (here.folder / "small/kernel.cl").read_text()
+    assert "= 5" not in (here.folder / "small/program-1.cl").read_text()
     assert cause(here.report("replay", "small", "--repeat", "1", status=1)["results"][0]) == "driver-defect"
 
 
@@ -296,7 +296,7 @@ def link_out(folder):
     (lambda folder: (folder / "kernel.cl").unlink(), "kernel.cl is missing"),
     (lambda folder: (folder / "input-1.bin").write_bytes(b"x"), "input-1.bin is cut short"),
     (lambda folder: (folder / "capture.json").write_text('{"schema": 1}'), "not the manifest of a cldiag capture"),
-    (edit("capture.json", '"cldiag_capture": 1', '"cldiag_capture": 2'), "a newer cldiag is needed"),
+    (edit("capture.json", '"cldiag_capture": 1', '"cldiag_capture": 2'), "which no cldiag has written"),
     (edit("capture.json", '"memory": 1', '"memory": 9'), "arguments[1] should be in one of the memory objects"),
     (edit("capture.json", '"options": ""', '"options": "-I /etc"'), "-I/etc leads outside"),
     (edit("kernel.cl", "kernel", '#include "../secret.h"\nkernel'), "leads outside"),

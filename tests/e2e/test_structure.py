@@ -8,7 +8,7 @@ from conftest import SOURCE
 
 # A folder may include only from itself and from those before it.
 ORDER = """base os os/posix os/windows evidence protocol system diagnose diagnose/rules reproducers
-reproducers/standalone capture capture/standalone recording recording/standalone child supervise explain doctor
+reproducers/standalone capture recording recording/standalone child supervise explain doctor
 layer/platform layer/platform/preload layer/platform/posix layer/platform/windows layer/tracker layer/session
 layer/checks layer/checks/capture layer/checks/guards layer/checks/kernel layer/checks/recording
 layer/checks/refusals layer/entry

@@ -23,7 +23,7 @@ def test_a_miscompiled_launch_among_many_with_one_driver(machine):
     assert finding["site"].endswith(f"whole_runs.cpp:{line_of('whole_runs.cpp', 'clEnqueueNDRangeKernel(on')})")
     assert result["replay"]["difference"]["name"] == "labels"
     small = reduce(here, "--budget", "8")
-    assert cause(small) == "driver-defect" and "kernel void add" not in (here.folder / "small/kernel.cl").read_text()
+    assert cause(small) == "driver-defect" and "kernel void add" not in (here.folder / "small/program-1.cl").read_text()
     assert "of labels: expected 1, got 0" in standalone(here, here.folder / "small", status=1)[1]
 
 

@@ -154,7 +154,7 @@ def test_a_capture_replays_and_its_standalone_program_builds(wine):
         cl_mem out = buffer(CL_MEM_READ_WRITE, 8192, input(0, 8192)); const size_t items = 1;
         CHECK(clSetKernelArg(kernel, 0, sizeof out, &out)); CHECK(clEnqueueNDRangeKernel(queue, kernel, 1, NULL, &items, NULL, 0, NULL, NULL));
         examine(0, "out", read_buffer(out, 8192), 8192, SIGNED, 4, 0); }"""
-    template = (SOURCE / "src/capture/standalone/main.c").read_text().replace("/* cldiag: run */", calls)
+    template = (SOURCE / "src/recording/standalone/launch.c").read_text().replace("/* cldiag: run */", calls)
     (saved / "main.c").write_text('#define PLATFORM ""\n#define DEVICE ""\n#define TOLERANCE 0\n' + re.sub(r"/\* cldiag: for shared_block.*?(?=/\* cldiag)", "", template, flags=re.S))
     (saved / "input-0.bin").write_bytes(bytes([21]) + bytes(8191))
     loader = Path(here.env["WINEPREFIX"], "drive_c/windows/system32/opencl.dll")

@@ -1,5 +1,5 @@
-// A layer that gives PoCL a defect which lies between commands. SIM_DEFECT names it. No real driver is known to have
-// it.
+// A layer that gives PoCL a defect which lies between commands, or any platform another name. SIM_DEFECT says which. No
+// real driver is known to have these defects.
 #pragma GCC visibility push(default)
 #include <CL/cl_layer.h>
 #pragma GCC visibility pop
@@ -57,6 +57,14 @@ void plant_stale_read() {
   };
 }
 
+cl_int other_platform_name(cl_platform_id platform, cl_platform_info name, size_t size, void* value, size_t* used) {
+  if (name != CL_PLATFORM_NAME) return next.clGetPlatformInfo(platform, name, size, value, used);
+  constexpr std::string_view answer{"unheard of\0", 11};
+  if (used != nullptr) *used = answer.size();
+  if (value != nullptr) answer.copy(static_cast<char*>(value), size);
+  return CL_SUCCESS;
+}
+
 }  // namespace
 
 cl_int clInitLayer(cl_uint entries, const cl_icd_dispatch* target, cl_uint* own_entries,
@@ -67,6 +75,7 @@ cl_int clInitLayer(cl_uint entries, const cl_icd_dispatch* target, cl_uint* own_
   const std::string_view defect = given != nullptr ? given : "";
   if (defect == "short-copy") own.clEnqueueCopyBuffer = short_copy;
   if (defect == "stale-read") plant_stale_read();
+  if (defect == "other-platform-name") own.clGetPlatformInfo = other_platform_name;
   *table = &own;
   return CL_SUCCESS;
 }

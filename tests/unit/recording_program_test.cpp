@@ -21,7 +21,7 @@ TEST_CASE("A fill in a recording's C program gets its pattern") {
 
 TEST_CASE("A recording's C program aligns only the memory that it lends to the driver") {
   CHECK(cldiag::contains(c_program_of({"clCreateBuffer context=1 flags=8 size=4 data=07000000 new=3"}),
-                         "CL_MEM_USE_HOST_PTR, 4, on_page(data1, 4, 4),"));
+                         "CL_MEM_USE_HOST_PTR, 4, in_page(data1, 4, 4, 0),"));
   CHECK(cldiag::contains(c_program_of({"clCreateBuffer context=1 flags=32 size=4 data=07000000 new=3"}),
                          "CL_MEM_COPY_HOST_PTR, 4, data1,"));
 }

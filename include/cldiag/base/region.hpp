@@ -23,6 +23,8 @@ struct Region {
     return {begin, begin + width};
   }
   std::uint64_t end() const { return offset + (slices - 1) * slice_pitch + (rows - 1) * row_pitch + width; }
+  /// The last row counts with its padding.
+  std::uint64_t padded_end() const { return std::max(end(), offset + slices * slice_pitch); }
   Interval hull() const { return {offset, end()}; }
   bool has_gaps() const { return runs() * width < end() - offset; }
   Region moved(std::uint64_t by) const { return {offset + by, width, rows, row_pitch, slices, slice_pitch}; }

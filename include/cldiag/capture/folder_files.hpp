@@ -17,6 +17,8 @@ class FolderFiles {
   std::uint64_t size_of(const std::string& name) const;
   std::string file(const std::string& name) const;
 
+  std::string binary(const std::string& name) const;
+
   /// These two keep to the limits of one program, whose sources count together until `begin_program`.
   std::string source(const std::string& name);
   std::map<std::string, std::string> headers(const std::string& subfolder);

@@ -150,6 +150,13 @@ struct Growth {
 };
 
 /// All that is known about one run. It holds no reproducer's name, so no rule can go by one.
+struct NamedDriver {
+  std::string platform;
+  std::string version;
+
+  bool operator==(const NamedDriver&) const = default;
+};
+
 struct Evidence {
   std::vector<CallError> errors;            ///< In order, each call and code once.
   std::vector<CallError> earlier_refusals;  ///< Calls before those that failed too, but left the program running.
@@ -187,6 +194,7 @@ struct Evidence {
   bool cpu_device = false;
   Vendor vendor = Vendor::other;
   std::optional<LoggedCrash> logged_crash;
+  std::vector<NamedDriver> named_drivers;  ///< By a log. Reports leave them out.
 
   bool failed() const { return !errors.empty() || crash || hang || !wrong_result.empty(); }
 };

@@ -63,6 +63,9 @@ enum class Key : std::uint8_t {
   platform,
   driver,
   text,
+  type,
+  unwritten,
+  expected,
 };
 constexpr auto names(Key /*tag*/) {
   return name_list("new", "context", "queue", "program", "kernel", "memory", "target", "sampler", "mapping", "event",
@@ -70,7 +73,8 @@ constexpr auto names(Key /*tag*/) {
                    "row-pitch", "slice-pitch", "target-offset", "target-origin", "target-row-pitch",
                    "target-slice-pitch", "host-origin", "host-row-pitch", "host-slice-pitch", "region", "global-offset",
                    "global", "local", "format", "shape", "alignment", "normalised", "addressing", "filter", "error",
-                   "source", "launch", "site", "call", "name", "data", "got", "platform", "driver", "text");
+                   "source", "launch", "site", "call", "name", "data", "got", "platform", "driver", "text", "type",
+                   "unwritten", "expected");
 }
 
 /// The keys that name objects which exist already.

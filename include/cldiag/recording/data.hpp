@@ -1,8 +1,10 @@
 // The data of a recording. A few bytes stand in their call as hexadecimal digits. All else is stored once, compressed,
-// in one file, and a call names it by "@" and the hash of its content.
+// in one file, and a call names it by "@" and the hash of its content. A captured launch has plain files in place of
+// that one, which its calls name.
 #pragma once
 
 #include <map>
+#include <memory>
 #include <string>
 #include <unordered_map>
 #include <vector>
@@ -15,6 +17,7 @@ constexpr std::size_t longest_inline = 64;
 
 std::string hash_name(std::string_view bytes);
 std::string inline_name(std::string_view bytes);
+inline bool is_file_name(std::string_view name) { return name.ends_with(".bin"); }
 
 /// An entry of the file, to be appended to it.
 std::string packed_entry(std::string_view name, std::string_view bytes);
@@ -23,6 +26,7 @@ class DataStore {
  public:
   /// Learns of the entries of a file, which may be missing or end in the middle of one. It reads no data yet.
   void add_file(const std::string& path);
+  void add_plain_file(const std::string& path, std::uint64_t size);
   /// Keeps the bytes in memory, and returns their name.
   std::string add(std::string bytes);
   void remove(const std::string& name) { added_.erase(name); }
@@ -38,7 +42,7 @@ class DataStore {
 
  private:
   struct Entry {
-    std::size_t file = 0;
+    std::shared_ptr<const std::string> file;
     std::uint64_t offset = 0;
     std::uint64_t stored = 0;
     std::uint64_t size = 0;

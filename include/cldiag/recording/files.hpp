@@ -6,7 +6,7 @@
 namespace cldiag::recording {
 
 /// docs/recording-format.md says when it changes.
-constexpr std::uint64_t format_version = 1;
+constexpr std::uint64_t format_version = 2;
 
 constexpr const char* calls_file = "calls.txt";
 constexpr const char* data_file = "data.bin";
@@ -34,6 +34,14 @@ constexpr std::string_view right_results = "right-results";
 
 /// "program-3.cl", and for a second unit "program-3.2.cl"
 std::string source_file(std::uint64_t program, std::size_t unit);
+
+std::string binary_file(std::uint64_t program);
+std::string header_folder(std::uint64_t program);
+/// With the option that leads to the included files, from the recording's folder as the working folder.
+std::string standalone_options(std::uint64_t number, const CapturedProgram& program, const CapturedUnit& unit);
+
+/// The bytes of a captured launch's memory object. `role` is "input", "output", "expected" or "result".
+std::string launch_file(std::string_view role, std::size_t object);
 
 /// By their paths in the folder.
 std::map<std::string, std::string> program_files(std::uint64_t number, const CapturedProgram& program);

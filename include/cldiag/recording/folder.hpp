@@ -2,16 +2,15 @@
 #pragma once
 
 #include "cldiag/protocol/stack.hpp"
-#include "cldiag/recording/recording.hpp"
+#include "cldiag/recording/standalone.hpp"
 
 namespace cldiag::recording {
 
-bool is_recording(const std::string& folder);
 /// Whether writing to the path would change the recording in the folder, or one that is saved there later.
 bool is_part(const std::string& path, const std::string& folder);
 
-/// Also one that cldiag was killed before it could finish. Refuses a folder that is damaged or of a later version, and
-/// one from which a link leads outside. `capture::outside_reference` has yet to pass its programs.
+/// Also a capture, and one that cldiag was killed before it could finish. Refuses a folder that is damaged or of a
+/// later version, and one from which a link leads outside. `capture::outside_reference` has yet to pass its programs.
 Recording load(const std::string& folder);
 
 // These refuse if they cannot write.
@@ -19,6 +18,17 @@ Recording load(const std::string& folder);
 /// With its standalone program, and only the programs and the data that its calls use. It takes the place of what an
 /// earlier `save` wrote. If the process is killed meanwhile, `load` finds one of the two whole.
 void save(const Recording& recording, const std::string& folder);
+
+/// With the standalone program and its README. It replaces no file, and writes nothing past the limits.
+void save(const Capture& capture, const std::string& folder, const Standalone& standalone);
+/// In place of the capture that `save` wrote there.
+void replace(const Capture& capture, const std::string& folder, const Standalone& standalone);
+/// Adds the expected outputs that a capture's folder lacks. Returns why not, or nothing.
+std::string save_expected(const Capture& capture, const std::string& folder);
+
+/// For another process of cldiag.
+void save_launch(const Capture& capture, const std::string& folder);
+Capture load_launch(const std::string& folder);
 
 /// For a child of this process. The copy refers to the original's file of data, and each program has a folder that
 /// holds nothing but its source.

@@ -21,6 +21,8 @@ struct Recording {
   bool is_whole = true;  ///< Its last call is the program's last.
   /// Each `got` is what the call must give, and not only what it gave once.
   bool has_right_results = false;
+  /// Its calls are just those that `in_files` gives, and its data lies in the files that they name.
+  bool is_capture = false;
 };
 
 /// The objects are as they were before the call. It ends early if `visit` returns false.
@@ -46,6 +48,9 @@ Counts count_calls(const Lines& calls);
 /// block, and the host may read and write every object.
 Lines in_sequence(const Lines& calls);
 
+/// Adds the calls of another recording, with new numbers. They use the first context of `all` in place of their first.
+void append_recording(Recording& all, const Recording& more);
+
 /// Takes out each call that has lost an object or an argument.
 Lines without_orphans(const Lines& calls);
 /// Takes out the objects and the arguments that no command uses.
@@ -57,6 +62,13 @@ Recording as_recording(Capture capture, RunMode mode);
 constexpr std::uint64_t first_result = 1'000'000;
 /// The number of its first memory object.
 constexpr Id first_memory = 5;
+
+/// The same calls with the names of files in place of their data, which it leaves out.
+Recording in_files(const Capture& capture);
+/// The launch of such calls, without its data. Nothing if the recording has any other calls.
+std::optional<Capture> outline_of(const Recording& recording);
+/// With its data, for a recording that is a capture.
+Capture captured_launch(const Recording& recording);
 
 /// The launch that comes next. `content` gives the bytes of a root.
 Capture as_capture(const Recording& recording, const Objects& objects, const Call& launch,

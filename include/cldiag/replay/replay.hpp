@@ -19,4 +19,7 @@ Evaluation evaluate(const Capture& capture, const Settings& settings, Consent& c
 /// Takes these outputs for the right ones.
 void expect(const Run& reference, Capture& capture);
 
+/// For a driver's defect, it adds the right results to the capture's folder.
+Result replay_launch(Capture capture, const std::string& folder, const Settings& settings, Consent& consent);
+
 }  // namespace cldiag::replay

@@ -20,8 +20,8 @@ Result reduce_recording(const recording::Recording& recording, const Reduction& 
 
 recording::Recording recording_of(const KnownDefect& defect);
 Risk risk_of(const KnownDefect& defect, const Device& device);
-/// The result has a finding if the device shows it. Drivers keep their compiled kernels in `cache`.
-Result run_known_defect(const KnownDefect& defect, const Device& device, const Settings& settings,
-                        const std::string& cache, Consent& consent);
+/// One result for each, which has a finding if the device shows it. After an interruption there are fewer.
+std::vector<Result> run_known_defects(std::span<const KnownDefect> defects, const Device& device,
+                                      const Settings& settings, Consent& consent);
 
 }  // namespace cldiag::replay

@@ -116,8 +116,10 @@ Value device_info(Lab& lab, cl_device_id device, cl_device_info name) {
   return value;
 }
 
-inline void CL_CALLBACK on_context_error(const char* message, const void* /*data*/, size_t /*size*/, void* lab) {
-  static_cast<Lab*>(lab)->say("callback", "", 0, message != nullptr ? message : "");
+/// Oclgrind 21.10 passes the user's pointer as `data`.
+inline void CL_CALLBACK on_context_error(const char* message, const void* data, size_t /*size*/, void* lab) {
+  static_cast<Lab*>(lab != nullptr ? lab : const_cast<void*>(data))
+      ->say("callback", "", 0, message != nullptr ? message : "");
 }
 
 /// A context over `devices`, with the queue and the program on the first.

@@ -3,7 +3,9 @@
 #include "cldiag/child/main.hpp"
 #include "cldiag/child/record.hpp"
 #include "cldiag/os/process.hpp"
+#include "cldiag/os/shared_memory.hpp"
 #include "cldiag/supervise/progress.hpp"
+#include "cldiag/system/icd_list.hpp"
 
 namespace cldiag {
 
@@ -42,5 +44,17 @@ struct ChildRun {
 
 /// Starts a child afresh from this executable and stays with it until it ends, hangs or the user interrupts.
 ChildRun run_child(const ChildTask& task, Progress& progress);
+
+/// A child that has loaded a device's driver, has no context, and does nothing. A GPU's driver starts much faster in
+/// other processes meanwhile, since its kernel side stays set up.
+class IdleChild {
+ public:
+  explicit IdleChild(const Device& device);
+
+ private:
+  os::SharedMemory memory_{sizeof(Record)};
+  PrivateIcdList drivers_;
+  std::optional<os::Process> process_;
+};
 
 }  // namespace cldiag

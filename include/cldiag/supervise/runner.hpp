@@ -12,6 +12,9 @@ class Runner {
   /// `all` are the machine's devices, among which other platforms are looked for.
   Runner(Device device, const std::vector<Device>& all, KernelLog& kernel_log, double timeout, bool quick);
 
+  /// For a long series of runs on a GPU.
+  void keep_driver_loaded() { idle_.emplace(device_); }
+
   Experiment run(const Reproducer& reproducer, const Values& parameters, Progress& progress);
 
  private:
@@ -32,6 +35,7 @@ class Runner {
   KernelLog& kernel_log_;
   double timeout_;
   bool quick_;
+  std::optional<IdleChild> idle_;
 };
 
 }  // namespace cldiag

@@ -20,14 +20,17 @@ void CL_CALLBACK on_context_error(const char* message, const void* data, std::si
   constexpr int most_messages = 8;
   static std::atomic<int> messages{0};
   const InCallback marked;
-  const Chain& chain = *static_cast<const Chain*>(user_data);
+  // Oclgrind 21.10 passes the user's pointer as `data`, and the program gets its own in the same place.
+  const bool is_swapped = user_data == nullptr;
+  const Chain& chain = *static_cast<const Chain*>(is_swapped ? data : user_data);
   if (message != nullptr && ++messages <= most_messages) {
     chain.session->contain([&] {
       const Session::Lock lock(*chain.session);
       chain.session->reporter.report(protocol::DriverMessage{clipped(message, 8000)});
     });
   }
-  if (chain.callback != nullptr) chain.callback(message, data, size, chain.user_data);
+  if (chain.callback != nullptr)
+    chain.callback(message, is_swapped ? chain.user_data : data, size, is_swapped ? nullptr : chain.user_data);
 }
 
 /// Its size keeps the arguments behind it as aligned as the driver's copy is.

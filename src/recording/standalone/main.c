@@ -31,12 +31,12 @@ static void* file(const char* name, size_t size) {
 static cl_program source(cl_context context, const char* text) {
   return clCreateProgramWithSource(context, 1, &text, NULL, &code);
 }
-/* cldiag: for on_page */
+/* cldiag: for in_page */
 
-/* Drivers ask for aligned memory under CL_MEM_USE_HOST_PTR. */
-static void* on_page(const void* data, size_t size, size_t room) {
+/* Under CL_MEM_USE_HOST_PTR, drivers go by the alignment. So the copy lies at the same offset in its page. */
+static void* in_page(const void* data, size_t size, size_t room, size_t offset) {
   char* bytes = calloc(room + 4096, 1);
-  return memcpy(bytes + 4096 - (size_t)bytes % 4096, data, size);
+  return memcpy(bytes + (offset - (size_t)bytes) % 4096, data, size);
 }
 /* cldiag: for copy_rows */
 

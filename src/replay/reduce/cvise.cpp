@@ -8,10 +8,10 @@
 #include "cldiag/base/embedded.hpp"
 #include "cldiag/base/escape.hpp"
 #include "cldiag/base/log.hpp"
-#include "cldiag/capture/folder.hpp"
 #include "cldiag/os/files.hpp"
 #include "cldiag/os/this_process.hpp"
 #include "cldiag/os/tools.hpp"
+#include "cldiag/recording/folder.hpp"
 #include "cldiag/replay/reduce.hpp"
 #include "cldiag/supervise/output_tail.hpp"
 #include "replay/reduce/source.hpp"
@@ -41,7 +41,7 @@ std::string size_key(const Capture& capture) {
 bool passed_before(const std::string& work, std::size_t hash, Capture& candidate) {
   for (const std::string& folder : os::list_folder(work + "/passed")) {
     if (hash == 0 || !folder.ends_with(text("-{}", hash))) continue;
-    candidate.memory = capture::load(folder).memory;
+    candidate.memory = recording::load_launch(folder).memory;
     return true;
   }
   return false;
@@ -53,7 +53,7 @@ bool has_cvise() { return os::tool_output({"cvise", "--version"}, 30).has_value(
 
 int candidate_main(const std::string& work) {
   const Goal goal = goal_from_json(os::read_file(work + "/goal.json").value_or(""));
-  Capture candidate = capture::load(work + "/start");
+  Capture candidate = recording::load_launch(work + "/start");
   const std::optional<std::string> new_body = os::read_file(body_file, 1 << 30);
   if (const std::optional<Interval> body = new_body ? kernel_body(candidate) : std::nullopt) {
     candidate.program.units.front().source.replace(body->begin, body->size(), new_body.value_or(""));
@@ -71,7 +71,7 @@ int candidate_main(const std::string& work) {
     return 1;
   }
   const os::TemporaryFolder draft(work + "/scratch");
-  capture::save_launch(candidate, draft.path());
+  recording::save_launch(candidate, draft.path());
   os::rename_entry(draft.path(), text("{}/passed/{}-{}", work, size_key(candidate), *hash));
   return 0;
 }
@@ -85,7 +85,7 @@ bool run_cvise(const Goal& goal, const Capture& start, Focus focus, double deadl
   const std::string& work = folder.path();
   for (const char* name : {"sources", "passed", "refused", "scratch"}) os::make_folders(work + "/" + name);
   Capture copy = start;
-  capture::save_launch(copy, work + "/start");
+  recording::save_launch(copy, work + "/start");
   os::write_in_place(work + "/goal.json", to_json(goal));
   os::write_in_place(work + "/passes.json", embedded_file(focus == Focus::kernel ? "src/replay/reduce/kernel.json"
                                                                                  : "src/replay/reduce/program.json"));
@@ -129,7 +129,7 @@ bool run_cvise(const Goal& goal, const Capture& start, Focus focus, double deadl
     for (std::size_t i = most_kept; i < passed.size(); ++i) os::remove_tree(passed[i]);
     if (passed.empty() || os::file_name(passed.front()) >= best) continue;
     best = os::file_name(passed.front()).substr(0, best.size());
-    take(capture::load(passed.front()));
+    take(recording::load_launch(passed.front()));
   }
   const std::optional<os::Exit> exit = cvise.exit();
   if (exit && exit->status != 0) log::note("C-Vise failed: " + join(output.lines(), " "));

@@ -7,16 +7,16 @@
 #include "cldiag/base/numbers.hpp"
 #include "cldiag/base/status.hpp"
 #include "cldiag/capture/elements.hpp"
-#include "cldiag/capture/folder.hpp"
 #include "cldiag/capture/privacy.hpp"
-#include "cldiag/capture/standalone.hpp"
 #include "cldiag/os/terminal.hpp"
 #include "cldiag/os/this_process.hpp"
+#include "cldiag/recording/folder.hpp"
 #include "cldiag/recording/standalone.hpp"
 #include "cldiag/replay/exchange.hpp"
 #include "cldiag/supervise/freeze_note.hpp"
 #include "replay/reduce/cvise.hpp"
 #include "replay/reduce/source.hpp"
+#include "replay/reduce/statements.hpp"
 
 namespace cldiag::replay {
 namespace {
@@ -70,6 +70,11 @@ class Reducer {
       shrink_data(best_, attempt(Altered::sizes));
     };
     take_large_steps();
+    if (!with_cvise) {
+      const std::string before = whole_source(best_.program);
+      drop_statements(best_, attempt(Altered::source), [&] { return in_time(limit_); });
+      if (before != whole_source(best_.program)) take_large_steps();
+    }
     finished = !with_cvise;
     // Some time is left for the sizes that the smaller source allows.
     const double end = deadline_ - span / 12;
@@ -84,7 +89,7 @@ class Reducer {
     limit_ = deadline_;
     clear_inputs();
     limit_ = now_seconds() + goal_.timeout;
-    if (with_cvise) format_source(best_, attempt(Altered::source));
+    format_source(best_, attempt(Altered::source));
     return best_;
   }
 
@@ -174,7 +179,7 @@ void describe_reduction(const Capture& before, const Capture& after, const std::
   replay.build_options = after.program.units.empty() ? "" : after.program.units.front().options;
   replay.extensions = extensions_in(after.program);
   if (result.outcome != Outcome::silent || (replay.difference && !replay.is_tied()))
-    replay.standalone_command = capture::standalone_commands;
+    replay.standalone_command = recording::standalone_commands;
   for (Finding& finding : result.findings)
     std::erase_if(finding.advice, [](const std::string& advice) { return contains(advice, "cldiag reduce"); });
   result.measurements = {{"lines", static_cast<double>(words(whole_source(after.program), '\n').size())},
@@ -188,7 +193,7 @@ void describe_reduction(const Capture& before, const Capture& after, const std::
 void mark_as_not_replayed(const Capture& small, Result& result) {
   Replay& replay = result.replay ? *result.replay : result.replay.emplace();
   replay.summary += " The findings and the table of runs are those of the capture before it was reduced.";
-  replay.launch = small.kernel.empty() ? "" : capture::launch_summary(small);
+  replay.launch = small.kernel.empty() ? "" : recording::launch_summary(small);
   if (replay.difference && !replay.is_tied()) replay.difference.reset();
   result.repeats.reset();
 }
@@ -230,17 +235,9 @@ Result reduce(const Capture& original, const Reduction& reduction, Consent& cons
     }
     return best;
   };
-  const auto files_of = [&](const Capture& best) {
-    return capture::Standalone{settings.tolerance, recording::standalone_launch(best, settings.tolerance)};
-  };
-  const auto keep = [&](const Capture& best) {
-    const Capture saved = as_saved(best);
-    capture::replace(saved, reduction.folder, files_of(saved));
-  };
-  {
-    const Capture saved = as_saved(capture);
-    capture::save(saved, reduction.folder, files_of(saved));
-  }
+  const recording::Standalone standalone{settings.tolerance, true};
+  const auto keep = [&](const Capture& best) { recording::replace(as_saved(best), reduction.folder, standalone); };
+  recording::save(as_saved(capture), reduction.folder, standalone);
   Reducer reducer(capture, goal, began + reduction.budget - std::min(replay_seconds, reduction.budget / 10), keep);
   const Capture small = as_saved(reducer.run(with_cvise));
 
@@ -256,7 +253,7 @@ Result reduce(const Capture& original, const Reduction& reduction, Consent& cons
   result.seconds = now_seconds() - began;
   if (has_source && !with_cvise)
     result.notes.emplace_back(
-        "To reduce statements and expressions too, install C-Vise (Debian and Ubuntu: sudo apt install cvise).");
+        "To reduce expressions and declarations too, install C-Vise (Debian and Ubuntu: sudo apt install cvise).");
   if (!reducer.finished)
     result.notes.push_back(text("It may get smaller with more time. To go on, run: cldiag reduce {} smaller",
                                 os::typed_path(reduction.folder)));

@@ -1,4 +1,4 @@
-// The few large steps that take a program down to what its kernel uses. The rest is left to C-Vise.
+// The few large steps that take a program down to what its kernel uses.
 #pragma once
 
 #include "cldiag/replay/kernel_facts.hpp"

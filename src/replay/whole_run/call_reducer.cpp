@@ -8,6 +8,7 @@
 #include "cldiag/recording/standalone.hpp"
 #include "cldiag/replay/kernel_facts.hpp"
 #include "replay/reduce/source.hpp"
+#include "replay/reduce/statements.hpp"
 
 namespace cldiag::replay {
 namespace {
@@ -212,6 +213,19 @@ void CallReducer::shrink_programs() {
       return true;
     };
     prune_source(clang, current, try_program);
+    // Only a run on a CPU can show that a candidate ends, and not even that if the failure is a hang.
+    const bool sees_endless_loops = goal_.signature != "hang" && goal_.checker && goal_.checker->is_cpu();
+    if (const std::optional<KernelFacts> facts = read_kernel(clang, {.program = current.program})) {
+      const Attempt try_if_sound = [&](const Capture& smaller) {
+        const std::optional<KernelFacts> now = read_kernel(clang, {.program = smaller.program});
+        return now && std::ranges::includes(facts->warnings, now->warnings) && try_program(smaller);
+      };
+      drop_statements(
+          current, try_if_sound, [&] { return in_time(); }, !sees_endless_loops);
+      if (!current.kernel.empty() &&
+          without_unreachable(current).program.units[0].source != current.program.units[0].source)
+        try_program(without_unreachable(current));
+    }
     format_source(current, try_program);
   }
 }

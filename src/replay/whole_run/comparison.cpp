@@ -123,9 +123,11 @@ class Comparison {
     const std::span<const Fields> launches = run.all(playback::launch);
     const std::span<const Fields> missed = run.all(playback::uncompared);
     const std::string against = mode == RunMode::stepwise ? second.id : "itself";
+    Place first;
+    if (!launches.empty()) examiner_.place(launches.front()[Key::call], first);
     Lines details{launches.empty()
                       ? text("no launch differs from {}{}", against, is_exact ? " in any byte" : "")
-                      : text("launch {} is the first to differ from {}", launches.front()[Key::launch], against)};
+                      : text("launch {} is the first to differ from {}", first.launch.value_or(0), against)};
     if (!missed.empty()) {
       const std::string_view why = missed.front().text(Key::text);
       details.push_back(text("{} did not run there{}", counted(missed.front()[Key::size], "launch", "launches"),

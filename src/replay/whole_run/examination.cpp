@@ -70,7 +70,8 @@ class WholeRun {
     for (double timeout = 0; std::ssize(runs) < examiner_.settings.runs;) {
       const Playback& run = runs.emplace_back(play_patiently(device, timeout));
       const auto [same, all] = same_results(run);
-      examiner_.add_row(run, all == 0 ? "" : text("{} of {} as recorded", count_text(same), counted(all, "result")));
+      examiner_.add_row(run, all == 0 ? "" : text("{} of {} as recorded", count_text(same), counted(all, "result")),
+                        recording_.has_right_results && same < all && !run.failed());
       const bool is_in_doubt = is_origin(recording_, device) || !has_origin || runs.front().failed();
       if (run.outcome == Outcome::skipped || run.outcome == Outcome::hang || !is_in_doubt) break;
     }
@@ -134,7 +135,11 @@ class WholeRun {
   void add_wrong_results(const Playback& run, const std::vector<Playback>& sound) {
     const std::uint64_t call = first_wrong_call(recording_, run);
     const auto is_here = [&](const Anomaly& one) { return one.result.device == run.device.id; };
-    if (call == 0 || examiner_.has_program_fault || std::ranges::any_of(examiner_.found.anomalies, is_here)) return;
+    if (call == 0 || examiner_.has_program_fault) return;
+    if (const auto known = std::ranges::find_if(examiner_.found.anomalies, is_here);
+        known != examiner_.found.anomalies.end())
+      return known->result.findings.front().evidence.push_back(
+          text("The recording has the right results, unless it was edited, and {} does not give them.", run.device.id));
     const std::optional<Difference> difference =
         wrong_data(recording_, examiner_.runner(), run.device, call, examiner_.settings.timeout);
     const bool is_confirmed =

@@ -1,4 +1,4 @@
-// Recordings pass from one person to another, under the same rules as captures.
+// Recordings pass from one person to another, so neither the one who writes nor the one who reads may be put at risk.
 #include "cldiag/base/status.hpp"
 #include "cldiag/capture/privacy.hpp"
 #include "cldiag/capture/references.hpp"
@@ -14,7 +14,7 @@ recording::Recording open_recording(const std::string& folder) {
   const std::string clang = optional_clang();
   for (const auto& [number, program] : recording.programs) {
     if (const std::string reason = capture::outside_reference(program, clang); !reason.empty())
-      throw Refusal(text("cannot read the recording {}: in program {}, {}", folder, number, reason),
+      throw Refusal(text("cannot read {}: in program {}, {}", folder, number, reason),
                     os::interrupted() ? Status::interrupted : Status::usage);
   }
   return recording;

@@ -5,7 +5,6 @@
 #include "cldiag/base/lists.hpp"
 #include "cldiag/base/numbers.hpp"
 #include "cldiag/base/status.hpp"
-#include "cldiag/capture/folder.hpp"
 #include "cldiag/child/playback.hpp"
 #include "cldiag/recording/folder.hpp"
 #include "cldiag/replay/verdict.hpp"
@@ -35,7 +34,8 @@ std::string reason_to_skip(const PlayerEnd& end, const Playback& run) {
   if (end.child.interrupted) return "interrupted";
   if (!end.experiment.skipped.empty()) return end.experiment.skipped;
   if (!run.failed()) return "";
-  if (end.stage != "running") return "the driver did not start: " + run.symptom;
+  if (end.stage != "running")
+    return "the driver did not start: " + (evidence.wrong_result.empty() ? run.symptom : evidence.wrong_result);
   if (evidence.crash && evidence.crash->signal == "SIGKILL") return "it was killed, perhaps for want of memory";
   if (evidence.crash && !evidence.output.empty() && evidence.output.back().starts_with("cldiag: "))
     return evidence.output.back();
@@ -60,7 +60,7 @@ std::optional<std::string> Playback::data_of(std::uint64_t call) const {
 
 std::optional<Capture> Playback::capture_of(std::uint64_t call) const try {
   if (!work) return std::nullopt;
-  return capture::load(text("{}/{}{}", work->path(), playback::capture_prefix, call));
+  return recording::load_launch(text("{}/{}{}", work->path(), playback::capture_prefix, call));
 } catch (const Refusal&) {
   return std::nullopt;
 }
@@ -91,10 +91,13 @@ Playback PlaybackRunner::run(const PlaybackPlan& plan) const {
   }
   run.work = std::make_shared<os::TemporaryFolder>();
   const bool is_stepwise = plan.mode == RunMode::stepwise || plan.mode == RunMode::stepwise_unoptimised;
-  ChildTask task = player_task(is_stepwise ? "play-stepwise" : "play", run, plan.timeout, cache_, run.work->path());
+  const bool has_includes =
+      std::ranges::any_of(recording_.programs, [](const auto& entry) { return !entry.second.headers.empty(); });
+  ChildTask task =
+      player_task(is_stepwise ? "play-stepwise" : "play", run, plan.timeout, cache_, run.work->path(), has_includes);
   task.request["folder"] = copy_.path();
   // Without its cache, llvmpipe compiles a kernel at every launch. That cache does not notice included files.
-  if (std::ranges::all_of(recording_.programs, [](const auto& entry) { return entry.second.headers.empty(); })) {
+  if (!has_includes && !cache_.empty()) {
     task.environment["MESA_SHADER_CACHE_DISABLE"] = "false";
     task.environment["MESA_SHADER_CACHE_DIR"] = cache_;
   }

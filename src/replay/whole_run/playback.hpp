@@ -44,6 +44,7 @@ struct Playback : Run {
 /// Children see only a copy of what was loaded, and its file of data.
 class PlaybackRunner {
  public:
+  /// Drivers keep their compiled kernels in `cache`, or where they usually do if that is empty.
   PlaybackRunner(const Recording& recording, std::string cache);
 
   Playback run(const PlaybackPlan& plan) const;

@@ -78,6 +78,8 @@ Result reduce_sequence(const Recording& original, const Examination& examination
 }  // namespace
 
 Result reduce_recording(const Recording& recording, const Reduction& reduction, Consent& consent) {
+  // It has no other commands to lose.
+  if (recording.is_capture) return reduce(recording::captured_launch(recording), reduction, consent);
   const double began = now_seconds();
   const Settings& settings = reduction.settings;
   Examination examination = examine(recording, settings, consent);

@@ -2,7 +2,6 @@
 
 #include "cldiag/base/numbers.hpp"
 #include "cldiag/capture/elements.hpp"
-#include "cldiag/capture/standalone.hpp"
 #include "cldiag/recording/standalone.hpp"
 #include "replay/driver_verdict.hpp"
 #include "replay/outputs.hpp"
@@ -87,7 +86,7 @@ void describe_calls(const Recording& recording, const std::string& folder, Resul
   result.kernel_source = clipped(join(sources, "\n\n"), most_text);
   replay.build_options = join(options, "; ");
   replay.calls = clipped(recording::calls_as_c(recording), most_text);
-  replay.standalone_command = capture::standalone_commands;
+  replay.standalone_command = recording::standalone_commands;
   for (Finding& finding : result.findings)
     std::erase_if(finding.advice, [](const std::string& advice) { return contains(advice, "cldiag reduce"); });
   const recording::Counts counts = recording::count_calls(recording.calls);

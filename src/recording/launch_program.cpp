@@ -1,4 +1,5 @@
-#include "cldiag/capture/standalone.hpp"
+// The C program of `watch --capture`, which supervises its run and saves its results.
+#include "cldiag/recording/standalone.hpp"
 
 #include <fmt/format.h>
 
@@ -7,11 +8,13 @@
 #include "cldiag/base/image_formats.hpp"
 #include "cldiag/base/numbers.hpp"
 #include "cldiag/capture/elements.hpp"
-#include "cldiag/capture/folder.hpp"
+#include "cldiag/recording/files.hpp"
+#include "recording/c_constants.hpp"
 
-namespace cldiag::capture {
+namespace cldiag::recording {
 namespace {
 
+using capture::Element;
 using ArgumentRole = CapturedArgument::Kind;
 
 /// Names and types come from a file, and must not end the comment that they stand in.
@@ -22,19 +25,19 @@ std::string as_comment(std::string words) {
 
 /// Empty unless it is a scalar or a vector of a known type.
 std::string scalars_text(const CapturedArgument& argument) {
-  const std::optional<Element> element = element_named(argument.type);
+  const std::optional<Element> element = capture::element_named(argument.type);
   Lines scalars;
   for (std::size_t at = 0; element && at + element->size <= argument.value.size(); at += element->size)
-    scalars.push_back(scalar_text(*element, argument.value, at));
+    scalars.push_back(capture::scalar_text(*element, argument.value, at));
   return join(scalars, " ");
 }
 
 void add_build(const CapturedProgram& program, Lines& code) {
-  if (program.units.empty()) return code.push_back("cl_program program = build_binary(\"program.bin\");");
+  if (program.units.empty()) return code.push_back(text("cl_program program = build_binary(\"{}\");", binary_file(1)));
   Lines calls;
   for (std::size_t i = 0; i < program.units.size(); ++i) {
-    calls.push_back(text("{}(\"{}\", {})", program.linked ? "compile_source" : "build_source", unit_file(i),
-                         string_literal(options_in_folder(program, program.units[i]))));
+    calls.push_back(text("{}(\"{}\", {})", program.linked ? "compile_source" : "build_source", source_file(1, i),
+                         string_literal(standalone_options(1, program, program.units[i]))));
   }
   if (!program.linked) return code.push_back(text("cl_program program = {};", calls.front()));
   code.push_back(text("cl_program units[] = {{{}}};", join(calls, ",\n                        ")));
@@ -99,7 +102,7 @@ void add_result(const Capture& capture, std::size_t index, Lines& code) {
       name = argument.name;
   }
   constexpr auto kinds = name_list("BYTES", "SIGNED", "UNSIGNED", "FLOATING");
-  const Element element = element_of(object);
+  const Element element = capture::element_of(object);
   const std::string read =
       object.image
           ? text("read_image(memory{}, {}, {})", index, fmt::join(object.image->region(), ", "), object.bytes)
@@ -137,7 +140,7 @@ std::string main_file(const Capture& capture, double tolerance) {
   const std::string launch = launch_code(capture);
   std::string program;
   bool wanted = true;
-  for (const std::string& line : split(embedded_file("src/capture/standalone/main.c"), '\n')) {
+  for (const std::string& line : split(embedded_file("src/recording/standalone/launch.c"), '\n')) {
     if (line.starts_with("/* cldiag: for")) {
       const Lines names = words(between(line, "for", "*/"));
       wanted = std::any_of(names.begin(), names.end(), [&](const std::string& name) {
@@ -163,36 +166,10 @@ std::string readme(const Capture& capture, bool is_short) {
   if (!origin.symptom.empty()) facts.push_back("Failure:  " + origin.symptom);
   if (!origin.cause.empty()) facts.push_back("Finding:  " + origin.cause);
   for (const std::string& gap : capture.program.gaps) facts.push_back("Missing:  " + gap);
-  return filled_readme(is_short ? "src/recording/standalone/README.md" : "src/capture/standalone/README.md", facts);
+  return filled_readme(is_short ? "src/recording/standalone/README.md" : "src/recording/standalone/launch.md", facts);
 }
 
 }  // namespace
-
-std::string constant_text(std::uint32_t value) {
-#define CLDIAG_NAMED(name) \
-  if (value == (name)) return #name;
-  CLDIAG_NAMED(CL_MEM_OBJECT_IMAGE1D)
-  CLDIAG_NAMED(CL_MEM_OBJECT_IMAGE1D_ARRAY)
-  CLDIAG_NAMED(CL_MEM_OBJECT_IMAGE1D_BUFFER)
-  CLDIAG_NAMED(CL_MEM_OBJECT_IMAGE2D)
-  CLDIAG_NAMED(CL_MEM_OBJECT_IMAGE2D_ARRAY)
-  CLDIAG_NAMED(CL_MEM_OBJECT_IMAGE3D)
-  CLDIAG_NAMED(CL_ADDRESS_NONE)
-  CLDIAG_NAMED(CL_ADDRESS_CLAMP)
-  CLDIAG_NAMED(CL_ADDRESS_CLAMP_TO_EDGE)
-  CLDIAG_NAMED(CL_ADDRESS_REPEAT)
-  CLDIAG_NAMED(CL_ADDRESS_MIRRORED_REPEAT)
-  CLDIAG_NAMED(CL_FILTER_NEAREST)
-  CLDIAG_NAMED(CL_FILTER_LINEAR)
-#undef CLDIAG_NAMED
-  return format_part_name(value).empty() ? text("{:#x}", value) : std::string(format_part_name(value));
-}
-
-std::string filled_readme(const char* file, Lines facts) {
-  for (std::string& fact : facts) fact = printable(fact);
-  return replaced(replaced(std::string(embedded_file(file)), "@COMMANDS@", standalone_commands), "@FACTS@",
-                  join(facts, "\n    "));
-}
 
 std::string launch_summary(const Capture& capture) {
   Lines arguments;
@@ -213,10 +190,10 @@ std::string launch_summary(const Capture& capture) {
 }
 
 std::map<std::string, std::string> standalone_files(const Capture& capture, const Standalone& standalone) {
-  const bool is_short = !standalone.short_program.empty();
-  return {{"main.c", is_short ? standalone.short_program : main_file(capture, standalone.tolerance)},
-          {"CMakeLists.txt", std::string(embedded_file("src/capture/standalone/project.cmake"))},
-          {"README.md", readme(capture, is_short)}};
+  return {{"main.c", standalone.is_short ? short_program(capture, standalone.tolerance)
+                                         : main_file(capture, standalone.tolerance)},
+          {"CMakeLists.txt", std::string(embedded_file("src/recording/standalone/project.cmake"))},
+          {"README.md", readme(capture, standalone.is_short)}};
 }
 
-}  // namespace cldiag::capture
+}  // namespace cldiag::recording
