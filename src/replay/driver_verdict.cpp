@@ -98,7 +98,7 @@ class Trial {
     if (verdict_.reference != nullptr)
       return doubt("The driver failed while it compiled. Clang could not judge the source.");
     give_up("The driver failed while it compiled, and no other compiler here accepts the source.",
-            "Look for errors in the source: clang -x cl -fsyntax-only kernel.cl");
+            "Look for errors in the source: clang -x cl -fsyntax-only program-1.cl");
   }
 
   bool has_other_driver() const {

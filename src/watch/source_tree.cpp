@@ -66,7 +66,7 @@ const Lines& SourceTree::files() {
         if (in_build) built_.insert(found.back());
       } else if (!name.starts_with('.') && !is_among(name, {"node_modules", "site-packages", "CMakeFiles"}) &&
                  !is_among(path, {"/proc", "/sys", "/dev"}) && os::is_folder(path) && os::real_path(path) == path &&
-                 !os::exists(path + "/capture.json")) {
+                 !os::exists(path + "/calls.txt") && !os::exists(path + "/capture.json")) {
         folders.emplace_back(path, in_build || os::exists(path + "/CMakeCache.txt") || name.starts_with("build") ||
                                        is_among(name, {"_build", "dist", "target", "out"}));
       }

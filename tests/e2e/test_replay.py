@@ -246,7 +246,7 @@ def test_without_cvise_it_reduces_the_rest_and_says_what_to_install(machine):
     here.env["PATH"] = f"{here.folder}:{os.environ['PATH']}"
     (result,) = here.report("reduce", "c", "small", "--repeat", "1", "--report", "ticket.md")["results"]
     source = (here.folder / "small/program-1.cl").read_text()
-    assert "unused" not in source and "spare" in source and result["measurements"]["data_bytes"] <= 32
+    assert "unused" not in source and "spare" not in source and result["measurements"]["data_bytes"] <= 32
     assert cause(result) == "driver-defect" and "apt install cvise" in " ".join(result["notes"])
     ticket = (here.folder / "ticket.md").read_text()
     assert all(part in ticket for part in ["flag = 1", "Expected", "Right on", "llvmpipe", "1 of 1 run", "cc main.c"])

@@ -1,4 +1,4 @@
-// The most that a capture may hold. Writer and reader keep to the same figures, which docs/capture-format.md states.
+// The most that a capture may hold. Writer and reader keep to the same figures, which docs/recording-format.md states.
 #pragma once
 
 #include "cldiag/evidence/capture.hpp"

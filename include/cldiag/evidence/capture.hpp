@@ -1,4 +1,4 @@
-// One launch with all that is needed to repeat it elsewhere. docs/capture-format.md describes its folder.
+// One launch with all that is needed to repeat it elsewhere. docs/recording-format.md describes its folder.
 #pragma once
 
 #include <array>

@@ -149,7 +149,7 @@ struct Growth {
   double last_latency = 0;
 };
 
-/// All that is known about one run. It holds no reproducer's name, so no rule can go by one.
+/// A driver that a log names.
 struct NamedDriver {
   std::string platform;
   std::string version;
@@ -157,6 +157,7 @@ struct NamedDriver {
   bool operator==(const NamedDriver&) const = default;
 };
 
+/// All that is known about one run. It holds no reproducer's name, so no rule can go by one.
 struct Evidence {
   std::vector<CallError> errors;            ///< In order, each call and code once.
   std::vector<CallError> earlier_refusals;  ///< Calls before those that failed too, but left the program running.
