@@ -94,7 +94,7 @@ class Tool {
  private:
   bool show(const protocol::Prepared& program, const std::string& name) {
     protocol::InstrumentRequest request{
-        program, wishes_.launch, {true, true, true}, !wishes_.launch.global_size.empty(), true, 64, 32768};
+        program, wishes_.launch, {true, true, true, true, true}, !wishes_.launch.global_size.empty(), true, 64, 32768};
     request.launch.kernel = name;
     const Service::Analysed& analysed = service_.analyse(request);
     const Scope scope({analysed.model->kernel(name)});

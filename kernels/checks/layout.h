@@ -33,6 +33,47 @@ typedef ulong cld_u64;
 #define CLD_NO_RESULT 9        // A function whose result is used has ended without a return statement.
 #define CLD_WRONG_CHANNELS 10  // `detail` has the CLD_CHANNELS value of the function, and `size` that of the image.
 #define CLD_UNSET_USED 11      // A value that may come from a deferred read is stored to a buffer, or used.
+// `offset` and `size` are the operands. Of a conversion they are the bits of the real number, and its bytes.
+#define CLD_BAD_INTEGER 12
+// `offset`, `size` and `bytes` are the bits of the operands at `site`, and the value was stored at `other_site`.
+#define CLD_NOT_FINITE 13
+#define CLD_LOCAL_NOT_FINITE 14  // Such a value, which may come from local memory, is stored to a buffer.
+#define CLD_BAD_COPY 15          // `detail` is one of the CLD_COPY values.
+
+#define CLD_COPY_UNAWAITED 1
+#define CLD_COPY_NO_EVENT 2
+#define CLD_COPY_ARGUMENTS 3
+
+// The `detail` of CLD_BAD_INTEGER.
+#define CLD_INTEGER_OPERATION 0xFF
+#define CLD_INTEGER_ADD 1
+#define CLD_INTEGER_SUBTRACT 2
+#define CLD_INTEGER_MULTIPLY 3
+#define CLD_INTEGER_DIVIDE 4
+#define CLD_INTEGER_REMAINDER 5
+#define CLD_INTEGER_CONVERT 6
+#define CLD_DROPPED_TEST 7  // A test for NaN has run, which the build options let the compiler drop.
+#define CLD_INTEGER_BITS_AT 8
+#define CLD_INTEGER_SIGNED 0x10000
+
+// The `detail` of CLD_NOT_FINITE.
+#define CLD_OPERAND_COUNT 3
+#define CLD_MORE_OPERANDS 4
+#define CLD_GAVE_NAN 8
+#define CLD_THROUGH_PART 16     // It went through an array, a struct or a lane, whose parts share one tag.
+#define CLD_IN_LOCAL_MEMORY 32  // It counts only beside a CLD_LOCAL_NOT_FINITE of the same launch.
+#define CLD_OPERAND_BYTES_AT 8  // Four bits for each operand.
+
+// Faults of arithmetic are counted no further, since a whole launch may have them and still be meant.
+#define CLD_MOST_COUNTED 1000
+
+// What the emitter tells kernels/checks/reals.cl of a Trace.
+#define CLD_TRACE_ORIGIN 1
+#define CLD_TRACE_HIDDEN_OPERAND 2
+#define CLD_TRACE_BLIND 4
+#define CLD_TRACE_MARKS_DATA 8
+#define CLD_TRACE_FROM_LOCAL 16
+#define CLD_TRACE_PART 32
 
 // What the functions with the endings f and h, i, and ui read and write.
 #define CLD_CHANNELS_REAL 1
@@ -58,6 +99,7 @@ typedef ulong cld_u64;
 #define CLD_READ 2
 #define CLD_ATOMIC 3
 #define CLD_ANY_VALUE 4
+#define CLD_GROUP_SCOPE 0x8000  // With one of those: it is atomic only within its work-group.
 // The bits of a race record that its flags and its colour take.
 #define CLD_RACE_FIXED_BITS 15
 

@@ -118,6 +118,8 @@ __CLD_APART bool __cld_touch(__CLD_REPORTER, uint site, __CLD_ORIGIN o, ulong at
   const uint shift = o->flags & CLD_CELL_SHIFT;
   const ulong start = at - o->base, end = min(start + bytes, o->covered);
   ulong from = start, to = start, found = 0;
+  const bool in_group_only = (colour & CLD_GROUP_SCOPE) != 0;
+  colour &= ~CLD_GROUP_SCOPE;
   while ((to < end) & (found < __CLD_RACE)) {
     from = to;
     const ulong cell = from >> shift;
@@ -128,7 +130,8 @@ __CLD_APART bool __cld_touch(__CLD_REPORTER, uint site, __CLD_ORIGIN o, ulong at
       colour = max(hash >> 21, CLD_ANY_VALUE + 1u);
     }
     found = 0;
-    if (!is_local) found = __cld_visit_global(c->group.scratch + o->records + (cell << __CLD_TWO_RECORDS), group | item, 0, colour, site, across);
+    const uint outside = !in_group_only ? colour : colour == CLD_ATOMIC ? CLD_ANY_VALUE : CLD_READ;
+    if (!is_local) found = __cld_visit_global(c->group.scratch + o->records + (cell << __CLD_TWO_RECORDS), group | item, 0, outside, site, across);
     if (found == 0 && (is_local || __CLD_TWO_RECORDS)) {
       found = is_local ? __cld_visit_pool(c->group.pool + o->records + cell, item, epoch, colour, site, within)
                        : __cld_visit_global(c->group.scratch + o->records + 2 * cell + 1, item, epoch, colour, site, within);
@@ -165,6 +168,7 @@ __CLD_INLINE void __cld_race_copy(__CLD_REPORTER, uint site, __CLD_ORIGIN o, ulo
   copy->site = site;
   copy->stride = stride;
   copy->colour = colour;
+  copy->event = c->latest_event;
 #endif
 }
 
@@ -178,8 +182,15 @@ __CLD_APART void __cld_go_on_copying(__CLD_REPORTER) {
   }
 }
 
-// Events are not told apart, so any wait ends all copies.
-__CLD_INLINE void __cld_end_copies(__CLD_REPORTER) { c->copy_count = 0; }
+// After a wait, only the copies with other events go on.
+__CLD_APART void __cld_end_copies(__CLD_REPORTER) {
+  uint kept = 0;
+  for (uint i = 0; i < min(c->copy_count, (uint)__CLD_MOST_COPIES) && c->unawaited != 0; ++i) {
+    if ((c->copies[i].event & ~c->unawaited) == 0) c->copies[kept++] = c->copies[i];
+  }
+  c->copy_count = kept;
+  __cld_go_on_copying(c, calls);
+}
 #endif
 
 // Bit 0 of `fences` stands for local memory, and bit 1 for global memory.

@@ -7,6 +7,9 @@
 //   __CLD_LOCAL_CELL, __CLD_CONSTANT_CELL   The same for the other address spaces.
 //   __CLD_SUSPECTS      Some reads of unset variables count only if their values are stored.
 //   __CLD_COPIES        An asynchronous copy may still be under way at a barrier.
+//   __CLD_EVENTS, __CLD_AGREEMENTS   copies.cl follows, with so many variables for events and calls to compare.
+//   __CLD_INTEGERS      integers.cl follows.
+//   __CLD_TAGS          reals.cl follows, with so many tags.
 //   __CLD_GROUPS        groups.cl follows, and __CLD_SHADOWED objects have shadow memory outside the work-item.
 
 #if defined(__OPENCL_C_VERSION__) && __OPENCL_C_VERSION__ >= 120
@@ -77,7 +80,7 @@ typedef struct {
 typedef struct {
   __cld_origin origin;
   ulong at, count, step;
-  uint site, stride, colour;
+  uint site, stride, colour, event;
 } __cld_pending_copy;
 
 // One for each work-item. Its ids are copied here, since PoCL inlines every function that asks for them.
@@ -109,6 +112,20 @@ typedef struct {
 #ifdef __CLD_COPIES
   __cld_pending_copy copies[__CLD_MOST_COPIES];
   uint copy_count;
+#endif
+#ifdef __CLD_EVENTS
+  uint events[__CLD_EVENTS], unawaited, latest_event;
+#if __CLD_AGREEMENTS > 0
+  ulong arguments[__CLD_AGREEMENTS];
+  volatile __local ulong* agreed;
+#endif
+#endif
+#ifdef __CLD_INTEGERS
+  ulong told;
+#endif
+#ifdef __CLD_TAGS
+  uint alert;  // Unless it is 0, some tag has been set.
+  __private struct __cld_trace* trace;
 #endif
 } __cld_context;
 #define __CLD_CONTEXT __private __cld_context*
@@ -171,6 +188,19 @@ __CLD_INLINE void __cld_start(__CLD_CONTEXT c, __global cld_record* record, cld_
 #ifdef __CLD_COPIES
   c->copy_count = 0;
 #endif
+#ifdef __CLD_EVENTS
+  c->unawaited = c->latest_event = 0;
+  for (uint i = 0; i < __CLD_EVENTS; ++i) c->events[i] = 0;
+#if __CLD_AGREEMENTS > 0
+  for (uint i = 0; i < __CLD_AGREEMENTS; ++i) c->arguments[i] = 0;
+#endif
+#endif
+#ifdef __CLD_INTEGERS
+  c->told = 0;
+#endif
+#ifdef __CLD_TAGS
+  c->alert = 0;
+#endif
   __cld_unknown(&c->returned);
 #if __CLD_ESCAPED > 0
   for (uint i = 0; i < __CLD_ESCAPED; ++i) __cld_null(c->escaped + i);
@@ -224,7 +254,8 @@ __CLD_APART void __cld_record_hit(__global cld_record* record, cld_launch launch
     atomic_or(&record->flags, CLD_RECORD_FULL);
     return;
   }
-  if (*(volatile __global uint*)&hit->count < 0xF0000000u) atomic_inc(&hit->count);
+  const uint most = fault >= CLD_BAD_INTEGER && fault <= CLD_LOCAL_NOT_FINITE ? CLD_MOST_COUNTED : 0xF0000000u;
+  if (*(volatile __global uint*)&hit->count < most) atomic_inc(&hit->count);
   if ((spread & ~hit->spread) != 0) atomic_or(&hit->spread, spread);
   const bool same_launch = *(volatile __global uint*)&hit->order == 0 || *(volatile __global ulong*)&hit->launch == (launch & CLD_LAUNCH_NUMBER);
   if (reach > hit->reach && same_launch) atomic_max(&hit->reach, reach);

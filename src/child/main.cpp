@@ -30,6 +30,7 @@ void child_main(const Lines& arguments) {
     request[arguments[i].substr(0, equals)] = arguments[i].substr(equals + 1);
   }
   record.append({"stage", "start"});
+  os::trace_crashes_in(record.crash);
   if (request.contains("preload")) os::load_library(request["preload"]);
   if (arguments[0] == "load") {
     child::load(record, request);

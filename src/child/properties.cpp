@@ -76,6 +76,7 @@ constexpr Property properties[] = {
     {"driver", CL_DRIVER_VERSION, as_text},
     {"version", CL_DEVICE_VERSION, as_text},
     {"c_version", CL_DEVICE_OPENCL_C_VERSION, as_text},
+    {"extensions", CL_DEVICE_EXTENSIONS, as_text},
     {"available", CL_DEVICE_AVAILABLE, as_number<cl_bool>},
     {"compiler", CL_DEVICE_COMPILER_AVAILABLE, as_number<cl_bool>},
     {"compute_units", CL_DEVICE_MAX_COMPUTE_UNITS, as_number<cl_uint>},

@@ -16,6 +16,7 @@
 #include "cldiag/report/markdown.hpp"
 #include "cldiag/report/redact.hpp"
 #include "cldiag/report/text.hpp"
+#include "next_steps.hpp"
 
 namespace cldiag {
 namespace {
@@ -34,13 +35,13 @@ std::string render(const Report& report, Format format, const TextStyle& style) 
   if (format == Format::sarif) return to_sarif(report);
   if (format == Format::junit) return to_junit(report);
   return format == Format::json       ? to_json(report)
-         : format == Format::markdown ? to_markdown(report)
+         : format == Format::markdown ? to_markdown(report, style.verbose)
                                       : to_text(report, style);
 }
 
 /// Returns why not, or nothing.
-std::string save_report(const Report& report, const std::string& path) try {
-  return os::write_file(path, render(report, format_of(path), {}));
+std::string save_report(const Report& report, const std::string& path, bool verbose) try {
+  return os::write_file(path, render(report, format_of(path), {.verbose = verbose}));
 } catch (const Refusal& refusal) {
   return refusal.what();
 }
@@ -81,10 +82,13 @@ bool deliver(Report report, const Options& options) {
   if (!options.keep_private && options.format == Format::text && os::is_terminal(stream))
     redact_names(for_terminal.emplace(report), os::identity());
   if (!options.keep_private) redact(report, os::identity());
+  // Only now is the command free of what is private.
+  complete_next_steps(report);
+  if (for_terminal) complete_next_steps(*for_terminal);
   Lines problems;
   Lines written;
   for (const std::string& path : options.reports) {
-    const std::string problem = save_report(report, path);
+    const std::string problem = save_report(report, path, options.verbose);
     if (!problem.empty()) problems.push_back(text("cannot write the report {}: {}", path, problem));
     const bool is_for_merging = !options.report_folder.empty() && &path == &options.reports.back();
     if (problem.empty() && !is_for_merging) written.push_back(path);

@@ -46,7 +46,12 @@ class Parser {
     watch->add_flag("--races", options_.races,
                     "Find data races and divergent barriers inside the kernels; needs Clang");
     watch->add_flag("--uninit", options_.uninitialised, "Find reads of memory that nothing has written; needs Clang");
-    watch->add_flag("--all", options_.all_checks, "Turn on every check");
+    watch->add_flag("--numbers", options_.numbers,
+                    "Find where a NaN came from, and integer overflows and divisions by 0; needs Clang");
+    watch->add_flag("--all", options_.all_checks, "Turn on every check; those of --numbers then only give remarks");
+    watch->add_option("--launch-limit", options_.launch_limit, "A launch that takes longer on the device is a finding")
+        ->check(CLI::Range(1e-6, 1e6))
+        ->type_name("SECONDS");
     repeatable(watch->add_option("--kernel", options_.kernels,
                                  "Check or capture only these kernels; * and ? match; repeatable"),
                "NAME");
@@ -197,6 +202,7 @@ class Parser {
     }
     // CLI11's ranges let NaN pass.
     for (const auto& [name, value] : {std::pair("--build-limit", options_.build_limit),
+                                      {"--launch-limit", options_.launch_limit.value_or(0)},
                                       {"--budget", options_.budget},
                                       {"--tolerance", options_.tolerance}}) {
       if (std::isnan(value)) throw Refusal(text("{} needs a number, not NaN", name));

@@ -2,9 +2,11 @@
 
 #include <algorithm>
 
+#include "cldiag/base/lists.hpp"
 #include "cldiag/os/attachment.hpp"
 #include "cldiag/os/host.hpp"
 #include "ctest_names.hpp"
+#include "device_notes.hpp"
 #include "machine.hpp"
 #include "watch_result.hpp"
 
@@ -21,14 +23,16 @@ Device identify(const Device& seen, const Inventory& inventory) {
 }
 
 /// Adds what the system knows to each process: its device's id and watchdog, and its lines of the kernel log.
-void add_system_evidence(const Options& options, KernelLog& kernel_log, WatchedRun& run, Report& report) {
+Inventory add_system_evidence(const Options& options, KernelLog& kernel_log, WatchedRun& run, Report& report) {
   const auto failed = [](const Watched& one) { return one.experiment.evidence.failed(); };
   // Loading every driver takes a second, which a clean run with no report to save need not spend. A launcher such as
   // mpirun allows no more than that between its two signals.
   const bool hurried = !options.report_folder.empty() && run.exit.crash == "SIGTERM";
-  const bool surveys = !hurried && (std::any_of(run.processes.begin(), run.processes.end(), failed) ||
-                                    options.format != Format::text || !options.reports.empty());
-  const Inventory inventory =
+  const bool surveys =
+      !hurried && (std::any_of(run.processes.begin(), run.processes.end(), failed) || options.format != Format::text ||
+                   !options.reports.empty() || has_long_launch(run.processes.front().experiment.timings) ||
+                   !run.processes.front().missing_extensions.empty());
+  Inventory inventory =
       surveys ? survey_machine({.format = options.format, .reports = options.reports}, report) : Inventory{};
   report.system.kernel_log_problem = kernel_log.problem();
   for (Watched& watched : run.processes) {
@@ -47,6 +51,7 @@ void add_system_evidence(const Options& options, KernelLog& kernel_log, WatchedR
     if (evidence.failed() && !evidence.cpu_device && !kernel_log.problem().empty())
       watched.experiment.notes.push_back(text("The kernel log could not be read ({}).", kernel_log.problem()));
   }
+  return inventory;
 }
 
 }  // namespace
@@ -54,7 +59,7 @@ void add_system_evidence(const Options& options, KernelLog& kernel_log, WatchedR
 WatchedRun supervise(const Options& options, const WatchSettings& settings, Report& report) {
   KernelLog kernel_log(options.kernel_log);
   WatchedRun run = watch_program(settings);
-  add_system_evidence(options, kernel_log, run, report);
+  const Inventory inventory = add_system_evidence(options, kernel_log, run, report);
   Experiment& experiment = run.processes.front().experiment;
   if (!run.saw_calls) {
     experiment.skipped =
@@ -63,6 +68,10 @@ WatchedRun supervise(const Options& options, const WatchSettings& settings, Repo
   }
   Result& result = report.results.emplace_back(watch_result(run, settings.suppressions));
   result.name = options.command;
+  if (!settings.launch_limit)
+    append(result.remarks, watchdog_remarks(result.timings, inventory.devices, settings.watchdog));
+  for (const std::string& extension : inventory.devices.empty() ? Lines{} : run.processes.front().missing_extensions)
+    result.notes.push_back(devices_with(extension, inventory.devices));
   name_ctest_tests(options.subject, result);
   if (!run.ended_by_cldiag) result.exit_status = run.exit.status;
   if (!result.findings.empty()) result.command = report.command_line;

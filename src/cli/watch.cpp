@@ -1,5 +1,6 @@
 #include "cldiag/base/numbers.hpp"
 #include "cldiag/capture/folder.hpp"
+#include "cldiag/os/saving.hpp"
 #include "cldiag/os/terminal.hpp"
 #include "cldiag/recording/folder.hpp"
 #include "cldiag/replay/exchange.hpp"
@@ -37,6 +38,21 @@ bool save_capture(WatchedRun& run, const std::string& folder, Report& report) tr
   return false;
 }
 
+/// The name has a hash of the source, so no other file is replaced.
+void save_generated_sources(const std::string& beside, Result& result) {
+  constexpr std::size_t most_files = 16;
+  std::set<std::string> saved;
+  for (const Finding& finding : result.findings) {
+    const std::shared_ptr<const std::string>& source = finding.place.generated_source;
+    if (!source || saved.size() >= most_files) continue;
+    const std::string path =
+        text("{}-{:08x}.cl", beside.substr(0, beside.rfind('.')), std::hash<std::string>()(*source) & 0xFFFFFFFF);
+    if (saved.insert(path).second && (os::exists(path) || os::write_file(path, *source).empty()))
+      result.notes.push_back(
+          text("The source of kernel '{}' is saved as {}.", finding.place.kernel, os::typed_path(path)));
+  }
+}
+
 }  // namespace
 
 Status watch_command(const Options& options, Report& report) {
@@ -44,6 +60,7 @@ Status watch_command(const Options& options, Report& report) {
   if (!options.capture.empty()) capture::claim_folder(options.capture);
   WatchedRun run = supervise(options, settings, report);
   Result& result = report.results.front();
+  if (!options.reports.empty()) save_generated_sources(options.reports.front(), result);
   if (options.require_checked) result.unchecked = why_unchecked(run, result);
   if (run.saw_calls && run.exit.status != 0 && result.findings.empty() && options.capture.empty() &&
       !report.interrupted)

@@ -1,5 +1,6 @@
 #include "watch_result.hpp"
 
+#include "cldiag/base/lists.hpp"
 #include "cldiag/diagnose/faults.hpp"
 
 namespace cldiag {
@@ -24,6 +25,23 @@ std::vector<Finding> counted_findings(const WatchedRun& run, const Watched& watc
   return findings;
 }
 
+/// Suppressions hold for remarks too.
+Lines arithmetic_remarks(const std::vector<Fact>& facts, const std::vector<Suppression>& suppressions) {
+  std::vector<Finding> findings = classify({.facts = facts, .with_bounds = true});
+  mark_suppressed(suppressions, findings);
+  Lines remarks;
+  for (const Finding& finding : findings) {
+    if (!finding.suppression.empty()) continue;
+    const Place& place = finding.place;
+    remarks.push_back(text("Remark, {}{}: {} {}", name_of(finding.cause),
+                           place.path_line ? text(" at {}:{}", place.path, *place.path_line) : "",
+                           finding.evidence.at(0), finding.evidence.at(1)));
+  }
+  if (!remarks.empty())
+    remarks.emplace_back("To make findings of such remarks, run: cldiag watch --all --numbers -- PROGRAM");
+  return remarks;
+}
+
 void name_programs_only_where_needed(std::vector<KernelCoverage>& kernels) {
   std::map<std::string, std::set<std::string>> programs;
   for (const KernelCoverage& kernel : kernels) programs[kernel.name].insert(kernel.program);
@@ -38,6 +56,7 @@ Result watch_result(const WatchedRun& run, const std::vector<Suppression>& suppr
   const Watched& leading = run.processes.front();
   Result result = make_result("watch", leading.device.id, leading.experiment);
   name_programs_only_where_needed(result.kernels);
+  append(result.remarks, arithmetic_remarks(leading.remarks, suppressions));
   FaultList faults;
   std::set<std::string> counted;
   for (const Watched& watched : run.processes) faults.add(counted_findings(run, watched, suppressions, counted));

@@ -26,15 +26,17 @@ WatchSettings watch_settings(const Options& options) {
   if (options.subject.empty()) throw Refusal("watch needs a program: cldiag watch [--all] -- PROGRAM [ARGS...]");
   const bool all = options.all_checks;
   // A race or an undefined value often ends in a bad index, which must not take the other findings down with it.
-  const protocol::KernelChecks checks{all || options.bounds || options.races || options.uninitialised,
-                                      all || options.races, all || options.uninitialised};
+  const protocol::KernelChecks checks{
+      all || options.bounds || options.races || options.uninitialised || options.numbers, all || options.races,
+      all || options.uninitialised, all || options.numbers, all || options.numbers};
   const bool captures = !options.capture.empty();
   if (!options.kernels.empty() && !checks.any() && !captures)
     throw Refusal(
-        "--kernel picks the kernels to check or capture, so it needs --bounds, --races, --uninit, --all or --capture");
+        "--kernel picks the kernels to check or capture, so it needs --bounds, --races, --uninit, --numbers, --all or "
+        "--capture");
   if (options.launch > 0 && !captures) throw Refusal("--launch picks the launch to capture, so it needs --capture DIR");
   if (options.require_checked && !checks.any())
-    throw Refusal("--require-checked needs a check of the kernels: --bounds, --races, --uninit or --all");
+    throw Refusal("--require-checked needs a check of the kernels: --bounds, --races, --uninit, --numbers or --all");
   const bool follows_findings = captures && options.launch == 0 && (options.kernels.empty() || checks.any());
   const CaptureSettings capture{options.capture, follows_findings,
                                 std::max<std::uint64_t>(options.launch, options.kernels.empty() ? 0 : 1),
@@ -50,7 +52,9 @@ WatchSettings watch_settings(const Options& options) {
           .capture = capture,
           .suppressions = read_suppressions(options.suppression_files),
           .breaks = options.breaks,
-          .watchdog = options.watchdog};
+          .watchdog = options.watchdog,
+          .launch_limit = options.launch_limit,
+          .remarks_on_arithmetic = !options.numbers};
 }
 
 }  // namespace cldiag

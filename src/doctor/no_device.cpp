@@ -31,9 +31,10 @@ bool needs_cache_folder(const Driver& driver, double timeout) {
 
 void check_missing_devices(const Driver& driver, const Inventory& inventory, double timeout, Check& check) {
   if (needs_cache_folder(driver, timeout)) {
-    return check.fail({"PoCL has no device, since it cannot write to its kernel cache. With a writable folder for the "
-                       "cache, it has a device."},
-                      {"Make ~/.cache writable, or name a writable folder in POCL_CACHE_DIR."});
+    return check.fail(
+        {"PoCL has no device, since it cannot write to its kernel cache. With a writable folder for the "
+         "cache, it has a device."},
+        {text("Make {} writable, or name a writable folder in POCL_CACHE_DIR.", os::cache_folder_text())});
   }
   const std::string name = driver.platforms.empty() ? os::file_name(driver.icd.library) : driver.platforms.front();
   const Hardware known[] = {

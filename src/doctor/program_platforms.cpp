@@ -131,11 +131,11 @@ Check check_program_platforms(const ProgramSetting& program, const Inventory& sy
     if (driver.devices > 0 && !sees(view, driver)) report_dropped(program, driver, check);
   }
   if (check.findings.empty() && !has_device(view))
-    check.fail(
-        {text("{} It has no device to run on. Its loader looks for drivers in {}.", platforms_text(view),
-              program.location)},
-        {program.registered.drivers.empty() ? "To see whether this machine has a driver at all, run: cldiag doctor"
-                                            : "Follow the advice for the drivers below."});
+    check.fail({text("{} It has no device to run on. Its loader looks for drivers in {}.", platforms_text(view),
+                     program.location)},
+               {program.registered.drivers.empty() ? "This machine has no working driver elsewhere either. Install "
+                                                     "your GPU's driver, or pocl-opencl-icd to run on the CPU."
+                                                   : "Follow the advice for the drivers below."});
   return check;
 }
 

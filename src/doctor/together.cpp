@@ -83,9 +83,9 @@ Check check_as_programs_see_it(const Inventory& inventory, const std::vector<Dri
         ignored ? Confidence::certain : Confidence::possible);
   }
   if (check.findings.empty())
-    check.notes = {
-        "Programs that use this loader and this environment see the same platforms. To examine a program that brings "
-        "its own, run: cldiag doctor -- PROGRAM"};
+    check.notes = {"Programs that use this loader and this environment see the same platforms.",
+                   "To examine a program that brings "
+                   "its own, run: cldiag doctor -- PROGRAM"};
   return check;
 }
 

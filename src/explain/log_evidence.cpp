@@ -103,6 +103,12 @@ void LogEvidence::add_sign_line(std::string_view line) {
   if (sign->vendor != Vendor::other) evidence_.vendor = sign->vendor;
 }
 
+bool LogEvidence::has_failed_build() const {
+  return std::ranges::any_of(evidence_.errors, [](const CallError& error) {
+    return error.code == CL_BUILD_PROGRAM_FAILURE || error.code == CL_COMPILE_PROGRAM_FAILURE;
+  });
+}
+
 Evidence LogEvidence::finish(std::optional<LoggedCrash> crash) {
   // glibc aborts the process after such a line, whether or not the log shows that.
   if (heap_damaged_ && !crash) crash = LoggedCrash{Reporter::glibc};

@@ -13,6 +13,7 @@ class LogEvidence {
   void add_sign_line(std::string_view line);
   /// Whether this line may complete an error that an earlier one began, whatever is on it.
   bool expects_more(std::uint64_t number) const { return number <= expecting_until_; }
+  bool has_failed_build() const;
   Evidence finish(std::optional<LoggedCrash> crash);
 
  private:

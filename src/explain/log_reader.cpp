@@ -7,6 +7,7 @@
 #include "cldiag/base/lists.hpp"
 #include "cldiag/base/text.hpp"
 #include "cldiag/base/typography.hpp"
+#include "cldiag/evidence/build_log.hpp"
 #include "cldiag/evidence/log_signs.hpp"
 #include "crash_headings.hpp"
 #include "crash_reader.hpp"
@@ -25,7 +26,23 @@ std::vector<std::string_view> sign_and_crash_markers() {
   std::vector<std::string_view> markers = sign_markers();
   append(markers, crash_markers());
   append(markers, NamedDrivers::markers());
+  append(markers, {".cl:", "<kernel>:", "<source>:", "source>:", "compilesource:", "compileclsource:"});
   return markers;
+}
+
+/// Other compilers write such lines too, so it takes a sign that this was OpenCL's.
+std::optional<Fact> build_error_in(std::string_view line, bool after_failed_build) {
+  const std::optional<CompilerError> error = read_compiler_error(line);
+  if (!error || !(error->is_opencl || (after_failed_build && error->file.empty()))) return std::nullopt;
+  Fact fact{FactKind::invalid_source,
+            {text("On line {} of {}, the build log says: {}", error->line,
+                  error->file.empty() ? "the program's source" : error->file, clipped(error->message, 400))}};
+  if (const std::string extension = extension_needed(error->message); !extension.empty()) {
+    fact.details.push_back(text("The device seems to have no {}.", extension_text(extension)));
+    fact.advice = {text("Use a device that has {}, or change the source to do without it.", extension)};
+    fact.doubtful = true;
+  }
+  return fact;
 }
 
 class Scanner {
@@ -39,6 +56,7 @@ class Scanner {
   LogEvidence evidence;
   CrashReader crashes;
   NamedDrivers drivers;
+  std::optional<Fact> build_error;
 
  private:
   void scan_plain(std::string_view line) {
@@ -61,6 +79,7 @@ class Scanner {
     const std::string line = valid_utf8(bytes);
     if (sign) evidence.add_sign_line(line);
     if (sign) drivers.add_line(line);
+    if (!build_error) build_error = build_error_in(line, evidence.has_failed_build());
     if (crash && crashes.add_line(line, number)) return;
     // A kernel's own error numbers look like OpenCL's.
     if (error && !(sign && !contains(line, "CL_COMMAND_") && read_sign(line))) evidence.add_error_line(line, number);
@@ -105,6 +124,7 @@ Evidence read_log(const std::function<std::string_view()>& next) {
   guard.check_end();
   scanner.scan(pending);
   Evidence evidence = scanner.evidence.finish(scanner.crashes.finish());
+  if (scanner.build_error) evidence.facts.push_back(std::move(*scanner.build_error));
   evidence.named_drivers = std::move(scanner.drivers.found);
   return evidence;
 }

@@ -5,9 +5,15 @@
 
 #include "cldiag/base/numbers.hpp"
 #include "cldiag/base/status.hpp"
+#include "cldiag/os/this_process.hpp"
 #include "native_path.hpp"
 
 namespace cldiag::os {
+
+std::string cache_folder_text() {
+  const std::string chosen = environment("XDG_CACHE_HOME").value_or("");
+  return chosen.empty() ? "~/.cache" : chosen;
+}
 
 bool exists(const std::string& path) { return fs::exists(status_of(path)); }
 

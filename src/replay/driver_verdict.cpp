@@ -28,6 +28,13 @@ class Trial {
   void judge() {
     describe();
     in_compiler() ? judge_compiler() : judge_launch();
+    if (finding_.cause == Cause::kernel_invalid_arithmetic) {
+      verdict_.blame = Blame::kernel;
+      verdict_.summary = "The kernel is probably at fault.";
+      if (verdict_.difference) verdict_.difference->undecided = true;
+      verdict_.findings = {finding_};
+      return;
+    }
     const bool is_defect = finding_.cause == Cause::driver_defect;
     verdict_.blame = is_defect ? Blame::driver : Blame::unknown;
     verdict_.summary =
@@ -141,6 +148,7 @@ class Trial {
       return give_up(text("The checks could not clear the kernel: {}.", why),
                      "Replay it where the checks cover the kernel, or run the program under Oclgrind.");
     }
+    if (blame_arithmetic()) return;
     if (verdict_.reference == nullptr && has_other_driver())
       return give_up("Every driver fails on it, which points to the kernel, though the checks found nothing.",
                      "To find the statement that fails, run: cldiag reduce DIR OUT");
@@ -179,9 +187,25 @@ class Trial {
            !first_difference(evaluation_.capture, *reference->outputs, *plain->outputs, evaluation_.tolerance);
   }
 
+  bool blame_arithmetic() {
+    const Run* checked = verdict_.checked;
+    for (std::size_t i = 0; checked != nullptr && i < checked->invalid_arithmetic.size(); ++i) {
+      Finding found = checked->invalid_arithmetic[i];
+      if (contains(found.evidence.at(0), "overflow") && !failing_.failed() && !needs_optimiser()) continue;
+      found.confidence = Confidence::likely;
+      append(found.evidence, finding_.evidence);
+      finding_ = std::move(found);
+      return true;
+    }
+    return false;
+  }
+
   bool explains(Hazard hazard) const {
+    if (is_among(hazard, std::array{Hazard::signed_overflow, Hazard::division, Hazard::conversion}) &&
+        verdict_.checked != nullptr && verdict_.checked->has_checked_arithmetic)
+      return false;
     if (hazard == Hazard::contraction || hazard == Hazard::fourth_lane) return false;
-    if (hazard == Hazard::signed_overflow) return needs_optimiser();
+    if (hazard == Hazard::signed_overflow || hazard == Hazard::multiply24) return needs_optimiser();
     if (is_among(hazard, std::array{Hazard::device_macro, Hazard::aliased_restrict, Hazard::promise, Hazard::unset_part,
                                     Hazard::returned_pointer, Hazard::group_copy}))
       return true;

@@ -29,12 +29,15 @@ int check_main(const Lines& arguments) {
   const bool has_clang = !optional_clang().empty();
   WatchedRun run = watch_program({.command = {arguments.begin() + 2, arguments.end()},
                                   .synchronous = true,
-                                  .checks = {has_clang, has_clang, has_clang},
+                                  .checks = {has_clang, has_clang, has_clang, has_clang},
                                   .timeout = parse_quantity(arguments.at(1)),
-                                  .host_sites = false});
+                                  .host_sites = false,
+                                  .remarks_on_arithmetic = true});
   Watched& watched = run.processes.front();
   watched.experiment.notes = has_clang ? Lines{} : Lines{"Clang is not installed"};
-  Report report{.command = "watch", .results = {make_result("watch", "", watched.experiment)}};
+  Result arithmetic = make_result("arithmetic", "", {.evidence = {.facts = watched.remarks, .with_bounds = true}});
+  if (watched.has_unchecked_arithmetic) arithmetic.unchecked = "some of it";
+  Report report{.command = "watch", .results = {make_result("watch", "", watched.experiment), arithmetic}};
   return os::write_in_place(arguments.front(), to_json(std::move(report))).empty() ? 0 : 1;
 }
 
@@ -76,7 +79,10 @@ void read_checks(const ChildTask& task, Run& run) {
   const std::optional<std::string> saved = os::read_file(checks_file(task.request.at("results")), 64 << 20);
   run.unchecked = "the checks did not finish";
   if (!saved) return;
-  const Result result = report_from_json(*saved).results.at(0);
+  const std::vector<Result> results = report_from_json(*saved).results;
+  const Result& result = results.at(0);
+  run.invalid_arithmetic = results.at(1).findings;
+  run.has_checked_arithmetic = results.at(1).unchecked.empty();
   run.findings = result.findings;
   if (result.observed && result.observed->failed() && run.outcome != Outcome::skipped) {
     run.outcome = result.outcome;

@@ -34,7 +34,7 @@ std::string headline(const Result& result) {
   return rate ? text("{} at {}/s", count_text(growth->items), count_text(*rate)) : "";
 }
 
-Lines detail_lines(const Result& result) {
+Lines detail_lines(const Result& result, bool is_brief) {
   Lines lines;
   if (!result.steps.empty()) lines.push_back(text("The driver gave {}.", steps_text(result.steps)));
   if (const auto longest = measured(result, "longest_launch_seconds"))
@@ -51,7 +51,7 @@ Lines detail_lines(const Result& result) {
     lines.push_back(text("The run made {} launches a second.", count_text(*result.enqueues_per_second)));
   for (const Trial& trial : result.trials)
     lines.push_back(text("{}: {}", trial.label, trial.symptom.empty() ? name_of(trial.outcome) : trial.symptom));
-  append(lines, watch_lines(result));
+  append(lines, watch_lines(result, is_brief));
   if (result.repeats)
     lines.push_back(text("{} of {} runs ended in this way.", result.repeats->same, result.repeats->runs));
   for (const Match& match : result.matches) {
@@ -65,7 +65,13 @@ Lines detail_lines(const Result& result) {
                                                             name_of(outside->cause), name_of(outside->confidence)));
   }
   append(lines, result.notes);
+  constexpr std::ptrdiff_t most_remarks = 3;
+  const std::ptrdiff_t more = is_brief ? std::ssize(result.remarks) - most_remarks - 1 : 0;
   append(lines, result.remarks);
+  if (more > 0) {
+    lines.erase(lines.end() - 1 - more, lines.end() - 1);
+    lines.insert(lines.end() - 1, text("With -v, cldiag lists {}.", counted(more, "more remark")));
+  }
   if (!result.next_command.empty()) lines.push_back("Run this next: " + result.next_command);
   return lines;
 }

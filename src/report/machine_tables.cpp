@@ -36,7 +36,7 @@ std::string system_markdown(const Report& report) {
   return table(rows) + block(join(system.device_nodes, "\n"));
 }
 
-std::string device_markdown(const Device& device) {
+std::string device_markdown(const Device& device, bool is_brief) {
   std::vector<Lines> rows{{"Item", "Value"},
                           {"Name", device.name},
                           {"Platform", device.platform},
@@ -46,7 +46,10 @@ std::string device_markdown(const Device& device) {
                           {"Watchdog", watchdog_text(device.watchdog)},
                           {"Drives a display", std::string(name_of(device.display))}};
   if (!device.pci.empty()) rows.push_back({"PCI address", device.pci});
-  for (const auto& [key, value] : device.properties) rows.push_back({key, value});
+  Lines properties;
+  for (const auto& [key, value] : device.properties)
+    is_brief ? properties.push_back(text("{}: {}", key, value)) : rows.push_back({key, value});
+  if (!properties.empty()) rows.push_back({"Properties", join(properties, "; ")});
   return table(rows);
 }
 

@@ -6,6 +6,6 @@
 namespace cldiag {
 
 std::string system_markdown(const Report& report);
-std::string device_markdown(const Device& device);
+std::string device_markdown(const Device& device, bool is_brief);
 
 }  // namespace cldiag

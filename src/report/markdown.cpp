@@ -33,7 +33,7 @@ using Parts = std::vector<Part>;
 
 std::string finding_markdown(const Finding& finding, std::set<std::string>& said_before, bool with_devices = false) {
   std::string result = text("**{}**\n\n{}", finding_title(finding), bullets(finding.evidence));
-  result += block(join(source_lines(finding.place), "\n"), "c");
+  result += block(join(source_with_surroundings(finding.place, 2), "\n"), "c");
   result += bullets(sighting_lines(finding, with_devices));
   const Lines rest = closing_lines(finding, said_before);
   return result + (rest.empty() ? "" : "Ruled out, and what to do:\n\n" + bullets(rest));
@@ -44,6 +44,7 @@ std::string logs_markdown(const Result& result) {
   for (const CallRecord& call : result.last_calls) calls.push_back(call_text(call));
   std::string logs = folded("The last calls before the failure", block(join(calls, "\n")));
   if (result.observed) {
+    if (result.observed->crash) logs += folded("Backtrace", block(join(result.observed->crash->backtrace, "\n")));
     logs += folded("Kernel log", block(join(result.observed->kernel_log, "\n")));
     logs += folded("Context callback", block(join(result.observed->callbacks, "\n")));
     logs += folded("The process's last output", block(join(result.observed->output, "\n")));
@@ -106,7 +107,7 @@ void add_leading(const Report& report, const Result& result, Parts& parts) {
                                                   export_build_command, program))});
 }
 
-void add_others(const Report& report, const Result* leading, Parts& parts) {
+void add_others(const Report& report, const Result* leading, bool is_brief, Parts& parts) {
   std::vector<Device> groups = report.devices;
   groups.emplace_back();  // for results that belong to no device
   for (const Device& device : groups) {
@@ -114,6 +115,7 @@ void add_others(const Report& report, const Result* leading, Parts& parts) {
     if (results.empty() || report.results.size() == 1) continue;
     std::vector<Lines> rows{{"Name", "Outcome", "What showed", "Cause"}};
     for (const Result* result : results) {
+      if (is_brief && result->findings.empty() && result->symptom.empty() && headline(*result).empty()) continue;
       rows.push_back({result->name, std::string(name_of(result->outcome)),
                       result->symptom.empty() ? headline(*result) : result->symptom,
                       result->findings.empty() ? "" : finding_title(result->findings.front())});
@@ -123,7 +125,9 @@ void add_others(const Report& report, const Result* leading, Parts& parts) {
     parts.push_back(
         {Rank::important, leading != nullptr ? folded(title, overview) : text("## {}\n\n{}", plain(title), overview)});
     for (const Result* result : results) {
-      if (result == leading || result->findings.empty()) continue;
+      const bool was_planned = is_brief && !result->correct_code_failed && result->owner != Owner::driver &&
+                               result->owner != Owner::hardware;
+      if (result == leading || result->findings.empty() || was_planned) continue;
       std::set<std::string> said_before;
       const std::string details = finding_markdown(result->findings.front(), said_before) +
                                   bullets(detail_lines(*result)) + block(result->command, "sh") +
@@ -154,7 +158,8 @@ std::string assemble(const Parts& parts) {
 
 }  // namespace
 
-std::string to_markdown(const Report& report) {
+std::string to_markdown(const Report& report, bool verbose) {
+  const bool is_brief = report.command == "probe" && !verbose;
   Parts parts{{Rank::essential, text("# {}\n\n", plain(suggested_title(report)))}};
   if (!report.results.empty() || report.devices.empty() == report.reproducers.empty())
     parts.push_back({Rank::essential, text("**Verdict:** {}\n\n", plain(verdict(report)))});
@@ -169,7 +174,7 @@ std::string to_markdown(const Report& report) {
   const Result* leading = leading_result(report);
   if (leading != nullptr && (leading->outcome != Outcome::skipped || leading->replay))
     add_leading(report, *leading, parts);
-  add_others(report, leading, parts);
+  add_others(report, leading, is_brief, parts);
   std::vector<Lines> catalogue{{"Reproducer", "What it does", "Risk", "Parameters"}};
   for (const ReproducerInfo& reproducer : report.reproducers) {
     Lines parameters;
@@ -183,8 +188,8 @@ std::string to_markdown(const Report& report) {
   for (const Device& device : report.devices) {
     const std::string title = text("Device {}: {}", device.id, device.name);
     parts.push_back({Rank::important, report.command == "devices"
-                                          ? text("## {}\n\n{}", plain(title), device_markdown(device))
-                                          : folded(title, device_markdown(device))});
+                                          ? text("## {}\n\n{}", plain(title), device_markdown(device, false))
+                                          : folded(title, device_markdown(device, is_brief))});
   }
   parts.push_back(
       {Rank::essential, text("Made by cldiag {}{} with {}\n\n", plain(report.version),

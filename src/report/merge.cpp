@@ -8,6 +8,7 @@ namespace cldiag {
 namespace {
 
 constexpr std::size_t most_merged_faults = 100'000;
+constexpr std::size_t most_merged_remarks = 200;
 
 int merge_rank(const Result& result) {
   return !result.findings.empty() ? 2 : result.outcome != Outcome::skipped ? 1 : 0;
@@ -61,6 +62,10 @@ void Merger::add(Report report) {
   add_findings(report);
   const Result& result = report.results.front();
   add_coverage(result);
+  add_timings(sums_.timings, result.timings);
+  for (const std::string& remark : result.remarks) {
+    if (sums_.remarks.size() < most_merged_remarks) add_once(sums_.remarks, remark);
+  }
   ++sums_.measurements["runs"];
   sums_.measurements["launches"] += measured(result, "launches").value_or(0);
   if (const auto programs = measured(result, "programs")) sums_.measurements["programs"] += *programs;
@@ -93,6 +98,8 @@ Report Merger::merged() && {
   result.measurements = sums_.measurements;
   result.not_covered = sums_.not_covered;
   result.kernels = sums_.kernels;
+  result.timings = sums_.timings;
+  result.remarks = sums_.remarks;
   result.coverage = sums_.coverage;
   result.unchecked = sums_.unchecked;
   result.exit_status = sums_.exit_status;

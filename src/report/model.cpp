@@ -36,6 +36,7 @@ Result make_result(const std::string& name, const std::string& device, const Exp
   result.launches = experiment.launches;
   result.refused = experiment.refused;
   result.kernels = experiment.kernels;
+  result.timings = experiment.timings;
   result.not_covered = experiment.not_covered;
   result.coverage = experiment.coverage;
   result.recovery = evidence.recovery;

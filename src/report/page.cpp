@@ -34,6 +34,12 @@ void Page::paragraph(std::string_view words, std::size_t indent, Tone tone, std:
   }
 }
 
+std::ptrdiff_t Page::height_of(std::string_view words, std::size_t indent) const {
+  Page trial(style_);
+  trial.paragraph(words, indent);
+  return std::ranges::count(trial.out_, '\n');
+}
+
 void Page::table(const std::vector<std::vector<Cell>>& rows, std::size_t indent) {
   std::vector<std::size_t> widths;
   for (const std::vector<Cell>& row : rows) {

@@ -18,6 +18,8 @@ class Page {
 
   /// Wrapped at spaces; lines after the first are indented by `hanging` more.
   void paragraph(std::string_view words, std::size_t indent = 0, Tone tone = Tone::plain, std::size_t hanging = 2);
+  /// The lines that a paragraph takes.
+  std::ptrdiff_t height_of(std::string_view words, std::size_t indent) const;
   /// Never wrapped.
   void line(std::string_view words, std::size_t indent = 0, Tone tone = Tone::plain);
   void table(const std::vector<std::vector<Cell>>& rows, std::size_t indent);

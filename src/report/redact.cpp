@@ -77,8 +77,9 @@ Author author_of(std::string_view key, Author otherwise) {
   if (is_among(key, {"platform", "platforms", "driver", "version", "type", "call", "signal", "os", "cpu",
                      "architecture", "gpus", "access"}))
     return Author::vendor;
-  const bool users = is_among(key, {"command_line", "command", "output", "environment", "kernel", "site", "file",
-                                    "source", "path", "other_path", "test", "existing_files"});
+  const bool users =
+      is_among(key, {"command_line", "command", "output", "environment", "kernel", "site", "file", "source",
+                     "source_before", "source_after", "path", "other_path", "test", "existing_files"});
   return users ? Author::user : otherwise;
 }
 
@@ -116,7 +117,7 @@ struct Redactor {
   void always(const char* key, T& value) {
     if constexpr (std::is_scalar_v<T>) return;
     // These hold nothing but cldiag's own words and code, in which a user called "will" is not meant.
-    if (is_among(key, {"reproducer_files", "kernel_source", "meaning", "ruled_out", "reproducers", "remarks"})) return;
+    if (is_among(key, {"reproducer_files", "kernel_source", "meaning", "ruled_out", "reproducers"})) return;
     const Author outer = std::exchange(author, author_of(key, author));
     const RemovedWords* const words = removed;
     // What is left of a command line is known to be harmless.

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "brief_finding.hpp"
 #include "cldiag/base/lists.hpp"
 #include "cldiag/base/names.hpp"
 #include "cldiag/base/numbers.hpp"
@@ -20,18 +21,9 @@ Tone tone_of(const Result& result) {
   return result.outcome == Outcome::ok ? Tone::good : result.outcome == Outcome::skipped ? Tone::plain : Tone::warning;
 }
 
-void show_finding(Page& page, const Finding& finding, std::size_t indent, const Lines& closing) {
-  page.line(finding_title(finding), indent, Tone::strong);
-  for (std::size_t i = 0; i < finding.evidence.size(); ++i) {
-    page.paragraph(finding.evidence[i], indent + 2);
-    for (const std::string& line : i == 0 ? source_lines(finding.place) : Lines())
-      page.line(line, indent + 4, Tone::warning);
-  }
-  for (const std::string& line : closing) page.paragraph(line, indent + 2);
-}
-
-/// Rival guesses come without their advice, unless verbose.
-void show_findings(Page& page, const Result& result, std::size_t indent) {
+/// Rival guesses come without their advice, unless verbose. Returns whether it left out more than that.
+bool show_findings(Page& page, const Result& result, std::size_t indent, bool is_brief) {
+  bool left_out = false;
   std::set<std::string> said_before;
   for (const Finding& finding : result.findings) {
     const bool in_full =
@@ -39,8 +31,11 @@ void show_findings(Page& page, const Result& result, std::size_t indent) {
     page.gap();
     Lines closing = sighting_lines(finding, is_merged(result));
     append(closing, closing_lines(finding, said_before));
-    show_finding(page, finding, indent, in_full || measured(result, "processes") ? closing : Lines());
+    left_out =
+        show_finding(page, finding, indent, in_full || measured(result, "processes") ? closing : Lines(), is_brief) ||
+        left_out;
   }
+  return left_out;
 }
 
 std::string reproducer_heading(const Result& result) {
@@ -84,9 +79,11 @@ std::string hunt_heading(const Result& result) {
 void show_result(Page& page, const Result& result, const std::string& heading) {
   page.gap();
   page.paragraph(heading, 0, tone_of(result));
-  show_findings(page, result, 2);
+  const bool is_brief = !page.verbose() && result.name == "watch";
+  const bool left_out = show_findings(page, result, 2, is_brief);
   page.gap();
-  for (const std::string& line : detail_lines(result)) page.paragraph(line, 2);
+  for (const std::string& line : detail_lines(result, is_brief)) page.paragraph(line, 2);
+  if (left_out) page.line("With -v, cldiag says more of each finding.", 2);
   if (!page.verbose()) return;
   if (!result.last_calls.empty()) page.line("Last calls:", 2);
   for (const CallRecord& call : result.last_calls) page.line(call_text(call), 4);
@@ -137,7 +134,7 @@ void show_replay(Page& page, const Report& report, const Result& result, const R
       if (!line.empty()) page.line(replaced(line, "\t", "  "), 4);
     }
   }
-  show_findings(page, result, 2);
+  show_findings(page, result, 2, false);
   page.gap();
   std::vector<std::vector<Page::Cell>> rows;
   for (const Lines& row : replay_table(replay)) {
@@ -181,7 +178,7 @@ void show_explanation(Page& page, const Result& result) {
   for (const std::string& line : result.meaning) page.paragraph(line, 2);
   page.gap();
   if (result.findings.size() > 1) page.line("The causes, most probable first:");
-  show_findings(page, result, 2);
+  show_findings(page, result, 2, false);
   page.gap();
   for (const std::string& line : detail_lines(result)) page.paragraph(line);
 }
@@ -197,7 +194,8 @@ void show_checks(Page& page, const Report& report) {
     healthy = false;
     page.line(label, 0, Tone::bad);
     std::set<std::string> said_before;
-    for (const Finding& finding : result.findings) show_finding(page, finding, 9, closing_lines(finding, said_before));
+    for (const Finding& finding : result.findings)
+      show_finding(page, finding, 9, closing_lines(finding, said_before), false);
   }
   page.gap();
   if (healthy && !report.interrupted)

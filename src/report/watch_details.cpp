@@ -45,12 +45,26 @@ Lines coverage_lines(const std::vector<KernelCoverage>& kernels) {
   return lines;
 }
 
+std::string timing_text(const KernelTiming& timing) {
+  const std::string start = text("Kernel '{}' had {}", timing.kernel, counted(timing.launches, "launch", "launches"));
+  if (!timing.total_seconds) return start + ", whose time is not known.";
+  const auto time = [](double seconds) {
+    return seconds < 0.01 ? text("{:.3g} ms", 1000 * seconds) : duration_text(seconds);
+  };
+  if (timing.launches == 1) return text("{}, which took {} on the device.", start, time(*timing.total_seconds));
+  const bool is_sample = timing.timed < timing.launches;
+  return text("{}, which took {}{} on the device. The longest{} took {}.", start, is_sample ? "about " : "",
+              time(*timing.total_seconds), is_sample ? text(" of {} timed", count_text(timing.timed)) : "",
+              time(timing.longest_seconds.value_or(0)));
+}
+
 }  // namespace
 
-Lines watch_lines(const Result& result) {
+Lines watch_lines(const Result& result, bool is_brief) {
   Lines lines;
   constexpr std::size_t most = 8;
-  if (result.findings.empty() && !result.coverage.empty()) lines.push_back(result.coverage);
+  const bool states_coverage = result.findings.empty() && !result.coverage.empty();
+  if (states_coverage) lines.push_back(result.coverage);
   for (std::size_t i = 0; i < result.launches.size() && i < most; ++i)
     lines.push_back(pending_text(result.launches[i]));
   if (result.launches.size() > most)
@@ -67,8 +81,16 @@ Lines watch_lines(const Result& result) {
     }
   }
 
-  append(lines, coverage_lines(result.kernels));
-  for (const std::string& gap : result.not_covered) lines.push_back("Not covered: " + gap);
+  const Lines kernels = coverage_lines(result.kernels);
+  if (!is_brief || !states_coverage || kernels.size() > 1) append(lines, kernels);
+  const Lines& gaps = result.not_covered;
+  for (std::size_t i = 0; i < gaps.size() && (i == 0 || !is_brief); ++i) {
+    lines.push_back(text("Not covered: {}{}", gaps[is_brief ? gaps.size() - 1 : i],
+                         is_brief && gaps.size() > 1 ? text(" -v lists {} more.", gaps.size() - 1) : ""));
+  }
+  for (std::size_t i = 0; i < result.timings.size() && i < (!is_brief ? 200 : result.findings.empty() ? 3 : 0); ++i) {
+    if (result.timings[i].total_seconds || !is_brief) lines.push_back(timing_text(result.timings[i]));
+  }
   for (const Finding& finding : result.suppressed) {
     lines.push_back(
         text("Suppressed by {}{}{}: {}", finding.suppression,

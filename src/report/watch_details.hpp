@@ -4,7 +4,7 @@
 
 namespace cldiag {
 
-/// The launches in flight, the refused calls, and what was and was not checked.
-Lines watch_lines(const Result& result);
+/// The launches in flight, the refused calls, the times, and what was and was not checked.
+Lines watch_lines(const Result& result, bool is_brief);
 
 }  // namespace cldiag

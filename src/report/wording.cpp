@@ -72,6 +72,19 @@ Lines source_lines(const Place& place) {
   return lines;
 }
 
+Lines source_with_surroundings(const Place& place, std::size_t reach) {
+  Lines lines = source_lines(place);
+  if (!place.line || lines.size() > 1) return lines;
+  for (std::size_t i = 1; i <= reach; ++i) {
+    const Lines& before = place.source_before;
+    if (i <= before.size() && !before[before.size() - i].empty())
+      lines.insert(lines.begin(), text("{} : {}", *place.line - static_cast<int>(i), before[before.size() - i]));
+    if (i <= place.source_after.size() && !place.source_after[i - 1].empty())
+      lines.push_back(text("{} : {}", *place.line + static_cast<int>(i), place.source_after[i - 1]));
+  }
+  return lines;
+}
+
 Lines sighting_lines(const Finding& finding, bool with_devices) {
   constexpr std::size_t most = 5;
   const Sightings& seen = finding.seen;

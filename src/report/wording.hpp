@@ -22,6 +22,8 @@ std::string steps_text(const std::vector<Step>& steps);
 
 /// "12 | out[i] = v;", for each line that the finding is about.
 Lines source_lines(const Place& place);
+/// The same, and for a kernel that is in no file also the nearest lines, up to `reach` on each side.
+Lines source_with_surroundings(const Place& place, std::size_t reach);
 /// What was ruled out, and what to do next. It leaves out the lines in `said_before`, and adds the others there.
 Lines closing_lines(const Finding& finding, std::set<std::string>& said_before);
 /// A warning if the program ended well although one of its builds failed; else empty.

@@ -84,6 +84,7 @@ ChildRun run_child(const ChildTask& task, Progress& progress) {
   for (int blocks = 0; blocks < 4; ++blocks) output.add(process.read(0));
   run.output = output.lines();
   run.all_entries = record.entries();
+  run.trace = record.crash;
 
   if (exit && exit->crash.empty() && record.beats == 0) {
     throw std::runtime_error(

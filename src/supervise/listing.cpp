@@ -16,6 +16,7 @@ void interpret(Device& device) {
   device.version = take("version");
   device.type = take("type");
   device.pci = take("pci");
+  device.extensions = words(take("extensions"));
   device.memory_bytes = parse_quantity(take("global_memory")).value_or(0);
   device.shares_host_memory = take("unified_memory") != "0" || device.is_cpu();
   const std::int64_t id = leading_integer(take("vendor_id")).value_or(0);

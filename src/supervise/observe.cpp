@@ -5,7 +5,10 @@
 #include "cldiag/base/names.hpp"
 #include "cldiag/base/numbers.hpp"
 #include "cldiag/evidence/symptom.hpp"
+#include "cldiag/os/files.hpp"
 #include "cldiag/os/host.hpp"
+#include "cldiag/os/symbols.hpp"
+#include "cldiag/os/this_process.hpp"
 
 namespace cldiag {
 namespace {
@@ -48,6 +51,19 @@ void read_entry(const Entry& entry, Experiment& experiment) {
   }
 }
 
+void add_backtrace(const os::CrashTrace& trace, Crash& crash) {
+  for (std::size_t i = 0; i < std::min<std::size_t>(trace.count, trace.frames.size()); ++i) {
+    const auto& [name, offset] = trace.frames.at(i);
+    const std::string module(name.begin(), std::ranges::find(name, '\0'));
+    if (module == os::executable_path()) return;
+    const std::vector<os::Symbol> symbols = os::symbols_at(module, offset);
+    const std::string place = text("{}+0x{:x}", os::file_name(module), offset);
+    if (i == 0) crash.library = os::file_name(module);
+    crash.backtrace.push_back(
+        symbols.empty() || symbols.back().function.empty() ? place : text("{} ({})", symbols.back().function, place));
+  }
+}
+
 }  // namespace
 
 Experiment observe(const ChildRun& run, const Device& device) {
@@ -72,6 +88,8 @@ Experiment observe(const ChildRun& run, const Device& device) {
 
   const std::string in_progress = call_in_progress(moment.calls);
   if (!run.crash.empty()) evidence.crash = Crash{run.crash, in_progress};
+  if (evidence.crash && (evidence.facts.empty() || evidence.control == Control::failed))
+    add_backtrace(run.trace, *evidence.crash);
   if (run.hung_for) evidence.hang = Hang{in_progress, *run.hung_for};
   if (!evidence.failed()) {
     if (evidence.control == Control::failed) evidence.control = run.interrupted ? Control::not_run : Control::passed;

@@ -11,7 +11,7 @@ namespace cldiag {
 namespace {
 
 std::string coverage_sentence(const WatchSettings& settings, const Experiment& experiment) {
-  Lines checked{"the host's OpenCL calls and their order", "host pointers whose block is known"};
+  Lines checked{"the host's calls and pointers"};
   Lines unchecked;
   std::set<std::pair<std::string, std::string>> all;
   std::set<std::pair<std::string, std::string>> incomplete;
@@ -24,15 +24,19 @@ std::string coverage_sentence(const WatchSettings& settings, const Experiment& e
   Lines kinds{"bounds"};
   if (checks.races) append(kinds, {"races", "barriers"});
   if (checks.uninitialised) kinds.emplace_back("uninitialised reads");
+  if (checks.reals) kinds.emplace_back("arithmetic");
   if (checks.any() && all.size() > incomplete.size())
     checked.push_back(text("all accesses of {} ({})",
                            counted(static_cast<double>(all.size() - incomplete.size()), "kernel"), join(kinds, ", ")));
   if (!incomplete.empty())
     unchecked.push_back(text("some or all accesses of {}", counted(static_cast<double>(incomplete.size()), "kernel")));
   if (!checks.any()) unchecked.emplace_back("the accesses inside kernels (add --all)");
-  if (checks.any() && !checks.races) unchecked.emplace_back("races and barriers (add --races)");
-  if (checks.any() && !checks.uninitialised) unchecked.emplace_back("uninitialised reads (add --uninit)");
-  if (!experiment.not_covered.empty()) unchecked.emplace_back("what is listed as not covered");
+  Lines off;
+  if (checks.any() && !checks.races) append(off, {"races", "barriers"});
+  if (checks.any() && !checks.uninitialised) off.emplace_back("uninitialised reads");
+  if (checks.any() && !checks.reals) off.emplace_back("arithmetic");
+  if (!off.empty()) unchecked.push_back(listed(off) + " (add --all)");
+  if (!experiment.not_covered.empty()) unchecked.emplace_back("what is not covered");
   return text("Checked: {}.{}", listed(checked),
               unchecked.empty() ? "" : text(" Not checked: {}.", join(unchecked, "; ")));
 }

@@ -41,15 +41,22 @@ std::string question_key(protocol::Event event, ProgramFiles& programs) {
 }  // namespace
 
 Lines DeferredAnalysis::gather(ProgramFiles& programs, const protocol::Slot& slot, const EventLog& log,
-                               const Evidence& evidence) {
+                               const Experiment& experiment) {
   const auto add = [&](Question question, const std::vector<const Launch*>& launches) {
     for (const Launch* launch : launches)
       question.programs[launch->program_number] = programs.find(launch->program_number);
     questions_.push_back(std::move(question));
   };
-  if (const std::optional<Launch> compiled = failed_compilation(slot, evidence);
+  if (const std::optional<Launch> compiled = failed_compilation(slot, experiment.evidence);
       compiled && questions_.size() < 2 * most_questions)
     add({std::nullopt, *compiled, slot.process}, {&*compiled});
+  constexpr std::size_t most_unnamed = 8;
+  for (const PendingLaunch& pending : experiment.launches) {
+    const Launch& launch = pending.launch;
+    if (!launch.arguments.empty() && launch.arguments.front().name.empty() && unnamed_.size() < most_unnamed)
+      unnamed_.push_back(
+          {std::nullopt, launch, slot.process, "", {{launch.program_number, programs.find(launch.program_number)}}});
+  }
   Lines keys;
   std::string test;
   for (const protocol::Event& event : log.events()) {
@@ -127,8 +134,14 @@ void DeferredAnalysis::explain_overrun(const Ask& ask, const Question& question,
     if (!plain || fact.details.empty() || fact.details.front() != plain->details.front()) continue;
     const std::optional<protocol::Reply> reply = read(ask, question, question.launch);
     const auto* footprint = reply ? std::get_if<protocol::Footprint>(&*reply) : nullptr;
+    protocol::GuardDamaged named = damage;
+    if (footprint != nullptr) named.launch->name_arguments(footprint->kernel.parameter_names());
+    for (protocol::KernelArgument& user : named.users) {
+      if (user.kernel == named.launch->kernel && user.index < std::ssize(named.launch->arguments))
+        user.name = named.launch->arguments[user.index].name;
+    }
     const describe::MaybeFact fuller =
-        footprint != nullptr ? describe::fact_of(damage, context, footprint->kernel) : plain;
+        footprint != nullptr ? describe::fact_of(named, context, footprint->kernel) : plain;
     if (!fuller || fact.details.size() < plain->details.size()) return;
     // Others may have added lines since.
     Lines details = fuller->details;
@@ -166,6 +179,16 @@ void DeferredAnalysis::settle(const Ask& ask, double seconds, std::vector<Watche
       facts.insert(facts.begin(), describe::recursion_fact(launch.kernel, *skip_reason));
     } else if (!question.event) {
       facts.insert(facts.begin(), describe::compiler_fact(launch.kernel, reply, watched.experiment.evidence));
+    }
+  }
+  for (const Question& question : unnamed_) {
+    const auto asker = asker_of(question);
+    const std::optional<protocol::Reply> reply =
+        asker != processes.end() ? read(ask, question, question.launch) : std::nullopt;
+    const auto* footprint = reply ? std::get_if<protocol::Footprint>(&*reply) : nullptr;
+    for (std::size_t i = 0; footprint != nullptr && i < asker->experiment.launches.size(); ++i) {
+      Launch& launch = asker->experiment.launches[i].launch;
+      if (launch.number == question.launch.number) launch.name_arguments(footprint->kernel.parameter_names());
     }
   }
   for (const Question& question : overruns_) {

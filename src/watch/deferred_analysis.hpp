@@ -19,7 +19,7 @@ class DeferredAnalysis {
   using Ask = std::function<std::optional<protocol::Reply>(const protocol::FootprintRequest&)>;
 
   /// While the slot is still the process's own. Returns a key for each question, which is the same in any process.
-  Lines gather(ProgramFiles& programs, const protocol::Slot& slot, const EventLog& log, const Evidence& evidence);
+  Lines gather(ProgramFiles& programs, const protocol::Slot& slot, const EventLog& log, const Experiment& experiment);
   /// Adds the facts to the process that asked first, and to the first of all what could not be decided. After `seconds`
   /// it begins no new kernel.
   void settle(const Ask& ask, double seconds, std::vector<Watched>& processes);
@@ -38,7 +38,9 @@ class DeferredAnalysis {
   void explain_overrun(const Ask& ask, const Question& question, Watched& watched);
 
   std::vector<Question> questions_;
-  std::vector<Question> overruns_;  ///< These are findings already, to which the kernel's description adds reasons.
+  std::vector<Question> overruns_;
+  std::vector<Question> unnamed_;  ///< Launches in flight whose arguments have no names.
+  ///< These are findings already, to which the kernel's description adds reasons.
   std::set<std::string> asked_;
   std::set<std::string> settled_;
   bool overflowed_ = false;

@@ -51,6 +51,13 @@ void EventLog::retract_rejections(const std::string& kernel) {
   }
 }
 
+void EventLog::amend_refusals(const std::function<void(BrokenRule&)>& amend) {
+  for (Event& event : events_) {
+    if (auto* failed = std::get_if<CallFailed>(&event.body)) amend(failed->refusal);
+    if (auto* ignored = std::get_if<ErrorIgnored>(&event.body)) amend(ignored->failed.refusal);
+  }
+}
+
 void EventLog::note_substitute(const LaunchAccepted& accepted) {
   for (LaunchRejected* rejected : rejections_of(events_, accepted.kernel)) rejected->substitute = accepted.substitute;
 }
@@ -71,6 +78,13 @@ void EventLog::add(Event event) {
   }
   if (const auto* damage = std::get_if<GuardDamaged>(&event.body); damage != nullptr && damage->users.empty()) {
     if (GuardDamaged* same = earlier(events_, *damage, &GuardDamaged::fault)) return void(++same->more_buffers);
+  }
+  if (const auto* longer = std::get_if<LaunchTooLong>(&event.body)) {
+    counts_.at(event.body.index()) -= std::erase_if(events_, [&](const Event& one) {
+      const auto* shorter = std::get_if<LaunchTooLong>(&one.body);
+      return shorter != nullptr && shorter->launch.kernel == longer->launch.kernel &&
+             shorter->seconds < longer->seconds;
+    });
   }
   // A program may build the same source again and again.
   if (std::holds_alternative<KernelLaunched>(event.body) && !launched_.insert(encode(event)).second) return;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <set>
 
 #include "cldiag/protocol/events.hpp"
@@ -14,6 +15,7 @@ class EventLog {
   void drain(protocol::Journal& journal);
   void add(protocol::Event event);
 
+  void amend_refusals(const std::function<void(protocol::BrokenRule&)>& amend);
   const std::vector<protocol::Event>& events() const { return events_; }
   const std::optional<protocol::Event>& latest_stall() const { return stall_; }
   /// Events that were damaged, or for which there was no room.

@@ -3,6 +3,7 @@
 #include <utility>
 
 #include "cldiag/base/clock.hpp"
+#include "cldiag/base/codes.hpp"
 #include "cldiag/base/escape.hpp"
 #include "cldiag/base/lists.hpp"
 #include "cldiag/base/numbers.hpp"
@@ -10,6 +11,7 @@
 #include "cldiag/evidence/values.hpp"
 #include "watch/describe/describe.hpp"
 #include "watch/launches.hpp"
+#include "watch/timings.hpp"
 
 namespace cldiag {
 namespace {
@@ -25,7 +27,8 @@ void add_callers(Fact& fact) {
 
 class SlotReader {
  public:
-  SlotReader(const Slot& slot, const EventLog& log, const Ending& ending) : slot_(slot), log_(log), ending_(ending) {}
+  SlotReader(const Slot& slot, std::optional<double> launch_limit, const EventLog& log, const Ending& ending)
+      : slot_(slot), launch_limit_(launch_limit), log_(log), ending_(ending) {}
 
   Watched read() {
     if (ended_well()) excuse_refusals();
@@ -46,6 +49,7 @@ class SlotReader {
     append(evidence_.facts, last_facts);
     read_failure(pending);
     add_gaps();
+    read_timings(slot_.timings, devices_, launch_limit_, experiment_);
     // A leak or a backlog does its harm slowly, so whatever else was seen comes first.
     move_to_front(evidence_.facts, [](const Fact& fact) {
       return fact.kind != FactKind::leaked_objects && fact.kind != FactKind::backlog;
@@ -59,7 +63,17 @@ class SlotReader {
     }
     const bool unseen_work =
         unseen_launches_ || log_.lost() > 0 || (slot_.counters.uninspected > 0 && !evidence_.failed());
-    return {experiment_, device, {{slot_.process}, {process_.name}}, process_, callers_, unseen_work, triggers_};
+    return {experiment_,
+            device,
+            {{slot_.process}, {process_.name}},
+            process_,
+            callers_,
+            unseen_work,
+            triggers_,
+            "",
+            describe::kernel_faults(log_.events(), slot_.counters, true),
+            has_unchecked_arithmetic_,
+            missing_extensions_};
   }
 
  private:
@@ -102,6 +116,7 @@ class SlotReader {
       const describe::Context context{event, slot_.counters, true};
       const CallError error{std::string(context.call()), failed->code, std::nullopt, context.site(),
                             describe::refusal_text(failed->refusal)};
+      if (!failed->refusal.missing_extension.empty()) add_once(missing_extensions_, failed->refusal.missing_extension);
       const bool survivable = failed->survivable || excused_.contains(failed->rejected_kernel);
       std::vector<CallError>& list = survivable ? experiment_.refused : evidence_.errors;
       const auto same = [&](const CallError& one) { return one.call == error.call && one.code == error.code; };
@@ -116,6 +131,7 @@ class SlotReader {
     if (const auto* gap = std::get_if<CoverageGap>(&event.body)) {
       add_once(gap->kind == CoverageGap::Kind::relaxed_math ? experiment_.notes : experiment_.not_covered,
                describe::gap_text(gap->kind));
+      has_unchecked_arithmetic_ = has_unchecked_arithmetic_ || gap->kind == CoverageGap::Kind::arithmetic;
       unseen_launches_ = unseen_launches_ || gap->kind == CoverageGap::Kind::early_calls ||
                          gap->kind == CoverageGap::Kind::extension_launches;
     }
@@ -142,8 +158,25 @@ class SlotReader {
     return crash && crash->address.value_or(null_page_end) < null_page_end ? Answer::yes : Answer::unknown;
   }
 
+  /// A program that was cut short may have meant to use its objects later. A context's leak takes all others with it.
+  bool counts(const ObjectsAbandoned& leak) const {
+    const auto is_shortage = [](const CallError& error) {
+      return is_among(error.code, std::array{CL_MEM_OBJECT_ALLOCATION_FAILURE, CL_OUT_OF_HOST_MEMORY});
+    };
+    const bool ran_short =
+        std::ranges::any_of(evidence_.errors, is_shortage) || std::ranges::any_of(experiment_.refused, is_shortage);
+    const auto says_more = [&](const Event& event) {
+      if (const auto* pile = std::get_if<ObjectsPiledUp>(&event.body))
+        return pile->type == leak.type && describe::fact_of(*pile, {event, slot_.counters, evidence_.failed()});
+      const auto* other = std::get_if<ObjectsAbandoned>(&event.body);
+      return other != nullptr && other->type == ObjectType::context && leak.type != ObjectType::context &&
+             describe::fact_of(*other, {event, slot_.counters, false});
+    };
+    return (ended_well() || ran_short) && std::ranges::none_of(log_.events(), says_more);
+  }
+
   void read_facts() {
-    std::vector<Fact> faults = describe::kernel_faults(log_.events(), slot_.counters);
+    std::vector<Fact> faults = describe::kernel_faults(log_.events(), slot_.counters, false);
     const auto through_null = [](const Fact& fact) { return fact.kind == FactKind::null_buffer; };
     const bool used_null = std::any_of(faults.begin(), faults.end(), through_null);
     const bool failed = evidence_.failed() || used_null;
@@ -156,6 +189,7 @@ class SlotReader {
       const Answer harm = ignored != nullptr ? did_harm(*ignored, used_null) : Answer::yes;
       const auto* rejected = std::get_if<LaunchRejected>(&event.body);
       if (harm == Answer::no || (rejected != nullptr && excused_.contains(rejected->launch.kernel))) continue;
+      if (const auto* leak = std::get_if<ObjectsAbandoned>(&event.body); leak != nullptr && !counts(*leak)) continue;
       const describe::Context context{event, slot_.counters, failed};
       const auto fact_of = [&](const auto& body) -> describe::MaybeFact {
         if constexpr (requires { describe::fact_of(body, context); }) return describe::fact_of(body, context);
@@ -232,6 +266,7 @@ class SlotReader {
   }
 
   const Slot& slot_;
+  std::optional<double> launch_limit_;
   const EventLog& log_;
   const Ending& ending_;
   Experiment experiment_;
@@ -246,12 +281,14 @@ class SlotReader {
   const FirstFailure* failure_ = nullptr;
   std::set<std::string> excused_;  ///< The kernels whose refused launches are no finding.
   bool unseen_launches_ = false;
+  bool has_unchecked_arithmetic_ = false;
+  Lines missing_extensions_;
 };
 
 }  // namespace
 
-Watched read_slot(const Slot& slot, const EventLog& log, const Ending& ending) {
-  return SlotReader(slot, log, ending).read();
+Watched read_slot(const Slot& slot, std::optional<double> launch_limit, const EventLog& log, const Ending& ending) {
+  return SlotReader(slot, launch_limit, log, ending).read();
 }
 
 }  // namespace cldiag

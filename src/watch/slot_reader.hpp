@@ -6,6 +6,7 @@
 namespace cldiag {
 
 /// The evidence that one process has left in its slot and its events.
-Watched read_slot(const protocol::Slot& slot, const EventLog& log, const Ending& ending);
+Watched read_slot(const protocol::Slot& slot, std::optional<double> launch_limit, const EventLog& log,
+                  const Ending& ending);
 
 }  // namespace cldiag

@@ -27,6 +27,22 @@ bool may_hold_source(const std::string& name) {
 /// The program's line may stand in the file between quotes, or begin in the middle of a statement.
 bool has_line(const std::string& in_file, const std::string& in_program) { return contains(in_file, trim(in_program)); }
 
+void add_surroundings(const ProgramSource& program, Place& place) {
+  constexpr int reach = 2;
+  const int line = place.line.value_or(0);
+  for (const SourceUnit& unit : program.units) {
+    const Lines lines = split(decode_text(unit.source), '\n');
+    if (line < 1 || line > std::ssize(lines) || clipped(trim(lines[line - 1]), 200) != decode_text(place.source))
+      continue;
+    place.generated_source = std::make_shared<const std::string>(unit.source);
+    place.source_before.clear();
+    place.source_after.clear();
+    for (int i = std::max(line - reach, 1); i <= std::min<int>(line + reach, static_cast<int>(lines.size())); ++i) {
+      if (i != line) (i < line ? place.source_before : place.source_after).push_back(clipped(trim(lines[i - 1]), 200));
+    }
+  }
+}
+
 struct Agreement {
   std::size_t lines = 0;  ///< Those that are not empty.
   bool reaches_both_ends = true;
@@ -152,6 +168,7 @@ void SourceTree::locate(Place& place, const ProgramSource* program, const std::s
   place.path_line = own.line;
   place.other_path = other.path;
   place.other_path_line = other.line;
+  if (!own.line && place.file.empty() && program != nullptr) add_surroundings(*program, place);
   missed_ = missed_ || (!own.line && (place.line || !place.site.empty()));
 }
 

@@ -18,6 +18,13 @@ void Tally::add_sums(const Watched& process) {
   }
   for (const KernelCoverage& kernel : experiment.kernels)
     kernels_.try_emplace({kernel.identity(), kernel.checked, kernel.reason}, kernel);
+  add_timings(timings_, experiment.timings);
+  for (const std::string& extension : process.missing_extensions) add_once(missing_extensions_, extension);
+  for (const Fact& remark : process.remarks) {
+    const Place& place = remark.place;
+    if (remarks_.size() < most_notes && remarked_.insert(text("{}\n{}", place.kernel, place.source)).second)
+      remarks_.push_back(remark);
+  }
   const auto is_build = [](const CallError& error) { return error.code == CL_BUILD_PROGRAM_FAILURE; };
   if (experiment.measurements.at("launches") == 0 &&
       std::any_of(experiment.refused.begin(), experiment.refused.end(), is_build))
@@ -65,6 +72,9 @@ WatchedRun Tally::total() const {
   run.processes.front().unseen_work = unseen_work_;
   Experiment& experiment = run.processes.front().experiment;
   experiment.not_covered = gaps_;
+  experiment.timings = timings_;
+  run.processes.front().remarks = remarks_;
+  run.processes.front().missing_extensions = missing_extensions_;
   for (const std::string& note : notes_) add_once(experiment.notes, note);
   experiment.kernels.clear();
   for (const auto& [key, kernel] : kernels_) experiment.kernels.push_back(kernel);

@@ -35,6 +35,10 @@ class Tally {
   double launches_ = 0;
   bool unseen_work_ = false;
   Lines gaps_;
+  std::vector<KernelTiming> timings_;
+  Lines missing_extensions_;
+  std::vector<Fact> remarks_;
+  std::set<std::string> remarked_;
   Lines notes_;  ///< Of the processes that did not fail.
   std::map<std::tuple<std::pair<std::string, std::string>, bool, std::string>, KernelCoverage> kernels_;
 };

@@ -36,6 +36,10 @@ class Supervisor {
     channel_.options = {settings.synchronous, settings.guards, settings.checks, settings.build_limit};
     channel_.options.kernel_patterns.set(patterns);
     channel_.options.watchdog = settings.watchdog;
+    channel_.options.launch_limit = settings.launch_limit;
+    // Those who switch the guard zones off want the driver to see the program's own calls.
+    channel_.options.times_launches = settings.launch_limit || (settings.guards && settings.host_sites);
+    channel_.options.remarks_on_arithmetic = settings.remarks_on_arithmetic;
     channel_.options.breaks = settings.breaks;
     channel_.options.has_timeout = settings.timeout.has_value();
     channel_.options.host_sites = settings.host_sites;

@@ -4,6 +4,7 @@
 
 #include "cldiag/base/log.hpp"
 #include "cldiag/base/numbers.hpp"
+#include "watch/build_errors.hpp"
 #include "watch/compiling.hpp"
 #include "watch/launches.hpp"
 
@@ -78,18 +79,21 @@ Ending WatchedProcess::ending(const std::optional<os::Exit>& exit, bool interrup
 std::pair<Watched, Lines> WatchedProcess::read(const Ending& ending, const protocol::Channel& channel,
                                                SourceTree& sources, DeferredAnalysis& deferred) {
   log_.drain(slot_.journal);
-  Watched watched = read_slot(slot_, log_, ending);
   ProgramFiles programs(channel, slot_);
+  log_.amend_refusals([&](protocol::BrokenRule& refusal) { locate_build_error(refusal, programs, sources, ""); });
+  Watched watched = read_slot(slot_, channel.options.launch_limit, log_, ending);
   std::map<std::uint64_t, std::uint64_t> program_of_launch;
   for (const protocol::Event& event : log_.events()) {
     const auto* fault = std::get_if<protocol::KernelFault>(&event.body);
     if (fault != nullptr && fault->launch) program_of_launch[fault->launch->number] = fault->launch->program_number;
   }
-  for (Fact& fact : watched.experiment.evidence.facts)
-    sources.locate(fact.place,
-                   fact.place.line ? programs.find(program_of_launch[fact.place.launch.value_or(0)]).get() : nullptr,
-                   watched.process.command);
-  Lines questions = deferred.gather(programs, slot_, log_, watched.experiment.evidence);
+  for (std::vector<Fact>* facts : {&watched.experiment.evidence.facts, &watched.remarks}) {
+    for (Fact& fact : *facts)
+      sources.locate(fact.place,
+                     fact.place.line ? programs.find(program_of_launch[fact.place.launch.value_or(0)]).get() : nullptr,
+                     watched.process.command);
+  }
+  Lines questions = deferred.gather(programs, slot_, log_, watched.experiment);
   return {std::move(watched), std::move(questions)};
 }
 

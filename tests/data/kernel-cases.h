@@ -1,4 +1,4 @@
-// What races.cl, barriers.cl, uninitialised.cl and look-alikes.cl share. With -DBAD=1 each kernel has one fault, and
+// What the files of kernels with one kind of fault share. With -DBAD=1 each kernel has one fault, and
 // with -DBAD=0 it is its own correct twin. A comment with a kernel's name marks each line that its finding must give.
 // tests/examples/run_kernels.cpp says what the arguments are, and what the prefix of a kernel's name does.
 #define K(name) kernel void name(global int* a, global int* b, constant int* c, local int* l, global int* z, int bad)

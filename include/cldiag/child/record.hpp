@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "cldiag/evidence/experiment.hpp"
+#include "cldiag/os/crash_trace.hpp"
 
 namespace cldiag {
 
@@ -52,6 +53,7 @@ struct Record {
   std::uint64_t call_count;
   std::array<Call, 16> calls;
 
+  os::CrashTrace crash;
   std::atomic<std::uint32_t> journal_bytes;
   std::array<char, 1 << 18> journal;
 

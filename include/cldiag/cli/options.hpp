@@ -35,6 +35,8 @@ struct Options {
   bool bounds = false;
   bool races = false;
   bool uninitialised = false;
+  bool numbers = false;
+  std::optional<double> launch_limit;
   bool all_checks = false;
   double build_limit = 60;
   std::optional<double> watchdog;

@@ -39,6 +39,8 @@ enum class Cause {
   unordered_commands,
   invalid_kernel_source,
   kernel_unportable_arithmetic,
+  kernel_invalid_arithmetic,
+  launch_too_long,
   unknown,
 };
 constexpr auto names(Cause /*tag*/) {
@@ -50,7 +52,7 @@ constexpr auto names(Cause /*tag*/) {
                    "driver-defect", "hardware-fault", "broken-installation", "private-memory-exceeded",
                    "kernel-data-race", "kernel-barrier-divergence", "kernel-uninitialised-read",
                    "buffer-access-violation", "host-pointer-invalid", "unordered-commands", "invalid-kernel-source",
-                   "kernel-unportable-arithmetic", "unknown");
+                   "kernel-unportable-arithmetic", "kernel-invalid-arithmetic", "launch-too-long", "unknown");
 }
 
 enum class Confidence { certain, likely, possible };

@@ -58,6 +58,7 @@ struct Device {
   Answer display = Answer::unknown;
   Answer busy = Answer::unknown;
   std::map<std::string, std::string> properties;
+  Lines extensions;  ///< Reports leave them out.
 
   bool is_cpu() const { return type == "cpu"; }
 };

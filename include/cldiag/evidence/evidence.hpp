@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <memory>
 #include <optional>
 #include <string>
 #include <vector>
@@ -59,6 +60,8 @@ enum class FactKind {
   driver_failed,       ///< It crashed or hung on source that Clang accepts, or refused a call that breaks no rule.
   failed_compiling,    ///< The same on source that Clang could not judge.
   unfinished_at_exit,  ///< A CPU driver crashed while the program was exiting with a launch in flight.
+  invalid_arithmetic,
+  above_launch_limit,
 };
 constexpr auto names(FactKind /*tag*/) {
   return name_list("out-of-bounds", "misaligned", "null-buffer", "long-launch", "group-too-large", "local-too-large",
@@ -67,7 +70,7 @@ constexpr auto names(FactKind /*tag*/) {
                    "running-kernel", "null-argument", "small-buffer", "fault-near-buffer", "private-too-large",
                    "shared-argument", "data-race", "divergent-barrier", "uninitialised-read", "access-violation",
                    "bad-host-pointer", "unordered-commands", "invalid-source", "driver-failed", "failed-compiling",
-                   "unfinished-at-exit");
+                   "unfinished-at-exit", "invalid-arithmetic", "above-launch-limit");
 }
 
 /// Where in the program something happened.
@@ -100,7 +103,11 @@ struct Place {
   std::optional<int> path_line;
   std::string other_path;
   std::optional<int> other_path_line;
-  // Reports leave these two out.
+  // The lines around a line of a kernel that is in no file.
+  Lines source_before;
+  Lines source_after;
+  // Reports leave these three out.
+  std::shared_ptr<const std::string> generated_source;  ///< All of that kernel's source.
   Lines callers;     ///< All frames of the host's stack, and the functions of the kernel that led to the line.
   std::string test;  ///< The one that the process was running.
 };

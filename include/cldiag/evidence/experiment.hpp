@@ -50,6 +50,21 @@ struct KernelCoverage {
   std::pair<std::string, std::string> identity() const { return {name, program}; }
 };
 
+/// The launches of one kernel on one device. Launches of a checked form do not count in the times.
+struct KernelTiming {
+  std::string kernel;
+  std::string device;  ///< Its name.
+  bool on_cpu = false;
+  std::uint64_t launches = 0;
+  std::uint64_t timed = 0;
+  std::optional<double> total_seconds;  ///< Of all launches. If only some were timed, it is an estimate from those.
+  std::optional<double> longest_seconds;
+  std::optional<std::uint64_t> longest_launch;
+};
+
+/// Joins those of the same kernel and device, and puts the greatest total first.
+void add_timings(std::vector<KernelTiming>& to, const std::vector<KernelTiming>& more);
+
 using Values = std::map<std::string, double>;
 
 /// A run as it was observed, before any diagnosis.
@@ -67,6 +82,7 @@ struct Experiment {
   std::vector<PendingLaunch> launches;
   std::vector<CallError> refused;  ///< Calls that failed, and that the program survived.
   std::vector<KernelCoverage> kernels;
+  std::vector<KernelTiming> timings;
   Lines not_covered;
   std::string coverage;   ///< What `watch` checked and what it did not, in one line.
   Lines other_log_lines;  ///< From the same time, but of other processes or devices.

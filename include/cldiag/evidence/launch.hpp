@@ -79,6 +79,10 @@ struct Launch {
   /// Many launches share one program, so messages carry it separately.
   std::shared_ptr<const ProgramSource> program;
 
+  /// Some drivers give no names.
+  void name_arguments(const std::vector<std::string>& names) {
+    for (std::size_t i = 0; names.size() == arguments.size() && i < names.size(); ++i) arguments[i].name = names[i];
+  }
   std::uint64_t work_items() const { return product(global_size); }
   /// 1 where the driver chooses.
   std::uint64_t group_size() const { return product(local_size); }

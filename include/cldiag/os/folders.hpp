@@ -8,6 +8,9 @@
 
 namespace cldiag::os {
 
+/// Where programs keep their caches, as advice names it.
+std::string cache_folder_text();
+
 bool exists(const std::string& path);
 
 bool is_folder(const std::string& path);

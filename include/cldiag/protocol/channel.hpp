@@ -54,6 +54,38 @@ struct Mailbox {
   std::atomic<std::uint32_t> answered;
 };
 
+/// The objects from one place that are neither released nor used any more.
+struct AbandonedCount {
+  std::uint64_t objects;
+  std::uint64_t bytes;
+  std::uint64_t launched;  ///< Those of them that have had a part in a launch.
+  std::uint64_t launched_bytes;
+
+  void add(const AbandonedCount& more, int sign);
+  /// Whether they are too many for a program that merely keeps its objects until it ends.
+  bool is_leak(ObjectType type) const;
+};
+
+/// The launches of one kernel on one device.
+struct KernelTimes {
+  FixedText<200> name;
+  std::uint32_t device;
+  std::uint64_t launches;
+  std::uint64_t timed;  ///< Those that ran as the program built them, and gave their time.
+  std::uint64_t longest_launch;
+  double seconds;
+  double longest;
+  std::uint64_t timed_with_checks;
+  double longest_with_checks;
+
+  void add(std::uint64_t launch, double its_seconds, bool with_checks);
+};
+
+struct Timings {
+  std::uint32_t count;
+  std::array<KernelTimes, 2048> kernels;
+};
+
 struct Counters {
   std::uint64_t launches;
   std::uint64_t submissions;
@@ -61,6 +93,7 @@ struct Counters {
   std::uint64_t piled_up_events;   ///< Live events.
   std::uint64_t piled_up_buffers;  ///< Live buffers that were made between launches.
   std::uint64_t uninspected;       ///< Guard zones and records that have not been read since their last launch.
+  std::array<AbandonedCount, 16> abandoned;
 };
 
 /// The host memory of the latest transfers, to compare with the address of a crash.
@@ -101,6 +134,7 @@ struct Slot {
   RecentTransfers transfers;
   CrashRecord crash;
   LaunchRing launches;
+  Timings timings;
   Journal journal;
 
   /// Makes it free for another process, without touching pages that were never used.
@@ -133,6 +167,9 @@ struct Options {
   bool breaks = false;
   bool has_timeout = false;
   std::optional<double> watchdog;  ///< The user's figure for every device, in seconds.
+  bool times_launches = false;
+  std::optional<double> launch_limit;
+  bool remarks_on_arithmetic = false;  ///< Its faults are no findings.
   bool trial_builds = false;
   FixedText<4096> survived_builds{};  ///< The file that tells which checked forms need no trial build.
 };

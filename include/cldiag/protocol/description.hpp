@@ -31,6 +31,7 @@ enum class Hazard {
   aliased_restrict,
   contraction,  ///< A case of `rounding`.
   fourth_lane,  ///< A case of `pointer_cast`.
+  multiply24,
 };
 constexpr auto names(Hazard /*tag*/) {
   return name_list(
@@ -51,7 +52,8 @@ constexpr auto names(Hazard /*tag*/) {
       "the size of its work-group, which the launch leaves to the driver", "sub-groups, whose size is up to the driver",
       "restrict on an argument whose memory another argument shares",
       "a floating-point product, which may be fused with a sum",
-      "a 3-component vector whose fourth lane may become part of a result");
+      "a 3-component vector whose fourth lane may become part of a result",
+      "mul24 or mad24, whose result is up to the driver for a factor beyond 24 bits");
 }
 
 /// With these a difference is to be expected. The others make one legal only for some data.
@@ -93,6 +95,13 @@ struct KernelDescription {
   std::map<Hazard, SourceLine> hazards;
   std::map<Hazard, std::vector<SourceLine>> hazard_lines;  ///< All lines of each, once.
   bool has_loop = false;
+
+  std::vector<std::string> parameter_names() const {
+    std::vector<std::string> all;
+    all.reserve(parameters.size());
+    for (const ParameterDescription& parameter : parameters) all.push_back(parameter.name);
+    return all;
+  }
 
   void serialize(auto& archive) {
     archive(parameters, accesses, barriers, calls, included_files, hazards, hazard_lines, has_loop);

@@ -175,6 +175,23 @@ struct ObjectsPiledUp {
   void serialize(auto& archive) { archive(type, count, kernel, after_memory_shortage); }
 };
 
+/// It counts only if the slot's count with this index is still that of a leak when the process ends.
+struct ObjectsAbandoned {
+  ObjectType type = ObjectType::context;
+  std::uint64_t index = 0;
+
+  void serialize(auto& archive) { archive(type, index); }
+};
+
+/// A later event for the same kernel is about a longer launch.
+struct LaunchTooLong {
+  Launch launch;
+  double seconds = 0;
+  double limit = 0;
+
+  void serialize(auto& archive) { archive(launch, seconds, limit); }
+};
+
 struct MemoryOversubscribed {
   std::uint64_t live_bytes = 0;
   std::uint64_t device_bytes = 0;
@@ -258,9 +275,10 @@ struct KernelFault {
   std::uint64_t allocation_bytes = 0;
   std::vector<EarlierWrite> writes;
   std::vector<Interval> defined;
+  bool is_remark = false;  ///< It is to leave the status alone.
 
   void serialize(auto& archive) {
-    archive(id, kernel, site, callers, object, hit, other_site, launch, allocation_bytes, writes, defined);
+    archive(id, kernel, site, callers, object, hit, other_site, launch, allocation_bytes, writes, defined, is_remark);
   }
 };
 
@@ -351,6 +369,7 @@ struct CoverageGap {
     record_full,
     other_allocator,
     many_unordered_commands,
+    arithmetic,
     internal_error,
     relaxed_math,  ///< Unlike the others, it leaves nothing unchecked.
   };
@@ -387,7 +406,7 @@ using EventBody =
                  ContextsMixed, UsedAfterFork, KernelShared, LaunchRejected, LaunchAccepted, ObjectsPiledUp,
                  MemoryOversubscribed, QueueBacklog, WaitStalled, GuardDamaged, MappingOverrun, KernelFault,
                  KernelLaunched, HostMemoryInvalid, CommandsConflict, SharedBlockMisused, RecursionSuspected,
-                 CoverageGap, ProcessStarted, TestBegan, RefusedOutput, TriggerUsed>;
+                 CoverageGap, ProcessStarted, TestBegan, RefusedOutput, TriggerUsed, ObjectsAbandoned, LaunchTooLong>;
 
 struct Event {
   EventBody body;

@@ -18,10 +18,13 @@ struct KernelChecks {
   bool bounds = false;
   bool races = false;
   bool uninitialised = false;
+  bool integers = false;
+  bool reals = false;
 
-  bool any() const { return bounds || races || uninitialised; }
+  bool any() const { return bounds || beyond_bounds(); }
+  bool beyond_bounds() const { return races || uninitialised || integers || reals; }
   bool all() const { return bounds && races && uninitialised; }
-  void serialize(auto& archive) { archive(bounds, races, uninitialised); }
+  void serialize(auto& archive) { archive(bounds, races, uninitialised, integers, reals); }
 };
 
 enum class AddressSpace : std::uint8_t { none, global, constant, local, private_, generic };
@@ -146,7 +149,8 @@ struct SkippedCheck {
     too_many_barriers,
     too_many_copies,
     loops_cut,
-    stored_pointers
+    stored_pointers,
+    arithmetic,
   };
 
   Kind kind = Kind::unknown_memory;

@@ -16,9 +16,12 @@ struct BrokenRule {
     unknown_value,   ///< the value; the parameter
     not_a_handle,    ///< the value; the type of object
     wait_list_malformed,
-    feature_missing,  ///< ; device, the feature, the property that shows it
-    build_failed,     ///< ; lines of the build log
-    no_such_kernel,   ///< ; the name asked for, and the program's kernels
+    feature_missing,        ///< ; device, the feature, the property that shows it
+    build_failed,           ///< the program's number; device, its extensions, lines of the build log
+    option_not_standard,    ///< ; the options
+    version_not_supported,  ///< ; the option, the device's version of OpenCL C
+    binary_refused,         ///< its address bits or 0, the device's; what it is, device
+    no_such_kernel,         ///< ; the name asked for, and the program's kernels
     // Buffers
     flags_conflict,         ///< ; the flags
     flags_beyond_parent,    ///< ; the flag, the parent's flag
@@ -69,6 +72,9 @@ struct BrokenRule {
   Rule rule = Rule::unknown;
   std::vector<std::uint64_t> numbers;
   Lines texts;
+  // cldiag works these out for a failed build. Messages leave them out.
+  std::string first_error;
+  std::string missing_extension;
 
   /// Whether a rule is known.
   explicit operator bool() const { return rule != Rule::unknown; }

@@ -149,9 +149,10 @@ struct KernelInterface {
   std::vector<std::uint32_t> samplers;  ///< The parameters whose modes go into the cld_launch.
   std::set<std::uint32_t> written;      ///< The parameters through which it may write.
   bool follows_pointers = false;        ///< It may load pointers that lead into other memory.
+  Lines parameter_names;
 
   void serialize(auto& archive) {
-    archive(name, checked_name, parameters, hidden, samplers, written, follows_pointers);
+    archive(name, checked_name, parameters, hidden, samplers, written, follows_pointers, parameter_names);
   }
 };
 
@@ -184,12 +185,13 @@ struct Instrumented {
   bool repeatable = false;           ///< It changes nothing but the memory behind its arguments.
   bool uses_sub_groups = false;
   bool has_barriers = false;
+  bool checks_arithmetic = false;
   PrivateMemory private_memory;
 
   void serialize(auto& archive) {
     archive(units, kernels, shares_variables, sites, objects, shadowed, races, own_local_bytes, skipped_checks,
             scratch_bytes, deciding_arguments, work, slowdown, repeatable, uses_sub_groups, has_barriers,
-            private_memory);
+            checks_arithmetic, private_memory);
   }
 };
 

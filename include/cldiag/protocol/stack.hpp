@@ -10,8 +10,11 @@ namespace cldiag::protocol {
 struct Frame {
   std::string module;        ///< The executable's or library's path; empty for code that was made at run time.
   std::uint64_t offset = 0;  ///< The address as that file counts it.
+  // Of a line of a script, whose file is `module`.
+  std::string function;
+  int line = 0;
 
-  void serialize(auto& archive) { archive(module, offset); }
+  void serialize(auto& archive) { archive(module, offset, function, line); }
 };
 
 /// The innermost frame comes first.

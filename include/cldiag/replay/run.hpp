@@ -28,7 +28,9 @@ struct Run {
   std::shared_ptr<const Lines> outputs;  ///< For each memory object, if it ended well.
   // Under the checks.
   std::vector<Finding> findings;
-  std::string unchecked;  ///< Why not all of the kernel was checked.
+  std::string unchecked;                    ///< Why not all of the kernel was checked.
+  std::vector<Finding> invalid_arithmetic;  ///< Of integers. It is a fault only where the results differ.
+  bool has_checked_arithmetic = false;
 
   bool failed() const { return outcome != Outcome::ok && outcome != Outcome::skipped; }
 };

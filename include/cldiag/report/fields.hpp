@@ -106,6 +106,8 @@ void fields(auto& v, Place& x) {
   v("path_line", x.path_line);
   v("other_path", x.other_path);
   v("other_path_line", x.other_path_line);
+  v("source_before", x.source_before);
+  v("source_after", x.source_after);
 }
 
 void fields(auto& v, Fact& x) {
@@ -281,6 +283,17 @@ void fields(auto& v, KernelCoverage& x) {
   v("suppression", x.suppression);
 }
 
+void fields(auto& v, KernelTiming& x) {
+  v.always("kernel", x.kernel);
+  v("device", x.device);
+  v("on_cpu", x.on_cpu);
+  v.always("launches", x.launches);
+  v.always("timed", x.timed);
+  v("total_seconds", x.total_seconds);
+  v("longest_seconds", x.longest_seconds);
+  v("longest_launch", x.longest_launch);
+}
+
 void fields(auto& v, ReplayRow& x) {
   v.always("device", x.device);
   v.always("mode", x.mode);
@@ -358,6 +371,7 @@ void fields(auto& v, Result& x) {
   v("unchecked", x.unchecked);
   v("replay", x.replay);
   v("capture", x.capture);
+  v("timings", x.timings);
 }
 
 void fields(auto& v, ParameterInfo& x) {

@@ -80,6 +80,7 @@ struct Result {
   std::string unchecked;  ///< Why --require-checked has failed the run.
   std::optional<Replay> replay;
   std::string capture;  ///< The folder that `watch` or `reduce` wrote.
+  std::vector<KernelTiming> timings;
 };
 
 struct ParameterInfo {

@@ -40,6 +40,7 @@ struct ChildRun {
   bool unkillable = false;
   std::int64_t process = 0;
   Lines output;
+  os::CrashTrace trace{};
 };
 
 /// Starts a child afresh from this executable and stays with it until it ends, hangs or the user interrupts.

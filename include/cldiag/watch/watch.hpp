@@ -38,6 +38,8 @@ struct WatchSettings {
   bool breaks = false;
   std::optional<double> watchdog;  ///< In seconds, in place of what the system says of each device. 0 stands for none.
   RecordingSettings recording;
+  std::optional<double> launch_limit;  ///< In seconds.
+  bool remarks_on_arithmetic = false;  ///< Its faults are then no findings.
 };
 
 /// One process.
@@ -49,7 +51,10 @@ struct Watched {
   Lines callers;                                ///< The stack of its first failure.
   bool unseen_work = false;                     ///< Some of what it did went unseen.
   std::map<std::string, std::string> triggers;  ///< Its calls that may set off a known defect, each with its site.
-  std::string own_key;  ///< Of the first fault, or open question, that no process had before it.
+  std::string own_key;        ///< Of the first fault, or open question, that no process had before it.
+  std::vector<Fact> remarks;  ///< Faults of arithmetic that are no findings.
+  bool has_unchecked_arithmetic = false;
+  Lines missing_extensions;  ///< Those for whose lack a build failed.
 };
 
 struct WatchedRun {

@@ -48,13 +48,16 @@ Rules kernel_check_rules() {
       {Cause::invalid_kernel_source,
        Owner::program,
        "invalid kernel source",
-       "The source breaks a rule of OpenCL C that the driver did not refuse cleanly.",
+       "The source breaks a rule of OpenCL C, or needs an extension that the device lacks.",
        [](const Case& c) { return from_facts(c, FactKind::invalid_source, true); },
        never_excluded,
        [](const Case&) {
-         return Lines{"Correct the kernel's source. Even where one driver accepts it, another may crash on it."};
+         return Lines{"Correct the kernel's source. Even where one driver accepts it, another may refuse it or crash."};
        },
        {Cause::watchdog_timeout}},
+      {Cause::kernel_invalid_arithmetic, Owner::program, "invalid arithmetic",
+       "Finite inputs gave a NaN or an infinity that was stored, or an integer operation had no defined result.",
+       observed<FactKind::invalid_arithmetic>, never_excluded, [](const Case&) { return Lines{}; }, usual},
       // Only the experiments of `replay` can show it.
       {Cause::kernel_unportable_arithmetic,
        Owner::program,

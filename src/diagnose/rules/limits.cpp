@@ -111,7 +111,10 @@ Rules limit_rules() {
        "the watchdog",
        "The system ended a launch for running too long.",
        watchdog,
-       [](const Case& c) { return c.watchdog_fired() == Answer::no ? c.watchdog_reason() : ""; },
+       [](const Case& c) {
+         // Nobody suspects a watchdog where nothing failed, or on a CPU.
+         return c.watchdog_fired() == Answer::no && c.trouble() && !c.evidence.cpu_device ? c.watchdog_reason() : "";
+       },
        [](const Case& c) {
          const std::optional<double> limit =
              c.evidence.watchdog.seconds ? c.evidence.watchdog.seconds : c.evidence.seconds_to_failure;
@@ -127,6 +130,14 @@ Rules limit_rules() {
          return advice;
        },
        {Cause::kernel_out_of_bounds, Cause::invalid_queue_handle, Cause::hardware_fault}},
+      {Cause::launch_too_long,
+       Owner::program,
+       "too long a launch",
+       "A launch took longer than --launch-limit.",
+       [](const Case& c) { return from_facts(c, FactKind::above_launch_limit, false); },
+       never_excluded,
+       [](const Case&) { return Lines{}; },
+       {}},
       {Cause::work_group_too_large,
        Owner::program,
        "too large a group",

@@ -33,11 +33,11 @@ Rules queue_rules() {
       {Cause::object_leak,
        Owner::program,
        "a leak",
-       "Live events or buffers grow steadily.",
+       "Objects are created again and again, and not released.",
        [](const Case& c) { return growth(c, FactKind::leaked_objects); },
        [](const Case& c) { return waits_checked(c, "live objects do not grow"); },
        [](const Case&) {
-         return Lines{"Release every event and buffer when done with it. Pass NULL for an event that you do not need."};
+         return Lines{"Release every object when done with it. Pass NULL for an event that you do not need."};
        },
        {Cause::queue_backlog, Cause::driver_defect}},
       {Cause::queue_backlog,

@@ -7,6 +7,22 @@
 
 namespace cldiag::instrument {
 
+Dependence::IsSource differences_in_group(const Scope& scope) {
+  std::set<std::size_t> written;
+  for (const Access* access : scope.accesses) {
+    if (access->writes() && access->space != AddressSpace::private_) written.merge(scope.may_touch(*access));
+  }
+  // A race on a flag is a common way to a divergent barrier.
+  std::set<const Node*> racy;
+  for (const Access* access : scope.accesses) {
+    for (const std::size_t object : access->reads() ? scope.may_touch(*access) : std::set<std::size_t>()) {
+      if (written.contains(object) && scope.objects[object].space != AddressSpace::private_)
+        racy.insert(access->operation);
+    }
+  }
+  return [racy](const Node& node) { return racy.contains(&node) || (node.is<BuiltinCall>() && node.builtin().varies); };
+}
+
 const Node& target_of(const Node& jump) {
   const Node* around = &jump;
   const auto ends_here = [&] {

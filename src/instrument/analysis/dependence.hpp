@@ -48,6 +48,9 @@ class Dependence {
   bool rest_is_controlled_ = false;
 };
 
+/// The operations whose results can differ between the work-items of a group, whatever their operands.
+Dependence::IsSource differences_in_group(const Scope& scope);
+
 /// The loop or the switch that a break or a continue leaves, or the function's body for a return.
 const Node& target_of(const Node& jump);
 

@@ -136,6 +136,16 @@ Value Interpreter::arithmetic(Operator op, const Value& a, const Value& b, const
   return {convert(apply(op, a.range, b.range, result), result)};
 }
 
+void Interpreter::record_operation(const Node& operation, const Range& a, const Range& b, const Type* type) {
+  if (peeking_ > 0) return;
+  const Operator op = operation.op() == Operator::negate ? Operator::subtract : operation.op();
+  const bool divides = op == Operator::divide || op == Operator::remainder;
+  const bool is_defined =
+      type->is(Type::Kind::integer) && (divides ? b.low > 0 || b.high < -1 : apply(op, a, b, type).fits(type));
+  if (!is_defined) proofs_.doubtful_operations.insert(&operation);
+  if (is_defined) operations_[&operation] |= (divides ? 0 : a.arguments) | b.arguments;
+}
+
 Value Interpreter::modify(const Node& operation) {
   const bool steps = operation.is<Increment>();
   const Value operand = steps ? Value{Range::exactly(1)} : evaluate(operation[1]);
@@ -144,6 +154,7 @@ Value Interpreter::modify(const Node& operation) {
   if (operation.op() != Operator::none) {
     const Type* type = steps || operation.is_pointer() ? operation.type : operation.as<Assignment>().computes_in;
     const Value left = operation.is_pointer() ? before : Value{convert(before.range, type)};
+    record_operation(operation, left.range, operand.range, type);
     after = arithmetic(operation.op(), left, operand, type, steps ? nullptr : operation[1].type, type);
     if (!operation.is_pointer()) after.range = convert(after.range, operation.type);
   }
@@ -179,6 +190,7 @@ Value Interpreter::binary(const Node& operation) {
   const Value a = evaluate(operation[0]);
   const Value b = evaluate(operation[1]);
   if (operation.op() == Operator::comma) return b;
+  record_operation(operation, a.range, b.range, operation.type);
   Value result = arithmetic(operation.op(), a, b, operation[0].type, operation[1].type, operation.type);
   const Operator op = operation.op();
   const bool grows = op == Operator::multiply || op == Operator::add || op == Operator::shift_left;
@@ -227,8 +239,11 @@ Value Interpreter::evaluate(const Node& node) {
   if (node.is<Decay, AddressOf>()) return address_of(node[0], unused);
   if (node.is<Conditional>() || (node.op() == Operator::logical_not && !node.has(Type::Kind::vector)))
     return conditional(node);
-  if (node.op() == Operator::negate)
-    return arithmetic(Operator::subtract, {Range::exactly(0)}, evaluate(node[0]), node.type, node.type, node.type);
+  if (node.op() == Operator::negate) {
+    const Value operand = evaluate(node[0]);
+    record_operation(node, Range::exactly(0), operand.range, node.type);
+    return arithmetic(Operator::subtract, {Range::exactly(0)}, operand, node.type, node.type, node.type);
+  }
   if (node.is<BuiltinCall>()) return builtin(node);
   if (node.is<Call>()) {
     std::vector<Value> arguments;

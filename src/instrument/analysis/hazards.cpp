@@ -8,34 +8,7 @@ namespace {
 using protocol::Hazard;
 using Is = Builtin::Kind;
 
-bool holds_reals(const Type* type) { return type != nullptr && type->scalar().is(Type::Kind::floating); }
-bool holds_integers(const Type* type) { return type != nullptr && type->scalar().is(Type::Kind::integer); }
 bool gives_reals(const Node& node) { return holds_reals(node.type); }
-
-/// The compiler computes it, and warns if that is undefined.
-bool is_folded(const Node& value) {
-  if (value.is<Load>()) {
-    const Variable* variable = value[0].variable();
-    if (variable == nullptr || !variable->has_initialiser || variable->type->is_volatile) return false;
-    if (variable->type->space == AddressSpace::constant) return true;
-    const Node* declaration = variable->declaration;
-    const auto names_it = [&](const Node& node) { return node.variable() == variable; };
-    return variable->type->is_const && declaration != nullptr && !declaration->children.empty() &&
-           !declaration->any(names_it) && is_folded((*declaration)[0]);
-  }
-  return !value.has_effects && !value.is<BuiltinCall>() && std::ranges::all_of(value.children, is_folded);
-}
-
-bool may_be_zero_or_minus_one(const Node& divisor) {
-  const auto is_doubtful = [](const Node& node) {
-    if (node.is<Load>() && node[0].variable()->declaration != nullptr &&
-        !node[0].variable()->declaration->children.empty())
-      return may_be_zero_or_minus_one((*node[0].variable()->declaration)[0]);
-    return node.op() == Operator::negate ? node[0].literal().value_or(1) == 1
-                                         : node.is<Constant>() && node.literal() == 0;
-  };
-  return !is_folded(divisor) || divisor.any(is_doubtful);
-}
 
 class HazardFinder {
  public:
@@ -114,7 +87,7 @@ class HazardFinder {
     note(Hazard::sub_group, builtin.uses_sub_group);
     note(Hazard::group_size, depends_on_groups(call));
     note(Hazard::image_filter, builtin.is(Is::image_read) && gives_reals(call));
-    note(Hazard::signed_overflow, builtin.is(Is::multiply24, Is::multiply_add24));
+    note(Hazard::multiply24, builtin.is(Is::multiply24, Is::multiply_add24));
     note(Hazard::conversion, builtin.converts_unsaturated && takes_reals && holds_integers(call.type));
     note(Hazard::rounding, (takes_reals || gives_reals(call)) && !builtin.only_moves_data);
     note(Hazard::promise, builtin.is_promise);
@@ -132,6 +105,56 @@ class HazardFinder {
 };
 
 }  // namespace
+
+bool holds_reals(const Type* type) { return type != nullptr && type->scalar().is(Type::Kind::floating); }
+bool holds_integers(const Type* type) { return type != nullptr && type->scalar().is(Type::Kind::integer); }
+
+bool is_folded(const Node& value) {
+  if (value.is<Load>()) {
+    const Variable* variable = value[0].variable();
+    if (variable == nullptr || !variable->has_initialiser || variable->type->is_volatile) return false;
+    if (variable->type->space == AddressSpace::constant) return true;
+    const Node* declaration = variable->declaration;
+    const auto names_it = [&](const Node& node) { return node.variable() == variable; };
+    return variable->type->is_const && declaration != nullptr && !declaration->children.empty() &&
+           !declaration->any(names_it) && is_folded((*declaration)[0]);
+  }
+  return !value.has_effects && !value.is<BuiltinCall>() && std::ranges::all_of(value.children, is_folded);
+}
+
+bool may_be_zero_or_minus_one(const Node& divisor) {
+  const auto is_doubtful = [](const Node& node) {
+    if (node.is<Load>() && node[0].variable()->declaration != nullptr &&
+        !node[0].variable()->declaration->children.empty())
+      return may_be_zero_or_minus_one((*node[0].variable()->declaration)[0]);
+    return node.op() == Operator::negate ? node[0].literal().value_or(1) == 1
+                                         : node.is<Constant>() && node.literal() == 0;
+  };
+  return !is_folded(divisor) || divisor.any(is_doubtful);
+}
+
+bool runs_on_device(const Node& node) {
+  if (node.is<Declaration>())
+    return node.as<Declaration>().variable->type->space != AddressSpace::constant &&
+           node.as<Declaration>().variable->type->space != AddressSpace::global;
+  return node.is_statement() || node.names_place() || (!node.in_macro && !is_folded(node));
+}
+
+bool is_named(const Node& lvalue) {
+  return root_of(lvalue).is<Reference>() &&
+         !lvalue.any([](const Node& node) { return node.is<Subscript, Dereference>() || node.through_pointer(); });
+}
+
+bool can_read_target(const Function& function, const Node& update) {
+  if (is_named(update[0])) return true;
+  const auto access = std::ranges::find(function.accesses, &update, &Access::operation);
+  if (access == function.accesses.end()) return false;
+  const Node& target = *access->target;
+  const auto is_lane = [&](int lane) { return static_cast<std::uint64_t>(lane) < access->type->length; };
+  return !access->packed && !access->in_union && !access->type->realigned && !target.is<Lanes>() &&
+         !update[0].any([](const Node& node) { return node.is<Subscript>() && node[0].has(Type::Kind::vector); }) &&
+         std::ranges::all_of(access->lanes, is_lane);
+}
 
 std::multimap<Hazard, const Node*> hazards_in(const Function& function) {
   HazardFinder finder;

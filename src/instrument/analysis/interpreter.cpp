@@ -98,6 +98,10 @@ Proofs Interpreter::run() {
     if (((deciding_ | deciding_branches_) >> std::min(i, 63) & 1) != 0) proofs_.deciding_arguments.insert(i);
     if ((counting_ >> std::min(i, 63) & 1) != 0) proofs_.counting_arguments.insert(i);
   }
+  // No argument comes to decide the kernel's form for the sake of these proofs alone.
+  for (const auto& [operation, arguments] : operations_) {
+    if ((arguments & ~(deciding_ | deciding_branches_)) != 0) proofs_.doubtful_operations.insert(operation);
+  }
   proofs_.complete = true;
   return std::move(proofs_);
 }

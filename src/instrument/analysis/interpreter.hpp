@@ -100,6 +100,7 @@ class Interpreter {
   Value modify(const Node& operation);
   Value arithmetic(Operator op, const Value& a, const Value& b, const Type* a_type, const Type* b_type,
                    const Type* result) const;
+  void record_operation(const Node& operation, const Range& a, const Range& b, const Type* type);
   Value binary(const Node& operation);
   Value conditional(const Node& operation);
   Value builtin(const Node& operation);
@@ -117,7 +118,8 @@ class Interpreter {
   Frame* frame_ = nullptr;
   std::unordered_multimap<const Node*, const Access*> accesses_;  ///< By operation.
   std::map<const Function*, std::vector<std::pair<std::vector<Value>, Value>>> calls_;
-  std::map<const Node*, int> outcomes_;  ///< Of conditions: 1 for taken, 2 for not taken.
+  std::map<const Node*, int> outcomes_;              ///< Of conditions: 1 for taken, 2 for not taken.
+  std::map<const Node*, std::uint64_t> operations_;  ///< The arguments that each one's proof rests on.
   std::uint64_t deciding_ = 0;
   std::uint64_t deciding_branches_ = 0;
   std::uint64_t counting_ = 0;

@@ -41,6 +41,12 @@ struct Proofs {
   /// How many values each id takes; 0 where that is not known.
   Axes extents{};
 
+  /// The integer operations that may overflow or divide by 0.
+  std::set<const Node*> doubtful_operations;
+
+  bool is_defined(const Node& operation) const {
+    return complete && !operation.is<Conversion, BuiltinCall>() && !doubtful_operations.contains(&operation);
+  }
   const AccessProof& of(const Access& access) const { return accesses.at(&access); }
 };
 

@@ -12,23 +12,6 @@
 namespace cldiag::instrument {
 namespace {
 
-/// The operations whose results can differ between the work-items of a group, whatever their operands.
-Dependence::IsSource differences(const Scope& scope) {
-  std::set<std::size_t> written;
-  for (const Access* access : scope.accesses) {
-    if (access->writes() && access->space != AddressSpace::private_) written.merge(scope.may_touch(*access));
-  }
-  // A race on a flag is a common way to a divergent barrier.
-  std::set<const Node*> racy;
-  for (const Access* access : scope.accesses) {
-    for (const std::size_t object : access->reads() ? scope.may_touch(*access) : std::set<std::size_t>()) {
-      if (written.contains(object) && scope.objects[object].space != AddressSpace::private_)
-        racy.insert(access->operation);
-    }
-  }
-  return [racy](const Node& node) { return racy.contains(&node) || (node.is<BuiltinCall>() && node.builtin().varies); };
-}
-
 /// Of a loop, an if or a switch.
 const Node& condition_in(const Node& statement) {
   return statement.is<Loop>() ? statement[Loop::condition] : statement[0];
@@ -37,7 +20,7 @@ const Node& condition_in(const Node& statement) {
 class Planner {
  public:
   explicit Planner(const Subject& subject)
-      : scope_(subject.scope), varying_(scope_, subject.proofs, differences(scope_), false) {}
+      : scope_(subject.scope), varying_(scope_, subject.proofs, differences_in_group(scope_), false) {}
 
   /// None if a barrier may diverge in a way that cannot be rewritten.
   std::optional<Predication> plan() {

@@ -12,6 +12,9 @@ void check_initialisation(const Subject& subject, Insertions& insertions);
 void check_unset_values(const Subject& subject, Insertions& insertions);
 void check_races(const Subject& subject, Insertions& insertions);
 void check_barriers(const Subject& subject, Insertions& insertions);
+void check_copies(const Subject& subject, Insertions& insertions);
+void check_integers(const Subject& subject, Insertions& insertions);
+void check_reals(const Subject& subject, Insertions& insertions);
 
 inline Insertions run_checks(const Subject& subject, const protocol::KernelChecks& wanted) {
   struct Row {
@@ -26,6 +29,9 @@ inline Insertions run_checks(const Subject& subject, const protocol::KernelCheck
       {&protocol::KernelChecks::uninitialised, check_unset_values},
       {&protocol::KernelChecks::races, check_races},
       {&protocol::KernelChecks::races, check_barriers},
+      {&protocol::KernelChecks::races, check_copies},
+      {&protocol::KernelChecks::integers, check_integers},
+      {&protocol::KernelChecks::reals, check_reals},
   };
   Insertions insertions;
   for (const Row& check : checks) {

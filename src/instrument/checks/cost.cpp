@@ -14,6 +14,7 @@ constexpr Work per_builtin{4e-9, 0};
 constexpr Work per_access{2e-9, 0};
 constexpr Work per_guard{10e-9, 2};
 constexpr Work per_shadow_update{60e-9, 16};
+constexpr Work per_trace{40e-9, 0};
 constexpr Work per_work_item{5e-9, 16};
 constexpr Work unbounded{HUGE_VAL, HUGE_VAL};
 
@@ -52,6 +53,8 @@ class WorkCounter {
   /// Both branches of a condition count, since a group may take both.
   Work below(const Node& node) const {
     Work work = of(&node) + (node.is<BuiltinCall>() ? per_builtin : per_node);
+    if (insertions_.traces.contains(&node)) work = work + per_trace;
+    if (insertions_.operations.contains(&node)) work = work + per_builtin;
     if (node.is<Call>()) work = work + of(*node.as<Call>().callee);
     if (is_collective(node) && !insertions_.predication.functions.empty()) work = work + per_shadow_update;
     if (!node.is<Loop>()) {
@@ -87,7 +90,7 @@ std::optional<Work> most_work(const Subject& subject, const Insertions& insertio
 double most_slowdown(const Insertions& insertions) {
   const auto has_records = [](const auto& entry) { return entry.second.cell_bytes > 0; };
   if (std::ranges::any_of(insertions.shadows, has_records) || !insertions.predication.functions.empty()) return 200;
-  return insertions.shadows.empty() ? 10 : 50;
+  return insertions.shadows.empty() && insertions.traces.empty() ? 10 : 50;
 }
 
 }  // namespace cldiag::instrument

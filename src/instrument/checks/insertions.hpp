@@ -28,6 +28,8 @@ enum class Operand : std::uint8_t {
   count,          ///< ulong: the elements of an asynchronous copy
   step,           ///< ulong: the elements from one of those to the next
   fences,         ///< uint: what a barrier orders, as fences_of gives it
+  left,           ///< The first operand of an operation, or a result; of a vector, each lane in turn
+  right,          ///< The second operand
 };
 
 struct Hook {
@@ -35,6 +37,7 @@ struct Hook {
 
   std::string function;
   std::vector<Argument> operands;
+  const Node* about = nullptr;  ///< Gives the site of a hook that belongs to no access and no operation.
 };
 
 struct AccessHooks {
@@ -67,12 +70,37 @@ struct Predication {
   }
 };
 
+/// A floating-point value that gets a tag, which says where it came from if it is not finite. Tags count from 1.
+struct Trace {
+  const Function* function = nullptr;
+  bool is_origin = false;  ///< Finite operands may give a result that is not finite.
+  bool combines_lanes = false;
+  bool has_hidden_operand = false;  ///< It is known only by its tag.
+  bool tests_copy = false;          ///< The value is computed a second time for the test.
+  bool is_blind = false;            ///< The value is not looked at, and the tag only passed on.
+  bool marks_data = false;          ///< The value gets a tag even if it came with the data.
+  bool from_local_memory = false;
+  std::vector<const Node*> operands;  ///< The target of a compound assignment stands for its earlier value.
+  std::vector<std::int64_t> sources;  ///< The tags that it may take over.
+  std::int64_t target = 0;
+  bool sets_part = false;  ///< The target is also the tag of other values.
+  const Access* store = nullptr;
+  bool stores_locally = false;
+};
+
 struct Insertions {
   std::set<std::string> files;     ///< In kernels/checks.
   std::set<std::string> switches;  ///< The macros that turn on parts of those files.
   std::unordered_map<const Access*, AccessHooks> accesses;
   std::unordered_map<const Node*, std::vector<Hook>> collectives;  ///< They run after the call.
   std::unordered_map<const Node*, std::vector<Hook>> values;       ///< They run before the expression is evaluated.
+  std::unordered_map<const Node*, Hook> results;     ///< Each runs once its integer expression has been evaluated.
+  std::unordered_map<const Node*, Hook> operations;  ///< Each runs between an operation's operands and itself.
+  std::unordered_map<const Node*, std::vector<Trace>> traces;
+  std::size_t tag_count = 0;
+  std::vector<Hook> exits;              ///< They run wherever a kernel ends.
+  std::int64_t agreements = 0;          ///< The calls whose arguments a group compares.
+  std::set<const Function*> functions;  ///< Those with hooks that belong to no access.
   /// Each runs where its function ends without a return statement, if the caller uses the result.
   std::map<const Function*, Hook> ends;
   std::map<std::size_t, protocol::ShadowUse> shadows;  ///< By object.
@@ -80,14 +108,15 @@ struct Insertions {
   Predication predication;
   std::set<protocol::SkippedCheck> skipped_checks;
 
-  bool empty() const { return accesses.empty() && ends.empty() && predication.functions.empty(); }
+  bool empty() const { return accesses.empty() && ends.empty() && functions.empty() && predication.functions.empty(); }
 };
 
 /// What a check may look at.
 struct Subject {
   const Scope& scope;
   const Proofs& proofs;
-  const Launch* launch;  ///< Null if the kernel has to serve every launch.
+  const Launch* launch;         ///< Null if the kernel has to serve every launch.
+  bool assumes_finite = false;  ///< The compiler may take every value for finite.
 
   /// Null unless the object is the memory behind an argument of that launch.
   const Argument* argument_of(const Object& object) const {

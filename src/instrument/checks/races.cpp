@@ -24,6 +24,12 @@ struct Candidate {
   Range offset;
   std::uint64_t intervals;
   std::int64_t colour;
+
+  /// Other work-groups see it as a plain access.
+  bool is_atomic_in_group_only() const {
+    return access->kind == AccessKind::atomic && access->space != AddressSpace::local &&
+           access->operation->as<BuiltinCall>().has_group_scope;
+  }
 };
 
 bool is_atomic(const Node& node) { return node.is<BuiltinCall>() && node.builtin().is_atomic(); }
@@ -137,7 +143,8 @@ class RaceCheck {
 
   bool may_race(const Candidate& one, const Candidate& other) const {
     const auto [low, high] = std::minmax(one.colour, other.colour);
-    if (high < CLD_ANY_VALUE && (low == high || low == CLD_ATOMIC_READ)) return false;
+    const bool too_narrow = (one.is_atomic_in_group_only() || other.is_atomic_in_group_only()) && high == CLD_ATOMIC;
+    if (high < CLD_ANY_VALUE && (low == high || low == CLD_ATOMIC_READ) && !too_narrow) return false;
     for (const std::size_t a : one.objects) {
       for (const std::size_t b : other.objects) {
         const Object& first = scope_.objects[a];
@@ -190,9 +197,11 @@ class RaceCheck {
                                   Operand::step, Operand::stride, candidate.colour}});
     } else {
       (access.kind == AccessKind::store ? hooks.stores : hooks.observers)
-          .push_back({"__cld_race",
-                      {Operand::context, Operand::site, Operand::origin, Operand::address, Operand::bytes,
-                       Operand::stride, candidate.colour, Operand::value}});
+          .push_back(
+              {"__cld_race",
+               {Operand::context, Operand::site, Operand::origin, Operand::address, Operand::bytes, Operand::stride,
+                candidate.colour | (candidate.is_atomic_in_group_only() ? CLD_GROUP_SCOPE : 0), Operand::value}});
+      insertions_.races.two_records = insertions_.races.two_records || candidate.is_atomic_in_group_only();
     }
     for (const std::size_t number : candidate.objects) {
       const Object& object = scope_.objects[number];
@@ -207,8 +216,10 @@ class RaceCheck {
   void count_barriers() {
     const auto is_global = [&](const auto& entry) { return entry.second.cell_bytes > 0 && !is_local(entry.first); };
     const bool in_global_memory = std::any_of(insertions_.shadows.begin(), insertions_.shadows.end(), is_global);
-    const bool outlasts_barriers = any_call([](const Node& node) { return node.calls(Is::async_copy); }) &&
-                                   any_call([](const Node& node) { return node.calls(Is::barrier); });
+    int copies = 0;
+    any_call([&](const Node& node) { return node.calls(Is::async_copy) && ++copies > 1; });
+    const bool outlasts_barriers =
+        copies > 1 || (copies > 0 && any_call([](const Node& node) { return node.calls(Is::barrier); }));
     if (outlasts_barriers) insertions_.switches.insert("__CLD_COPIES");
     for (const Function* function : scope_.functions) {
       for (const Node* call : function->collectives) {

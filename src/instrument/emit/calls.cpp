@@ -41,7 +41,7 @@ std::string collective_call(const FunctionCode& code, const Node& node, const st
                             : text("((({0}) & CLK_LOCAL_MEM_FENCE) != 0) | ((({0}) & CLK_GLOBAL_MEM_FENCE) != 0) << 1",
                                    code.source(node[0]))}};
   Lines calls{own_text};
-  for (const Hook& hook : hooks->second) calls.push_back(hook_call(hook, values));
+  for (const Hook& hook : hooks->second) calls.push_back(code.plan.call_of(hook, values));
   return text("({})", join(calls, ", "));
 }
 

@@ -4,6 +4,7 @@
 
 #include "cldiag/base/embedded.hpp"
 #include "cldiag/base/lists.hpp"
+#include "instrument/emit/arithmetic.hpp"
 #include "instrument/emit/function_writer.hpp"
 #include "instrument/emit/prologue.hpp"
 
@@ -193,7 +194,7 @@ std::string prelude(const Plan& plan, const protocol::Instrumented& result) {
   const auto has_pixel = [](const auto& entry) { return entry.first->form == Access::Form::pixel; };
   if (std::ranges::any_of(plan.insertions.accesses, has_pixel)) files.insert("images.cl");
   for (const std::string& file : files) code += embedded_file("kernels/checks/" + file);
-  return code + std::string(end_of_prelude);
+  return code + real_definitions(plan.real_types) + std::string(end_of_prelude);
 }
 
 protocol::MemoryObject describe(const Object& object) {
@@ -223,7 +224,10 @@ protocol::Instrumented emit(const Model& model, const std::vector<SourceText>& u
                               static_cast<std::uint32_t>(kernel->parameter_count), plan.hidden_arguments(*kernel),
                               sampler_parameters(*kernel), written_parameters(scope, *kernel, calls_unknown),
                               scope.has_foreign_pointers});
+    for (std::size_t i = 0; i < kernel->parameter_count; ++i)
+      result.kernels.back().parameter_names.push_back(kernel->variables[i].name);
   }
+  result.checks_arithmetic = !insertions.operations.empty() || !insertions.traces.empty();
   if (insertions.empty()) return result;
   result.scratch_bytes = (plan.cell(AddressSpace::global).size + page - 1) / page * page;
   BytesByFunction added;

@@ -28,7 +28,9 @@ Text FunctionCode::splice(const Node& node, const Rewriting& change) const {
   for (const Node& child : node.children) {
     Text changed = change(child);
     if (!changed) continue;
-    const bool is_whole_macro = child.is<NullPointer>() && source(child) == "NULL";
+    const bool is_whole_macro = (child.is<NullPointer>() && source(child) == "NULL") ||
+                                (!node.in_macro && child.type != nullptr && child.type->is_arithmetic() &&
+                                 std::ranges::all_of(source(child), in_identifier));
     if ((child.in_macro && !is_whole_macro) || child.span.end <= child.span.begin)
       throw Unsupported(SkipReason::Kind::unknown_syntax, "an access inside one of OpenCL's own macros");
     edits.emplace_back(child.span, std::move(*changed));

@@ -1,5 +1,6 @@
 #include "instrument/emit/function_writer.hpp"
 
+#include "instrument/emit/arithmetic.hpp"
 #include "instrument/emit/builtin_calls.hpp"
 #include "instrument/emit/calls.hpp"
 #include "instrument/emit/images.hpp"
@@ -35,6 +36,8 @@ class FunctionWriter {
 
   CheckedBody body(bool as_helper) {
     const Node& block = function_.body;
+    for (const Hook& hook : as_helper ? std::vector<Hook>() : plan_.insertions.exits)
+      exit_ += plan_.call_of(hook) + "; ";
     const std::size_t inside = block.span.begin + opening_length(code_.source(block));
     std::string statements;
     std::size_t done = inside;
@@ -44,7 +47,7 @@ class FunctionWriter {
       done = statement.span.end;
     }
     statements += code_.source({done, block.span.end - 1});
-    const std::string end = end_without_return() + (as_helper ? "" : "__CLD_END(__cld) ");
+    const std::string end = end_without_return() + exit_ + (as_helper ? "" : "__CLD_END(__cld) ");
     const std::string parameters = origins_.parameter_origins(as_helper);
     return {with_own_name(text("{} {}{}{}\n{}{}}}", code_.source({block.span.begin, inside}),
                                as_helper ? "" : kernel_prologue(plan_, function_), code_.locals.declarations(),
@@ -56,12 +59,14 @@ class FunctionWriter {
   Text rewrite(const Node& node) {
     std::optional<Locals::Scope> scope;
     if (node.is_statement() && !is_in_expression(node)) scope.emplace(code_.locals);
-    Text changed = predication_.rewrite(node);
-    if (!changed) changed = rewrite_active(node);
+    const Text changed = arithmetic_.rewrite(node, [this](const Node& own) {
+      const Text predicated = predication_.rewrite(own);
+      return predicated ? predicated : rewrite_active(own);
+    });
     const auto hooks = plan_.insertions.values.find(&node);
     if (hooks == plan_.insertions.values.end()) return changed;
     Lines parts;
-    for (const Hook& hook : hooks->second) parts.push_back(hook_call(hook, {}));
+    for (const Hook& hook : hooks->second) parts.push_back(plan_.call_of(hook));
     parts.push_back(changed.value_or(std::string(code_.source(node))));
     // After a vector type, one pair of parentheses would make a list of its lanes.
     return text("(({}))", join(parts, ", "));
@@ -69,6 +74,7 @@ class FunctionWriter {
 
   Text rewrite_active(const Node& node) {
     if (plan_.insertions.predication.jumps.contains(&node)) return predication_.predicated_jump(node);
+    if (node.is<Return>() && node.children.empty() && !exit_.empty()) return text("{{ {}return; }}", exit_);
     if (const Access* store = plan_.observed_store_at(node))
       return node.is<Assignment>() ? accesses_.observed_assignment(*store)
                                    : observed_vector_store(code_, accesses_, *store);
@@ -127,7 +133,9 @@ class FunctionWriter {
   FunctionCode code_;
   OriginWriter origins_{code_};
   AccessWriter accesses_{code_, origins_};
+  ArithmeticWriter arithmetic_{code_};
   PredicationWriter predication_;
+  std::string exit_;
 };
 
 }  // namespace

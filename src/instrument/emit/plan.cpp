@@ -121,6 +121,7 @@ Plan::Plan(const std::vector<SourceText>& its_units, const Subject& subject, con
   }
   place_shadows(subject, target.local_bytes);
   changed_.insert(returning_.begin(), returning_.end());
+  changed_.insert(insertions.functions.begin(), insertions.functions.end());
   changed_.insert(insertions.predication.functions.begin(), insertions.predication.functions.end());
   for (const auto& [function, hook] : insertions.ends) changed_.insert(function);
   for (const Variable* variable : followed_) changed_.insert(variable->function);
@@ -212,6 +213,19 @@ std::size_t Plan::add_site(const Access& access, std::string member) {
     site.wrapping_value = wrap.value;
   }
   return sites.size() - 1;
+}
+
+std::size_t Plan::add_expression_site(const Node& node) {
+  const Node* body = &node;
+  while (body->parent != nullptr) body = body->parent;
+  const Function& function = **std::ranges::find(scope.functions, body, [](const Function* one) { return &one->body; });
+  const std::string own = units.at(function.unit).text.substr(node.span.begin, node.span.end - node.span.begin);
+  return add_site(function, node, false, clipped(join(words(replaced(own, "\n", " ")), " "), 60));
+}
+
+std::string Plan::call_of(const Hook& hook, Values values) {
+  if (hook.about != nullptr) values[Operand::site] = text("{}", add_expression_site(*hook.about));
+  return hook_call(hook, values);
 }
 
 Layout Plan::cell(AddressSpace space) const { return cells_.contains(space) ? cells_.at(space) : Layout{}; }

@@ -63,7 +63,12 @@ class Plan {
 
   std::size_t add_site(const Access& access, std::string member);
   std::size_t add_site(const Function& function, const Node& node, bool writes = false, std::string member = {});
+  /// Its `member` is the text of the expression.
+  std::size_t add_expression_site(const Node& node);
+  /// With the site that the hook is about, if it names one.
+  std::string call_of(const Hook& hook, std::map<Operand, std::string> values = {});
   std::vector<protocol::Site> sites;
+  std::set<std::string> real_types;  ///< Of the values that are traced.
 
  private:
   void follow(const Node& pointer);

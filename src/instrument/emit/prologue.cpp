@@ -38,6 +38,8 @@ std::string kernel_prologue(const Plan& plan, const Function& kernel) {
   code +=
       "__cld_context __cld_own; __CLD_CONTEXT const __cld = &__cld_own; const ulong __cld_calls = 0; "
       "__cld_start(__cld, __cld_record, __cld_launch); ";
+  if (!plan.insertions.traces.empty()) code += "__cld_trace __cld_own_trace; __cld->trace = &__cld_own_trace; ";
+  if (plan.insertions.agreements > 0) code += "__local ulong __cld_agreed; __cld->agreed = &__cld_agreed; ";
   if (const Layout cell = plan.cell(AddressSpace::local); cell.size > 0)
     code += text(
         "__local uchar __cld_local_cells[{}] __attribute__((aligned({}))); __cld->local_cells = __cld_local_cells; ",
@@ -53,7 +55,11 @@ std::uint64_t context_bytes(const Plan& plan) {
   constexpr std::uint64_t fixed_part = 192;
   constexpr std::uint64_t for_each_shadow = 40;
   constexpr std::uint64_t pending_copies = 4 * (origin_bytes + 40);
-  return fixed_part + origin_bytes * (1 + plan.escape_slots()) + for_each_shadow * plan.shadowed.size() +
+  const Insertions& insertions = plan.insertions;
+  const std::uint64_t trace = insertions.traces.empty() ? 0 : 232 + 4 * insertions.tag_count;
+  const std::uint64_t events = insertions.exits.empty() ? 0 : 144 + 8 * insertions.agreements;
+  return fixed_part + trace + events + origin_bytes * (1 + plan.escape_slots()) +
+         for_each_shadow * plan.shadowed.size() +
          (plan.insertions.switches.contains("__CLD_COPIES") ? pending_copies : 0) +
          plan.cell(AddressSpace::private_).size;
 }

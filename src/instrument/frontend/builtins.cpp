@@ -120,6 +120,18 @@ Builtin builtin_named(const std::string& name) {
   builtin.combines_lanes = is_among(
       name, {"dot", "length", "distance", "normalize", "fast_length", "fast_distance", "fast_normalize", "any", "all"});
   builtin.converts_unsaturated = name.starts_with("convert_") && !contains(name, "_sat");
+  builtin.rounding = name.ends_with("_rte")   ? Builtin::Rounding::to_nearest
+                     : name.ends_with("_rtp") ? Builtin::Rounding::up
+                     : name.ends_with("_rtn") ? Builtin::Rounding::down
+                                              : Builtin::Rounding::toward_zero;
+  builtin.crosses_lanes = name == "cross";
+  builtin.tests_finiteness = is_among(name, {"isnan", "isinf", "isfinite", "isordered", "isunordered"});
+  builtin.can_leave_finite =
+      builtin.is(Is::other, Is::second_result) && !builtin.only_moves_data && !is_vendors &&
+      !is_among(name, {"fabs", "fmin", "fmax",   "copysign", "floor", "ceil", "round", "rint",  "trunc", "sign", "step",
+                       "sin",  "cos",  "sincos", "atan",     "atan2", "tanh", "erf",   "fract", "modf",  "frexp"});
+  builtin.ends_in_product = is_among(name, {"normalize", "fast_normalize", "native_divide", "half_divide", "degrees",
+                                            "radians", "smoothstep", "log2", "log10", "native_log", "native_log10"});
   builtin.is_promise = name == "__builtin_unreachable" || name.starts_with("__builtin_assume");
   return builtin;
 }

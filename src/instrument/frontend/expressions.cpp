@@ -116,7 +116,10 @@ Node BodyReader::call(const SyntaxNode& syntax) {
     const Builtin*& builtin = names_.builtins[callee.name];
     if (builtin == nullptr) builtin = &model_.builtins.emplace_back(builtin_named(callee.name));
     const bool has_flags = builtin->is(Builtin::Kind::barrier) && syntax.children.size() > 1;
-    node.kind = BuiltinCall{builtin, has_flags ? literal_flags(syntax[1]) : std::nullopt};
+    node.kind = BuiltinCall{builtin, has_flags ? literal_flags(syntax[1]) : std::nullopt,
+                            builtin->is_atomic() && is_among(without_casts(syntax.children.back()).name,
+                                                             {"memory_scope_work_group", "memory_scope_sub_group",
+                                                              "memory_scope_work_item"})};
   }
   // Where Clang adapts one of its own functions to the arguments' address spaces, it loses the place of the name.
   if (callee.name.starts_with("__builtin_mem") && !node.in_macro)

@@ -45,6 +45,9 @@ struct Builtin {
     image_write,
   };
 
+  /// kernels/checks/integers.cl knows these by their values.
+  enum class Rounding : std::uint8_t { toward_zero = 0, to_nearest = 1, up = 2, down = 3 };
+
   Kind kind = Kind::other;
   std::string name;
   // A vector load or store touches `width` elements at pointer + offset * step.
@@ -59,8 +62,13 @@ struct Builtin {
   bool is_inexact = false;          ///< Its accuracy is up to the driver.
   bool only_moves_data = false;
   bool combines_lanes = false;  ///< Its result depends on every lane of its arguments.
+  bool crosses_lanes = false;   ///< A lane of its result depends on other lanes of its arguments.
   bool converts_unsaturated = false;
-  bool is_promise = false;  ///< It tells the optimiser of something that has to be true.
+  Rounding rounding = Rounding::toward_zero;  ///< Of a conversion to an integer.
+  bool tests_finiteness = false;
+  bool can_leave_finite = false;  ///< Finite arguments can give a NaN or an infinity.
+  bool ends_in_product = false;   ///< A compiler may fuse its last step with a sum that follows.
+  bool is_promise = false;        ///< It tells the optimiser of something that has to be true.
 
   template <class... Kinds>
   bool is(Kinds... wanted) const {

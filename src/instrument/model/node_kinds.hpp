@@ -79,6 +79,7 @@ struct Call {
 struct BuiltinCall {
   const Builtin* builtin = nullptr;
   std::optional<std::int64_t> fence_flags;  ///< Of a barrier, where they are literals.
+  bool has_group_scope = false;             ///< Of an atomic operation, whose scope does not reach other work-groups.
 };
 struct StatementExpression {};
 /// Its children are evaluated in some order, and nothing is known of its value.

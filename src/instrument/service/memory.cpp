@@ -28,8 +28,9 @@ std::size_t hash_of_file(const std::string& path) {
 std::string kernel_key(const protocol::InstrumentRequest& request) {
   return text("{} {} {} {} {} {} {} {} {} {}", join(request.program.units, " "), request.launch.kernel,
               request.specialise, request.selected, request.address_bits, request.local_bytes,
-              request.checks.races || request.checks.uninitialised, request.wants_work, request.in_parts,
-              request.sub_group_size);
+              text("{:d}{:d}{:d}{:d}", request.checks.races, request.checks.uninitialised, request.checks.integers,
+                   request.checks.reals),
+              request.wants_work, request.in_parts, request.sub_group_size);
 }
 
 std::string launch_key(const protocol::InstrumentRequest& request, const protocol::Instrumented& result) {

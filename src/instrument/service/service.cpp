@@ -55,6 +55,10 @@ bool has_node(const Scope& scope, bool (*test)(const Node&)) {
   return std::ranges::any_of(scope.functions, [&](const Function* function) { return function->body.any(test); });
 }
 
+bool assumes_finite(const SourceText& unit) {
+  return contains_any(unit.options, {"-cl-finite-math-only", "-cl-fast-relaxed-math"});
+}
+
 bool has_outside_effect(const Node& node) { return node.is<BuiltinCall>() && node.builtin().has_outside_effect; }
 
 }  // namespace
@@ -129,14 +133,22 @@ protocol::Reply Service::handle(const protocol::InstrumentRequest& request) {
   if (!request.selected && !analysed.shares_variables) return SkipReason{SkipReason::Kind::not_selected};
   const Launch* launch = request.specialise && !analysed.shares_variables ? &request.launch : nullptr;
   const Proofs proofs = proofs_for(*analysed.scope, launch);
-  const Subject subject{*analysed.scope, proofs, launch};
-  const Insertions insertions = run_checks(subject, request.checks);
+  const Subject subject{*analysed.scope, proofs, launch, std::ranges::any_of(analysed.units, assumes_finite)};
+  Insertions insertions = run_checks(subject, request.checks);
   const bool uses_sub_groups = has_node(*analysed.scope, uses_sub_group);
   // The request has the size of one kernel's sub-groups only.
   const std::uint32_t sub_group_size = uses_sub_groups && !analysed.shares_variables ? request.sub_group_size : 0;
-  protocol::Instrumented result =
-      emit(*analysed.model, analysed.units, subject, insertions,
-           {analysed.shares_variables, request.local_bytes, request.in_parts, sub_group_size});
+  const Target target{analysed.shares_variables, request.local_bytes, request.in_parts, sub_group_size};
+  protocol::Instrumented result;
+  try {
+    result = emit(*analysed.model, analysed.units, subject, insertions, target);
+  } catch (const Unsupported&) {
+    // Arithmetic that cannot be rewritten must not cost the kernel its other checks.
+    if (insertions.operations.empty() && insertions.traces.empty()) throw;
+    insertions = run_checks(subject, {request.checks.bounds, request.checks.races, request.checks.uninitialised});
+    insertions.skipped_checks.insert({protocol::SkippedCheck::Kind::arithmetic});
+    result = emit(*analysed.model, analysed.units, subject, insertions, target);
+  }
   result.deciding_arguments = proofs.deciding_arguments;
   result.uses_sub_groups = uses_sub_groups;
   result.has_barriers = std::ranges::any_of(analysed.scope->functions,

@@ -26,10 +26,13 @@ using MakeCheck = std::unique_ptr<Observer>(Session&);
   X(binary_sources)       \
   X(program_sources)      \
   X(growth)               \
+  X(abandoned_objects)    \
   X(failures)             \
   X(launch_history)       \
   X(stalls)               \
   X(command_progress)     \
+  X(profiled_queues)      \
+  X(timings)              \
   X(guard_zones)          \
   X(captures)             \
   X(recorder)             \

@@ -45,9 +45,8 @@ class CommandProgress final : public Observer {
   void after_call(Call& call) override {
     if (call.confirms_completion()) drop_all_ended(false);
     if (!call.wants_event || call.code != CL_SUCCESS || *call.driver_event() == nullptr) return;
-    session_.defer([this, event = *call.driver_event(), is_programs = call.event != nullptr, queue = call.queue,
-                    launch = call.queue->last_launch] {
-      if (is_programs && session_.driver.clRetainEvent(event) != CL_SUCCESS) return;
+    session_.defer([this, event = *call.driver_event(), queue = call.queue, launch = call.queue->last_launch] {
+      if (session_.driver.clRetainEvent(event) != CL_SUCCESS) return;
       const Session::Lock lock(session_);
       queues_[queue].add({own(session_, event), launch});
     });

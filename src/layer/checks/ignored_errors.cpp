@@ -80,7 +80,10 @@ class IgnoredErrors final : public Observer {
   void report(Call& call, const Failure& failure, ErrorIgnored event) {
     // NULL is a legal argument, and a program may learn of a failed build from clCreateKernel.
     const bool may_be_meant = event.use == Use::null_argument || event.use == Use::unbuilt_program;
-    if (!may_be_meant) call.misused = true;
+    if (!may_be_meant) {
+      call.runs_all_the_same = event.use == Use::earlier_argument && (!call.misused || call.runs_all_the_same);
+      call.misused = true;
+    }
     if (!session_.reporter.is_new<ErrorIgnored>(may_be_meant ? text("{}", static_cast<int>(event.use)) : "")) return;
     event.failed = failure.call;
     event.has_rival = failure.rival.has_value();

@@ -12,10 +12,15 @@ namespace cldiag::layer::platform {
 struct CallSite {
   const void* caller = nullptr;  ///< The loader's direct caller, where the preloaded library saw it.
   std::shared_ptr<const std::vector<const void*>> frames;  ///< Return addresses, if the stack was unwound.
+  std::shared_ptr<const protocol::Stack> script;           ///< The lines of a Python program.
 };
 
 /// Null unless the preloaded library saw the call.
 const void* direct_caller();
+/// Null unless this thread runs a script whose interpreter can be asked. It must be called with no lock held.
+std::shared_ptr<const protocol::Stack> script_frames();
+/// Keeps those for the sites of the call that begins now. Unless it is `wanted`, only some calls get them.
+void note_script(bool wanted);
 CallSite exact_site();
 /// Unwinding takes microseconds, so once a program has made thousands of calls most get only their direct caller.
 CallSite cheap_site();

@@ -33,15 +33,18 @@ void Reporter::write_to(protocol::Journal* journal) {
 void Reporter::report(protocol::EventBody body, const std::vector<RelatedSite>& related, Function function) {
   using namespace std::chrono_literals;
   if (journal_ == nullptr) return;
+  const auto* fault = std::get_if<protocol::KernelFault>(&body);
+  const int weight = fault != nullptr && fault->is_remark ? 0 : 1;
   suspicions_ +=
       is_one_of<protocol::DeviceUsed, protocol::WaitStalled, protocol::KernelLaunched, protocol::CoverageGap,
                 protocol::ProcessStarted, protocol::TestBegan, protocol::LaunchAccepted, protocol::RefusedOutput>(body)
           ? 0
-          : 1;
-  accusations_ += is_one_of<protocol::FirstFailure, protocol::LaunchRejected, protocol::GuardDamaged,
-                            protocol::KernelFault, protocol::CommandsConflict, protocol::RecursionSuspected>(body)
-                      ? 1
-                      : 0;
+          : weight;
+  accusations_ +=
+      is_one_of<protocol::FirstFailure, protocol::LaunchRejected, protocol::GuardDamaged, protocol::KernelFault,
+                protocol::CommandsConflict, protocol::RecursionSuspected, protocol::LaunchTooLong>(body)
+          ? weight
+          : 0;
   protocol::Event event{std::move(body), function};
   for (const RelatedSite& one : related) {
     if (with_sites_) event.locations.push_back({one.role, platform::resolve(one.site), one.index});

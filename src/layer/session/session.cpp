@@ -99,6 +99,8 @@ void Session::release(Call& call, Object& object) {
 
 void Session::begin(Call& call) {
   if (call.blocking) call.began = now_seconds();
+  if (call.kind != CallKind::query && !sets_argument(call.function) && options.host_sites)
+    contain([&] { platform::note_script(options.checks.any()); });
   const Lock lock(*this);
   contain([&] {
     if (slot_ == nullptr) claim_slot();
@@ -117,7 +119,8 @@ bool Session::perform(Call& call) {
     return true;
   }
   bool performed = false;
-  if (call.launch || call.kind == CallKind::create || call.get<Migrate>() != nullptr)
+  if (call.launch || call.kind == CallKind::create || call.get<Migrate>() != nullptr ||
+      call.function == Function::clGetCommandQueueInfo)
     notify(call, [&](Observer& observer) { performed = performed || observer.perform(call); });
   if (call.launch && !performed) announce_launch(call);
   return performed;
@@ -165,6 +168,8 @@ bool Session::free_memory(Context& context) {
 }
 
 void Session::end(Call& call) {
+  if (call.code != CL_SUCCESS && call.kind != CallKind::query && options.host_sites)
+    contain([] { platform::note_script(true); });
   if (call.result != nullptr || call.kind == CallKind::create) contain([&] { new_objects_.describe(call); });
   if (call.code != CL_SUCCESS) notify([&](Observer& observer) { observer.examine_refusal(call); });
   const Lock lock(*this);
@@ -177,6 +182,8 @@ void Session::end(Call& call) {
   });
   if (slot_ == nullptr) return;
   notify(call, [&](Observer& observer) { observer.after_call(call); });
+  // It is released only once the observers' deferred work has retained it.
+  if (call.spare_event != nullptr) contain([&] { defer([this, event = call.spare_event] { own(*this, event); }); });
   if (call.launch) slot_->counters.uninspected = inspections.waiting();
   if (deferred_.empty()) Tracker::recycle_launch(call);
   if (!call.confirms_completion() || tracker.device_lost()) return;

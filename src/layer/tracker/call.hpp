@@ -56,12 +56,15 @@ struct Call {
 
   // What observers tell each other.
   protocol::BrokenRule refusal;
-  bool misused = false;          ///< A reported fault accounts for whatever the driver answers.
-  bool launch_rejected = false;  ///< That fault is the launch's own, and leaves the device alive.
+  bool misused = false;            ///< A reported fault accounts for whatever the driver answers.
+  bool runs_all_the_same = false;  ///< That fault leaves the launch valid, with an earlier value of an argument.
+  bool launch_rejected = false;    ///< That fault is the launch's own, and leaves the device alive.
   bool accesses_checked = false;
+  bool is_rewritten = false;  ///< The driver has got the checked form of the kernel.
+  bool is_timed = false;
   cl_int withheld = CL_SUCCESS;           ///< An observer's answer to a call that it has kept the driver from refusing.
   std::shared_ptr<_cl_event> extra_wait;  ///< An observer's own command, which the command must come after.
-  bool wants_event = false;               ///< An observer needs the command's event, and then owns `spare_event`.
+  bool wants_event = false;               ///< An observer needs the command's event. To keep it, it retains it.
   cl_event spare_event = nullptr;
 
   /// Where the driver is to put the command's event.

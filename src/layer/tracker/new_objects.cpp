@@ -122,6 +122,7 @@ std::shared_ptr<Object> NewObjects::queue(cl_command_queue handle) {
   if (auto* its_device = ask<cl_device_id>(driver_.clGetCommandQueueInfo, handle, CL_QUEUE_DEVICE))
     made->device = device(its_device);
   made->in_order = (properties & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE) == 0;
+  made->is_profiled = (properties & CL_QUEUE_PROFILING_ENABLE) != 0;
   made->may_return = (properties & CL_QUEUE_ON_DEVICE) != 0;
   return made;
 }

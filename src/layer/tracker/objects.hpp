@@ -61,6 +61,8 @@ struct Object {
   int references = 1;       ///< The program's own. At 0 the object is remembered for a while, to recognise the handle.
   bool may_return = false;  ///< The driver may hand it to the program again after its last release.
   bool was_released = false;
+  bool was_launched = false;  ///< checks/abandoned_objects.cpp keeps these two here, since it asks at every launch.
+  bool is_abandoned = false;
   platform::CallSite created_at;
   platform::CallSite released_at;
 };
@@ -94,6 +96,9 @@ using Events = std::vector<std::shared_ptr<Event>>;
 struct Queue : ObjectOf<ObjectType::queue, cl_command_queue> {
   std::shared_ptr<const DeviceInfo> device;
   bool in_order = true;
+  bool is_profiled = false;
+  /// Set if only the layer has asked for that. It is the list of properties that the program gave, if any.
+  std::optional<std::vector<cl_queue_properties>> own_properties;
   std::uint64_t submitted = 0;  ///< These two count its commands.
   std::uint64_t flushed = 0;
   std::uint64_t last_launch = 0;

@@ -24,10 +24,16 @@ Lines Context::stack(protocol::Role role, std::size_t most_frames) const {
   return {};
 }
 
+Lines Context::callers() const {
+  const auto call = std::ranges::find(event.locations, protocol::Role::call, &protocol::Location::role);
+  return call != event.locations.end() ? calling_frames(call->stack) : Lines{};
+}
+
 Lines Context::launch_lines(const Launch& launch) const {
-  const Lines frames = stack();
-  Lines lines{text("The launch was {}{}.", launch_text(launch),
-                   frames.empty() ? "" : ", at " + join(frames, ", called from "))};
+  const Lines frames = stack(protocol::Role::call, 2);
+  Lines lines = mistyped_scalars(launch);
+  lines.push_back(text("The launch was {}{}.", launch_text(launch),
+                       frames.empty() ? "" : ", at " + join(frames, ", called from ")));
   std::map<std::string, Lines> created;
   for (const protocol::Location& location : event.locations) {
     if (location.role != protocol::Role::creation || location.index >= launch.arguments.size() ||
@@ -40,7 +46,6 @@ Lines Context::launch_lines(const Launch& launch) const {
   Lines places;
   for (const auto& [where, names] : created) places.push_back(text("{} at {}", listed(names), where));
   if (!places.empty()) lines.push_back(text("Its buffers were created here: {}.", join(places, "; ")));
-  append(lines, mistyped_scalars(launch));
   return lines;
 }
 

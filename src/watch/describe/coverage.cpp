@@ -1,4 +1,5 @@
 // What was checked, and what was not.
+#include "cldiag/os/folders.hpp"
 #include "watch/describe/describe.hpp"
 
 namespace cldiag::describe {
@@ -31,10 +32,9 @@ std::string skipped_check_text(const SkippedCheck& skipped_check) {
     case SkippedCheck::Kind::unwritten_pixels:
       return "reads of unwritten pixels, through an image or a sampler that cldiag cannot trace";
     case SkippedCheck::Kind::all_but_bounds:
-      return "races, barriers and uninitialised reads, whose checks could have set off the device's watchdog";
+      return "all but the bounds, since the other checks could have set off the device's watchdog";
     case SkippedCheck::Kind::all_but_bounds_on_stack:
-      return "races, barriers and uninitialised reads, whose checks might not have fitted the stack of the driver's "
-             "thread";
+      return "all but the bounds, since the other checks might not have fitted the stack of the driver's thread";
     case SkippedCheck::Kind::too_many_barriers:
       return "races after more barriers than cldiag can count";
     case SkippedCheck::Kind::too_many_copies:
@@ -44,6 +44,8 @@ std::string skipped_check_text(const SkippedCheck& skipped_check) {
              "so the kernel's results may be wrong in this run and it needs another device";
     case SkippedCheck::Kind::stored_pointers:
       return "an overrun from one of its arrays into another, through a pointer that was kept in memory";
+    case SkippedCheck::Kind::arithmetic:
+      return "some or all of its arithmetic";
     case SkippedCheck::Kind::printed_strings:
       return "what printf reads of a string that is no literal";
     case SkippedCheck::Kind::event_lists:
@@ -54,10 +56,13 @@ std::string skipped_check_text(const SkippedCheck& skipped_check) {
   return "accesses to memory whose size cldiag does not know";
 }
 
-constexpr std::string_view cache_advice =
-    "If that is the program's own kernel cache, empty it once, so that cldiag sees the build: ~/.cache/pyopencl for "
-    "pyopencl, ~/.cache/opencv for OpenCV, the cached_* folders in ~/.cache/darktable, and hashcat's kernels folder. "
-    "PYOPENCL_NO_CACHE=1 and OPENCV_OPENCL_CACHE_ENABLE=0 turn the first two off.";
+std::string cache_advice() {
+  return text(
+      "If that is the program's own kernel cache, empty it once, so that cldiag sees the build: {0}/pyopencl for "
+      "pyopencl, {0}/opencv for OpenCV, the cached_* folders in {0}/darktable, and hashcat's kernels folder. "
+      "PYOPENCL_NO_CACHE=1 and OPENCV_OPENCL_CACHE_ENABLE=0 turn the first two off.",
+      os::cache_folder_text());
+}
 
 constexpr std::string_view watchdog_advice =
     "To check it, give it less data or a device without a watchdog, such as PoCL's. If you know this device's limit, "
@@ -69,7 +74,7 @@ constexpr std::string_view trial_advice =
 
 std::string advice_on(const SkipReason& skip_reason) {
   if (skip_reason.kind == SkipReason::Kind::from_binary || skip_reason.kind == SkipReason::Kind::header_changed)
-    return std::string(cache_advice);
+    return cache_advice();
   if (skip_reason.kind == SkipReason::Kind::exceeds_stack) return std::string(stack_advice);
   if (skip_reason.kind == SkipReason::Kind::failed_trial_run) return std::string(trial_advice);
   return std::string(skip_reason.kind == SkipReason::Kind::watchdog ? watchdog_advice : "");
@@ -243,6 +248,8 @@ std::string gap_text(CoverageGap::Kind kind) {
       return "Host memory on the heap is not checked, since the program has its own allocator or ignores LD_PRELOAD.";
     case Kind::many_unordered_commands:
       return "More pairs of commands shared memory with no order between them than cldiag examines.";
+    case Kind::arithmetic:
+      return "Some arithmetic could not be checked.";
     case Kind::internal_error:
       break;
   }

@@ -18,9 +18,9 @@ struct Context {
   std::string site(protocol::Role role = protocol::Role::call, std::uint64_t index = 0) const;
   /// " at main (app.c:88)", or nothing.
   std::string at(protocol::Role role = protocol::Role::call, std::uint64_t index = 0) const;
-  /// The call's place with its nearest callers, since the innermost is often a wrapper.
   /// For suppressions: every frame of the call.
-  Lines callers() const { return stack(protocol::Role::call, 64); }
+  Lines callers() const;
+  /// The call's place with its nearest callers, since the innermost is often a wrapper.
   Lines stack(protocol::Role role = protocol::Role::call, std::size_t most_frames = 4) const;
   /// The launch as the program made it, and where.
   Lines launch_lines(const Launch& launch) const;
@@ -46,6 +46,8 @@ MaybeFact fact_of(const protocol::LaunchRejected& event, const Context& context)
 /// In place of that fact, if the program did without the launch.
 std::string remark_on(const protocol::LaunchRejected& event, const Context& context);
 MaybeFact fact_of(const protocol::ObjectsPiledUp& event, const Context& context);
+MaybeFact fact_of(const protocol::ObjectsAbandoned& event, const Context& context);
+MaybeFact fact_of(const protocol::LaunchTooLong& event, const Context& context);
 MaybeFact fact_of(const protocol::MemoryOversubscribed& event, const Context& context);
 MaybeFact fact_of(const protocol::QueueBacklog& event, const Context& context);
 
@@ -62,8 +64,9 @@ MaybeFact fact_of(const protocol::GuardDamaged& event, const Context& context,
                   const protocol::KernelDescription& kernel = {});
 MaybeFact fact_of(const protocol::MappingOverrun& event, const Context& context);
 
-/// kernel_faults.cpp: one fact for each faulty line, the earliest first.
-std::vector<Fact> kernel_faults(const std::vector<protocol::Event>& events, const protocol::Counters& counters);
+/// kernel_faults.cpp: one fact for each faulty line, the earliest first. It gives either the remarks or the others.
+std::vector<Fact> kernel_faults(const std::vector<protocol::Event>& events, const protocol::Counters& counters,
+                                bool remarks);
 
 /// refusals.cpp: one sentence on each line; empty where the reason is not known.
 std::string refusal_text(const protocol::BrokenRule& refusal);

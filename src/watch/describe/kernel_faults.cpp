@@ -58,6 +58,9 @@ bool follows_from(const Fault& fault, const Fault& race) {
 bool same_fault(const Fault& a, const Fault& b) {
   if (a.hit.fault != b.hit.fault) return false;
   if (a.hit.fault == CLD_DATA_RACE) return same_race(*a.event, *b.event);
+  if (a.hit.fault == CLD_BAD_COPY) return same_line(*a.event, *b.event) && a.hit.detail == b.hit.detail;
+  if (a.hit.fault == CLD_BAD_INTEGER || a.hit.fault == CLD_NOT_FINITE)
+    return a.event->kernel == b.event->kernel && a.event->site.where == b.event->site.where;
   const auto name = [](const Fault& fault) { return fault.event->object ? fault.event->object->name : ""; };
   // What follows an update of undefined bytes reads them again.
   if (a.hit.fault == CLD_UNDEFINED && a.event->site.writes && a.event->kernel == b.event->kernel && name(a) == name(b))
@@ -67,17 +70,29 @@ bool same_fault(const Fault& a, const Fault& b) {
          a.event->site.member == b.event->site.member;
 }
 
-std::vector<Fault> collect(const std::vector<protocol::Event>& events, const protocol::Counters& counters) {
+std::vector<Fault> collect(const std::vector<protocol::Event>& events, const protocol::Counters& counters,
+                           bool remarks) {
   std::vector<Fault> all;
   for (const protocol::Event& event : events) {
     const auto* fault = std::get_if<KernelFault>(&event.body);
-    if (fault == nullptr || fault->hit.size() != sizeof(cld_hit)) continue;
+    if (fault == nullptr || fault->hit.size() != sizeof(cld_hit) || fault->is_remark != remarks) continue;
     Fault& added = all.emplace_back(Fault{fault, {event, counters, true}});
     std::memcpy(&added.hit, fault->hit.data(), sizeof added.hit);
     added.count = added.hit.count;
   }
-  const auto time = [](const Fault& fault) { return std::pair(fault.hit.launch, fault.hit.order); };
-  std::multimap<std::pair<cld_u64, cld_u32>, const Fault*> in_order;
+  // An index that leaves its object may also meet other work-items' elements, and a suppressed read gives a 0 to divide
+  // by.
+  const auto time = [&](const Fault& fault) {
+    const auto causes_it = [&](const Fault& other) {
+      const bool is_race_there = fault.hit.fault == CLD_DATA_RACE && other.hit.object == fault.hit.object;
+      return other.hit.fault == CLD_OUT_OF_BOUNDS && other.hit.launch == fault.hit.launch &&
+             (fault.hit.fault == CLD_BAD_INTEGER || fault.hit.fault == CLD_NOT_FINITE ||
+              (is_race_there && same_line(*other.event, *fault.event))) &&
+             (fault.hit.fault != CLD_BAD_INTEGER || other.hit.order < fault.hit.order);
+    };
+    return std::tuple(fault.hit.launch, std::ranges::any_of(all, causes_it), fault.hit.order);
+  };
+  std::multimap<std::tuple<cld_u64, bool, cld_u32>, const Fault*> in_order;
   for (const Fault& fault : all) in_order.emplace(time(fault), &fault);
   std::vector<Fault> merged;
   for (const auto& [when, next] : in_order) {
@@ -135,6 +150,12 @@ Fact fact_of(const Fault& fault) {
       return undefined_fact(fault);
     case CLD_NO_RESULT:
       return no_result_fact(fault);
+    case CLD_BAD_COPY:
+      return copy_fact(fault);
+    case CLD_BAD_INTEGER:
+      return integer_fact(fault);
+    case CLD_NOT_FINITE:
+      return not_finite_fact(fault);
     default:
       return bounds_fact(fault);
   }
@@ -215,11 +236,12 @@ std::string Fault::object_text() const {
                               : text("the {} variable '{}'", name_of(object->space), object->name);
 }
 
-std::vector<Fact> kernel_faults(const std::vector<protocol::Event>& events, const protocol::Counters& counters) {
+std::vector<Fact> kernel_faults(const std::vector<protocol::Event>& events, const protocol::Counters& counters,
+                                bool remarks) {
   constexpr std::size_t most_others = 3;
   std::vector<Fact> facts;
   std::set<std::uint64_t> shown_launches;
-  for (const Fault& fault : collect(events, counters)) {
+  for (const Fault& fault : collect(events, counters, remarks)) {
     Fact& fact = facts.emplace_back(fact_of(fault));
     fact.place.callers = fault.context.callers();
     fact.place.callers.push_back(fault.event->site.function);

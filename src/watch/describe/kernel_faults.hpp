@@ -42,6 +42,9 @@ Fact channels_fact(const Fault& fault);
 Fact forbidden_fact(const Fault& fault);
 Fact race_fact(const Fault& fault);
 Fact divergence_fact(const Fault& fault);
+Fact copy_fact(const Fault& fault);
+Fact integer_fact(const Fault& fault);
+Fact not_finite_fact(const Fault& fault);
 Fact undefined_fact(const Fault& fault);
 Fact no_result_fact(const Fault& fault);
 

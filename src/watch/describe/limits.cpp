@@ -85,6 +85,56 @@ MaybeFact fact_of(const ObjectsPiledUp& event, const Context& context) {
               event.after_memory_shortage || (!context.failed && event.type == protocol::ObjectType::buffer)};
 }
 
+MaybeFact fact_of(const ObjectsAbandoned& event, const Context& context) {
+  if (event.index >= context.counters.abandoned.size()) return std::nullopt;
+  const AbandonedCount& count = context.counters.abandoned.at(event.index);
+  if (!count.is_leak(event.type)) return std::nullopt;
+  const auto size = [](std::uint64_t bytes) { return bytes_text(static_cast<double>(bytes)); };
+  const std::string memory =
+      count.bytes == 0 ? ""
+                       : text(" They hold {}, which is {} each.", size(count.bytes), size(count.bytes / count.objects));
+  Fact fact{
+      FactKind::leaked_objects,
+      {text("{} {}s were created{} and never released. Each but the last was not used again once the next was there.{}",
+            count_text(count.objects + 1), name_of(event.type), context.at(), memory)},
+      context.place(),
+      true};
+  fact.place.count = count.objects + 1;
+  if (event.type == ObjectType::program)
+    fact.details[0] = text("{} programs were built from the same source and options{}, and never released.",
+                           count_text(count.objects + 1), context.at());
+  if (event.type != ObjectType::buffer)
+    fact.advice = {
+        text("Create the {} once and use it again, or release each with all its objects.", name_of(event.type))};
+  return fact;
+}
+
+MaybeFact fact_of(const LaunchTooLong& event, const Context& context) {
+  constexpr double margin = 0.8;
+  const Launch& launch = event.launch;
+  Fact fact{FactKind::above_launch_limit,
+            {text("Launch {}, of kernel '{}', took {} on the device, and the limit is {}.", launch.number,
+                  launch.kernel, duration_text(event.seconds), duration_text(event.limit))},
+            {.kernel = launch.kernel, .launch = launch.number, .site = context.site(), .stack = context.stack()}};
+  append(fact.details, context.launch_lines(launch));
+  if (launch.global_size.empty()) return fact;
+  std::vector<std::uint64_t> range = launch.global_size;
+  const auto longest = static_cast<std::size_t>(std::ranges::max_element(range) - range.begin());
+  const std::uint64_t group =
+      longest < launch.local_size.size() ? std::max<std::uint64_t>(launch.local_size[longest], 1) : 1;
+  range[longest] =
+      static_cast<std::uint64_t>(static_cast<double>(range[longest]) * margin * event.limit / event.seconds) / group *
+      group;
+  fact.advice = {
+      range[longest] > 0
+          ? text("A range of about {} would fit, if the time is in proportion to it. Split the launch with "
+                 "global_work_offset.",
+                 shape_text(range))
+          : text("No smaller range would fit. Give each work-item at most {:.2g}% of its work in one launch.",
+                 100 * margin * event.limit / event.seconds)};
+  return fact;
+}
+
 MaybeFact fact_of(const MemoryOversubscribed& event, const Context& context) {
   // Drivers move buffers in and out of the device, so this is no fault as long as it works.
   if (!context.failed) return std::nullopt;

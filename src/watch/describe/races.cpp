@@ -55,6 +55,8 @@ std::string remedy(const Fault& fault, const Side& one, const Side& other) {
   if (const Argument* image = fault.argument();
       image != nullptr && image->pixels() > 0 && one.site.writes && other.site.writes)
     return "Let only one work-item write each pixel.";
+  if (one.site.kind == AccessKind::atomic && other.site.kind == AccessKind::atomic)
+    return "Use memory_scope_device. An operation with a narrower scope is not atomic for other work-groups.";
   if (accumulates && one.site.kind == other.site.kind)
     return "Use an atomic function, such as atomic_add, or give each work-item an element of its own.";
   if (one.site.writes && other.site.writes && one.site.where == other.site.where)
@@ -122,6 +124,30 @@ Fact race_fact(const Fault& fault) {
              std::bit_ceil(hit.spread + 1)));
   }
   fact.advice = {remedy(fault, first, second)};
+  return fact;
+}
+
+Fact copy_fact(const Fault& fault) {
+  const std::string line = line_text(fault.event->site.where);
+  Fact fact{
+      fault.hit.detail == CLD_COPY_ARGUMENTS ? FactKind::divergent_barrier : FactKind::data_race, {}, fault.place()};
+  fact.place.access.clear();
+  fact.place.size.reset();
+  if (fault.hit.detail == CLD_COPY_ARGUMENTS) {
+    fact.details = {text("{} gave the call on {} different arguments within one work-group.", fault.subject(), line),
+                    text("Those of work-item {} differed from those of the first in its group.", fault.work_item())};
+    fact.advice = {
+        "Give every work-item of a group the same arguments for an asynchronous copy and for its wait. The group makes "
+        "one copy together."};
+  } else if (fault.hit.detail == CLD_COPY_NO_EVENT) {
+    fact.details = {text("{} waited on {} for an event that no asynchronous copy had given.", fault.subject(), line)};
+    fact.advice = {"Keep the event that async_work_group_copy returns, and wait for that one."};
+  } else {
+    fact.details = {
+        text("{} ended without waiting for the event of the asynchronous copy on {}.", fault.subject(), line)};
+    fact.advice = {
+        "Pass that copy's own event to wait_group_events, before its memory is used and before the kernel ends."};
+  }
   return fact;
 }
 

@@ -51,6 +51,18 @@ bool is_rounded_up(const Launch& launch, std::uint64_t length, std::uint64_t wan
   return false;
 }
 
+/// The range with its first two sizes exchanged, if the overrun is just what that mistake gives; else empty.
+std::vector<std::uint64_t> swapped_range(const Launch& launch, std::uint64_t length, std::uint64_t wanted) {
+  std::vector<std::uint64_t> range = launch.global_size;
+  if (range.size() < 2 || range[0] == range[1]) return {};
+  // With rows as long as the other size, the last work-item has this index.
+  const auto [low, high] = std::minmax(range[0], range[1]);
+  const std::uint64_t planes = launch.work_items() / (low * high);
+  if (launch.work_items() != length || wanted != (high - 1) * high + low + (planes - 1) * low * high) return {};
+  std::swap(range[0], range[1]);
+  return range;
+}
+
 /// A value that a program may well mean: of moderate size, and with few digits.
 bool is_round(double value) {
   return std::abs(value) >= 1e-3 && std::abs(value) < 1e7 &&
@@ -84,6 +96,17 @@ Lines overrun_reasons(const Overrun& overrun) {
         text("It has {0} bytes, and the kernel needs {0} elements of {1} bytes. The size seems to lack its factor of "
              "{1}: it should be {2} bytes.",
              count_text(wanted), stride, count_text(wanted * stride))};
+  if (const std::vector<std::uint64_t> range = overrun.launch != nullptr && stride > 0 && overrun.is_furthest
+                                                   ? swapped_range(*overrun.launch, overrun.size / stride, wanted)
+                                                   : std::vector<std::uint64_t>();
+      !range.empty())
+    return {text("The range is {}, and {} would fit. Its dimensions seem to be swapped.",
+                 shape_text(overrun.launch->global_size), shape_text(range))};
+  const std::optional<ValueType> lanes = value_type(overrun.element.name);
+  if (lanes && lanes->lanes == 3 && overrun.size == 3 * lanes->lane_bytes * items && wanted != items)
+    return {
+        text("It holds {} times {} bytes, but a {} has {}, with its padding. Use vload3 and vstore3 for packed data.",
+             count_text(items), 3 * lanes->lane_bytes, overrun.element.name, lanes->bytes())};
   const bool one_each =
       wanted > 1 && is_count && overrun.size % wanted == 0 && may_be_hosts_size(overrun.element, overrun.size / wanted);
   const bool is_local = overrun.argument != nullptr && overrun.argument->kind == ArgumentKind::local;

@@ -1,5 +1,6 @@
 // Why the driver refused a call.
 #include "cldiag/base/numbers.hpp"
+#include "cldiag/evidence/build_log.hpp"
 #include "cldiag/evidence/symptom.hpp"
 #include "cldiag/evidence/values.hpp"
 #include "watch/describe/describe.hpp"
@@ -39,8 +40,26 @@ std::string refusal_text(const protocol::BrokenRule& refusal) {
     case Rule::feature_missing:
       return text("The device {} does not support {}, as its {} shows.", name(0), name(1), name(2));
     case Rule::build_failed:
-      for (const std::string& line : refusal.texts) parts.push_back("The build log says: " + line);
+      for (std::size_t i = 2; i < refusal.texts.size(); ++i) {
+        parts.push_back("The build log says: " + name(i));
+        if (i == 2 && !refusal.first_error.empty()) parts.push_back("That is at " + refusal.first_error);
+      }
+      if (!refusal.missing_extension.empty())
+        parts.insert(parts.begin(),
+                     text("The device {} has no {}.", name(0), extension_text(refusal.missing_extension)));
       return join(parts, "\n");
+    case Rule::option_not_standard:
+      return text("The specification has no build option {}, so not every driver takes it.",
+                  listed(refusal.texts, "or"));
+    case Rule::version_not_supported:
+      return text("The options have {}, and this device's compiler states {}.", name(0), trim(name(1)));
+    case Rule::binary_refused:
+      if (value(0) != 0 && value(0) != value(1))
+        return text("The binary is {} with addresses of {} bits, and those of {} have {}.", name(0), number(0), name(1),
+                    number(1));
+      return text("The binary is {}. The device {} does not take it, so {}.", name(0), name(1),
+                  contains(name(0), "SPIR-V") ? "use clCreateProgramWithIL on a device that has it"
+                                              : "build it from its source again");
     case Rule::no_such_kernel:
       for (std::size_t i = 1; i < refusal.texts.size(); ++i) parts.push_back(name(i));
       return text("The program has no kernel '{}'{}.", name(0),

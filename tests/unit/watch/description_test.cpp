@@ -34,7 +34,7 @@ TEST_CASE("only the code that a kernel reaches can make a difference legal") {
       {"const uint four = 2 * 2; a[n + 1] = n / 3 % four; atomic_inc(a); f[0] = select(f[1], f[2], n); // x + 1", {}},
       {"Range r = {n, 2}; a[0] = r.low + convert_uint_sat(s[0]); *(global uint*)a = 1; s[0] = s[1] / -2;", {}},
       {"s[0] += 1;", {Hazard::signed_overflow}},
-      {"s[0] = mul24(s[1], 2);", {Hazard::signed_overflow}},
+      {"s[0] = mul24(s[1], 2);", {Hazard::multiply24}},
       {"a[0] = 3 / n;", {Hazard::division}},
       {"const int by = -1; s[0] %= by;", {Hazard::division}},
       {"atomic_inc(a); atomic_sub(a, 3);", {}},

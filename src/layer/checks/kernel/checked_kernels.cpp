@@ -75,6 +75,10 @@ class CheckedKernels final : public Observer {
     if (follows_definedness() && definedness_.has_unseen_writes())
       attempt.skipped_checks.insert({protocol::SkippedCheck::Kind::unseen_writes});
     if (attempt.skip_reason) attempt.skipped_checks.clear();
+    if (session_.options.remarks_on_arithmetic &&
+        attempt.skipped_checks.erase({protocol::SkippedCheck::Kind::arithmetic}) > 0)
+      session_.reporter.report_gap(protocol::CoverageGap::Kind::arithmetic);
+    call.is_rewritten = issued && !attempt.skip_reason;
     if (issued && std::ranges::any_of(call.launch->program->units, relaxes_arithmetic))
       session_.reporter.report_gap(protocol::CoverageGap::Kind::relaxed_math);
     const std::size_t state = attempt.skip_reason ? 1 + static_cast<std::size_t>(attempt.skip_reason->kind) : 0;
@@ -157,7 +161,7 @@ class CheckedKernels final : public Observer {
     const Kernel& kernel = attempt.kernel;
     if (std::optional<SkipReason> skip_reason = lacks_source(launch.program.get())) return *skip_reason;
     if (!kernel.context || !call.queue->device) return SkipReason{Kind::source_unknown};
-    if (call.misused) return SkipReason{Kind::invalid_launch};
+    if (call.misused && !call.runs_all_the_same) return SkipReason{Kind::invalid_launch};
     const bool selected = is_selected(launch.kernel);
     const DeviceInfo& device = *call.queue->device;
     const std::size_t sub_groups = device.has_extension("cl_intel_required_subgroup_size")
@@ -191,7 +195,7 @@ class CheckedKernels final : public Observer {
   /// False if there is no such form, or if the attempt has had no other.
   bool take_bounds_only(Attempt& attempt) {
     const protocol::KernelChecks& checks = session_.options.checks;
-    return (checks.races || checks.uninitialised) && !attempt.form.program->plan.shares_variables &&
+    return checks.beyond_bounds() && !attempt.form.program->plan.shares_variables &&
            take_form(attempt, choose(attempt, true));
   }
 

@@ -85,9 +85,11 @@ CheckedProgram::Reported CheckedProgram::describe(std::size_t index, const cld_h
   }
   if (hit.object < plan.objects.size()) fault.object = plan.objects[hit.object];
   const std::size_t other = hit.other_site & ~CLD_ITEM_UNKNOWN;
-  const bool has_other =
-      hit.fault == CLD_DIVERGENCE || (hit.fault == CLD_DATA_RACE && other + 1 < 1U << plan.races.site_bits);
+  const bool has_other = hit.fault == CLD_DIVERGENCE || hit.fault == CLD_NOT_FINITE ||
+                         (hit.fault == CLD_DATA_RACE && other + 1 < 1U << plan.races.site_bits);
   if (has_other && other < plan.sites.size()) fault.other_site = plan.sites[other];
+  fault.is_remark =
+      session_.options.remarks_on_arithmetic && (hit.fault == CLD_BAD_INTEGER || hit.fault == CLD_NOT_FINITE);
   std::optional<Launches> launches;
   {
     const Session::Lock lock(session_);
@@ -98,6 +100,8 @@ CheckedProgram::Reported CheckedProgram::describe(std::size_t index, const cld_h
   if (!launches) return made;
   fault.launch = launches->issued->launch;
   fault.kernel = launches->issued->launch.kernel;
+  if (const protocol::KernelInterface* kernel = interface(fault.kernel))
+    fault.launch->name_arguments(kernel->parameter_names);
   made.sites = sites_of(*launches->issued);
   if (hit.fault == CLD_UNDEFINED) add_history(*launches, hit, made);
   return made;
@@ -136,6 +140,12 @@ void CheckedProgram::inspect() {
     const cld_hit& hit = record->hits[i];
     const bool is_deferred = hit.fault == CLD_UNDEFINED && (hit.detail & CLD_READ_DEFERRED) != 0;
     if (hit.order == 0 || hit.site >= plan.sites.size() || uses_unset(hit) || (is_deferred && !unset_matters)) continue;
+    const auto leaves_group = [&](const cld_hit& other) {
+      return other.order != 0 && other.fault == CLD_LOCAL_NOT_FINITE && other.launch == hit.launch;
+    };
+    const bool is_in_group = hit.fault == CLD_NOT_FINITE && (hit.detail & CLD_IN_LOCAL_MEMORY) != 0;
+    if (hit.fault == CLD_LOCAL_NOT_FINITE || (is_in_group && std::ranges::none_of(record->hits, leaves_group)))
+      continue;
     const bool known = [&] {
       const Session::Lock lock(session_);
       return reported_.contains(i);

@@ -112,17 +112,23 @@ Variant Variants::make(const VariantRequest& wanted, bool specialise) {
   const Building building(session_, launch.kernel);
   const Preparation preparation = preparation_of(launch.program, wanted.context, wanted.device);
   const double watchdog = watchdog_of(device);
+  protocol::KernelChecks checks = wanted.only_bounds ? protocol::KernelChecks{true} : session_.options.checks;
+  const bool drops_arithmetic = [&] {
+    const Session::Lock lock(session_);
+    return state_of(wanted).drops_arithmetic;
+  }();
+  if (drops_arithmetic) checks.integers = checks.reals = false;
   const double began = now_seconds();
   std::variant<SkipReason, Instrumented> reply;
   if (const auto* prepared = std::get_if<protocol::Prepared>(&preparation)) {
-    reply = worker_.instrument({*prepared, launch,
-                                wanted.only_bounds ? protocol::KernelChecks{true} : session_.options.checks, specialise,
-                                wanted.selected, device.address_bits, device.local_bytes,
-                                watchdog > 0 || is_llvmpipe(device.name), watchdog > 0, wanted.sub_group_size});
+    reply = worker_.instrument({*prepared, launch, checks, specialise, wanted.selected, device.address_bits,
+                                device.local_bytes, watchdog > 0 || is_llvmpipe(device.name), watchdog > 0,
+                                wanted.sub_group_size});
   } else {
     reply = std::get<SkipReason>(preparation);
   }
   Instrumented* plan = std::get_if<Instrumented>(&reply);
+  if (plan != nullptr && drops_arithmetic) plan->skipped_checks.insert({protocol::SkippedCheck::Kind::arithmetic});
   const std::size_t source = plan != nullptr ? digest(*plan) : 0;
   const auto splits_variables = [&] {
     return state_of(launch.program, device).ran_unchecked || session_.tracker.has_unseen_commands();
@@ -152,7 +158,15 @@ Variant Variants::make(const VariantRequest& wanted, bool specialise) {
 
   const bool shared = plan->shares_variables;
   const std::vector<protocol::KernelInterface> kernels = plan->kernels;
+  const bool checks_arithmetic = plan->checks_arithmetic;
   Variant made = build(std::move(*plan), wanted, watchdog);
+  if (checks_arithmetic && std::holds_alternative<SkipReason>(made)) {
+    {
+      const Session::Lock lock(session_);
+      state_of(wanted).drops_arithmetic = true;
+    }
+    return make(wanted, specialise);
+  }
   const Session::Lock lock(session_);
   if (shared && splits_variables()) made = SkipReason{SkipReason::Kind::shared_variables};
   ProgramState& program = state_of(launch.program, device);

@@ -52,7 +52,8 @@ class Variants {
     std::set<int> deciding_arguments;
     int requests = 0;
     double seconds = 0;
-    bool ordered = false;  ///< A callback has asked for its general form.
+    bool ordered = false;           ///< A callback has asked for its general form.
+    bool drops_arithmetic = false;  ///< The driver has failed on a form with those checks.
   };
 
   struct ProgramState {

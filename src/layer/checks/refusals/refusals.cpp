@@ -2,23 +2,10 @@
 #include "cldiag/base/lists.hpp"
 #include "layer/checks/checks.hpp"
 #include "layer/checks/refusals/rules.hpp"
-#include "layer/session/own_work.hpp"
 #include "layer/tracker/queries.hpp"
 
 namespace cldiag::layer {
 namespace refusals {
-
-BrokenRule examine(const Driver& driver, const Call& call, const Build& /*given*/) {
-  const std::shared_ptr<Program> program = call.object<Program>();
-  if (!program || !program->context ||
-      (call.code != CL_BUILD_PROGRAM_FAILURE && call.code != CL_COMPILE_PROGRAM_FAILURE))
-    return {};
-  for (const std::shared_ptr<const DeviceInfo>& device : program->context->devices) {
-    if (Lines errors = build_errors(driver, program->get(), device->handle, 5); !errors.empty())
-      return {Rule::build_failed, {}, std::move(errors)};
-  }
-  return {};
-}
 
 BrokenRule examine(const Driver& driver, const Call& call, const CreateKernel& given) {
   const std::shared_ptr<Program> program = call.object<Program>();
@@ -51,13 +38,23 @@ class Refusals final : public Observer {
  public:
   explicit Refusals(Session& session) : session_(session) {}
 
-  bool observes(Function /*function*/) const override { return false; }
+  bool observes(Function function) const override {
+    return function == Function::clCreateProgramWithBinary || function == Function::clCreateProgramWithIL;
+  }
+
+  // Some drivers refuse a binary only when it is built.
+  void after_call(Call& call) override {
+    if (!call.created.empty()) binaries_[call.created.front()->id] = binary_given(call);
+  }
+
+  void before_release(Call& /*call*/, Object& object) override { binaries_.erase(object.id); }
 
   void examine_refusal(Call& call) override {
     // Drivers also give these after an earlier fault, whatever the arguments are.
     if (call.misused || call.code == CL_INVALID_COMMAND_QUEUE || call.code == CL_OUT_OF_RESOURCES) return;
     if ((call.refusal = examine_handles(call))) return;
     if ((call.refusal = examine_features(session_.driver, call))) return;
+    if ((call.refusal = examine_binary(call))) return;
     const auto examine_details = [&](const auto& given) -> BrokenRule {
       if constexpr (requires { examine(session_.driver, call, given); }) return examine(session_.driver, call, given);
       return {};
@@ -66,7 +63,34 @@ class Refusals final : public Observer {
   }
 
  private:
+  static BrokenRule binary_given(Call& call) {
+    const std::shared_ptr<Context> context = call.context();
+    const CreateFromBinary* given = call.get<CreateFromBinary>();
+    if (!context || context->devices.empty()) return {};
+    if (call.function == Function::clCreateProgramWithIL && call.words[1] != 0)
+      return describe_binary({reinterpret_cast<const char*>(call.words[1]), call.words[2]}, *context->devices.front());
+    if (given == nullptr || given->binaries.size() != 1 || given->binaries[0] == nullptr || given->sizes == nullptr)
+      return {};
+    return describe_binary({reinterpret_cast<const char*>(given->binaries[0]), given->sizes[0]},
+                           *context->devices.front());
+  }
+
+  BrokenRule examine_binary(Call& call) {
+    const bool fails = call.code == CL_INVALID_BINARY || call.code == CL_BUILD_PROGRAM_FAILURE ||
+                       (call.code == CL_INVALID_VALUE && call.function == Function::clCreateProgramWithIL);
+    const std::shared_ptr<Program> program = call.object<Program>();
+    if (!fails) return {};
+    const Session::Lock lock(session_);
+    const BrokenRule binary = !program                          ? binary_given(call)
+                              : binaries_.contains(program->id) ? binaries_[program->id]
+                                                                : BrokenRule{};
+    // A build may fail for other reasons, which its log has.
+    const bool is_other_width = binary && binary.numbers[0] != 0 && binary.numbers[0] != binary.numbers[1];
+    return call.code == CL_INVALID_BINARY || is_other_width ? binary : BrokenRule{};
+  }
+
   Session& session_;
+  std::map<std::uint64_t, BrokenRule> binaries_;  ///< By program.
 };
 
 }  // namespace

@@ -10,8 +10,10 @@ namespace cldiag::layer::refusals {
 using protocol::BrokenRule;
 using Rule = BrokenRule::Rule;
 
-// refusals.cpp
+// builds.cpp
 BrokenRule examine(const Driver& driver, const Call& call, const Build& given);
+BrokenRule describe_binary(std::string_view bytes, const DeviceInfo& device);
+// refusals.cpp
 BrokenRule examine(const Driver& driver, const Call& call, const CreateKernel& given);
 // buffers.cpp
 BrokenRule examine(const Driver& driver, const Call& call, const CreateBuffer& given);

@@ -82,6 +82,8 @@ std::size_t unwind(std::span<const void*> frames) {
   return count;
 }
 
+std::shared_ptr<const protocol::Stack> script_frames() { return nullptr; }
+
 ModuleOffset locate(const void* return_address) {
   const std::uintptr_t address = reinterpret_cast<std::uintptr_t>(return_address) - 1;
   HMODULE module = module_around(reinterpret_cast<const void*>(address));

@@ -1,0 +1,96 @@
+// Asks a Python interpreter in this process for the calling thread's lines, through its public C interface.
+#include <dlfcn.h>
+
+#include "layer/platform/stack.hpp"
+
+namespace cldiag::layer::platform {
+namespace {
+
+template <class Signature>
+Signature* python_function(const char* name) {
+  return reinterpret_cast<Signature*>(dlsym(RTLD_DEFAULT, name));
+}
+
+/// Those of Python 3.9 and later. All of its objects are `void` here.
+struct Python {
+  int (*is_initialised)() = python_function<int()>("Py_IsInitialized");
+  void* (*own_state)() = python_function<void*()>("PyGILState_GetThisThreadState");
+  void* (*running_state)() = python_function<void*()>(dlsym(RTLD_DEFAULT, "PyThreadState_GetUnchecked") != nullptr
+                                                          ? "PyThreadState_GetUnchecked"
+                                                          : "_PyThreadState_UncheckedGet");
+  void* (*interpreter_of)(void*) = python_function<void*(void*)>("PyThreadState_GetInterpreter");
+  void* (*first_state)(void*) = python_function<void*(void*)>("PyInterpreterState_ThreadHead");
+  void* (*next_state)(void*) = python_function<void*(void*)>("PyThreadState_Next");
+  void (*take_lock)(void*) = python_function<void(void*)>("PyEval_RestoreThread");
+  void* (*give_lock)() = python_function<void*()>("PyEval_SaveThread");
+  int (*stop_collector)() = python_function<int()>("PyGC_Disable");
+  int (*start_collector)() = python_function<int()>("PyGC_Enable");
+  void (*save_error)(void**, void**, void**) = python_function<void(void**, void**, void**)>("PyErr_Fetch");
+  void (*restore_error)(void*, void*, void*) = python_function<void(void*, void*, void*)>("PyErr_Restore");
+  void* (*frame_of)(void*) = python_function<void*(void*)>("PyThreadState_GetFrame");
+  void* (*caller_of)(void*) = python_function<void*(void*)>("PyFrame_GetBack");
+  void* (*code_of)(void*) = python_function<void*(void*)>("PyFrame_GetCode");
+  int (*line_of)(void*) = python_function<int(void*)>("PyFrame_GetLineNumber");
+  void* (*attribute)(void*, const char*) = python_function<void*(void*, const char*)>("PyObject_GetAttrString");
+  const char* (*utf8)(void*) = python_function<const char*(void*)>("PyUnicode_AsUTF8");
+  void (*release)(void*) = python_function<void(void*)>("Py_DecRef");
+
+  using Reference = std::unique_ptr<void, void (*)(void*)>;
+
+  bool is_present() const { return frame_of != nullptr && running_state != nullptr && is_initialised() != 0; }
+
+  std::string text_of(void* code, const char* name) const {
+    const Reference value(attribute(code, name), release);
+    const char* bytes = value ? utf8(value.get()) : nullptr;
+    return bytes != nullptr ? bytes : "";
+  }
+};
+
+/// Holds the interpreter's lock, and keeps its collector and its pending exception out of the way.
+class InPython {
+ public:
+  InPython(const Python& python, void* state) : python_(python), had_lock_(python.running_state() == state) {
+    if (!had_lock_) python.take_lock(state);
+    collected_ = python.stop_collector != nullptr && python.stop_collector() != 0;
+    python.save_error(&type_, &value_, &traceback_);
+  }
+  ~InPython() {
+    python_.restore_error(type_, value_, traceback_);
+    if (collected_) python_.start_collector();
+    if (!had_lock_) python_.give_lock();
+  }
+  InPython(const InPython&) = delete;
+  InPython& operator=(const InPython&) = delete;
+
+ private:
+  const Python& python_;
+  bool had_lock_;
+  bool collected_ = false;
+  void* type_ = nullptr;
+  void* value_ = nullptr;
+  void* traceback_ = nullptr;
+};
+
+}  // namespace
+
+std::shared_ptr<const protocol::Stack> script_frames() {
+  constexpr std::size_t most_frames = 16;
+  static const Python python;
+  void* const state = python.is_present() ? python.own_state() : nullptr;
+  if (state == nullptr) return nullptr;
+  // To wait for a lock that another thread has could deadlock the program.
+  const bool is_alone =
+      python.first_state(python.interpreter_of(state)) == state && python.next_state(state) == nullptr;
+  if (python.running_state() != state && !is_alone) return nullptr;
+  const InPython inside(python, state);
+  const auto stack = std::make_shared<protocol::Stack>();
+  for (Python::Reference frame(python.frame_of(state), python.release); frame && stack->size() < most_frames;
+       frame.reset(python.caller_of(frame.get()))) {
+    const Python::Reference code(python.code_of(frame.get()), python.release);
+    stack->push_back({python.text_of(code.get(), "co_filename"), 0, python.text_of(code.get(), "co_name"),
+                      std::max(python.line_of(frame.get()), 1)});
+  }
+  return stack;
+}
+
+}  // namespace cldiag::layer::platform
