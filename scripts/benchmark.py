@@ -157,9 +157,7 @@ def kernel_check(flag: str) -> Callable[[Path, int], None]:
         ratios = []
         for name in KERNELS:
             size = size_for(build, name, 0.001)
-            report = subprocess.run([str(word) for word in (*checker(build, flag), build / "tests/bench/workloads", name, size, 1)], capture_output=True, text=True, check=True).stderr
-            if "checked 1 of 1" not in report:
-                raise SystemExit(f"{name} ran unchecked")
+            output_of([build / "cldiag", "watch", flag, "--require-checked", "--", build / "tests/bench/workloads", name, size, 1])
             ratios.append(compare(f"{flag}, {name} of {size}, time", workload(build, [], name, size, 50), workload(build, checker(build, flag), name, size, 50), rounds)[0])
         print(f"{flag}, geometric mean: {statistics.geometric_mean(ratios):.2f}", flush=True)
 
@@ -274,6 +272,7 @@ def against(build: Path, other: Path, rounds: int) -> None:
 BENCHMARKS: dict[str, Callable[[Path, int], None]] = {
     "storm": storm, "probe": probe, "explain": explain, "watch": watch, "memory": memory, "allocation": allocation,
     "bounds": kernel_check("--bounds"), "races": kernel_check("--races"), "uninit": kernel_check("--uninit"),
+    "numbers": kernel_check("--numbers"), "all": kernel_check("--all"),
     "oclgrind": oclgrind, "racecheck": racecheck, "building": building, "suite": suite, "capture": capture, "record": record,
     "merge": merge, "hunt": hunt,
 }

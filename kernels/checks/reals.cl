@@ -34,12 +34,11 @@ __CLD_APART void __cld_begin_trace(__CLD_TRACE t, uint alert) {
   t->valid[0] = t->valid[1] = t->valid[2] = t->valid[3] = t->valid[4] = t->valid[5] = t->valid[6] = t->valid[7] = 0;
 }
 
-// Of more than three operands, the last place keeps the largest.
+// Of more than three operands, the last place keeps the largest. Those that were taken from another lane are dropped.
 __CLD_INLINE void __cld_take_operand(__CLD_TRACE t, uint bad, ulong bits, uint bytes) {
-  const uint before = __cld_lowest(t->fresh), count = t->now.detail & CLD_OPERAND_COUNT;
+  if (t->now.detail != 0 && __cld_lowest(t->fresh & ~bad) != __cld_lowest(t->fresh)) t->now.detail = CLD_MORE_OPERANDS;
   t->fresh &= ~bad;
-  if (__cld_lowest(t->fresh) != before) t->now.detail = CLD_MORE_OPERANDS;
-  if (__cld_lowest(t->fresh) != before) return;
+  const uint count = t->now.detail & CLD_OPERAND_COUNT;
   t->now.detail = count < 3 ? (t->now.detail + 1) | bytes << (CLD_OPERAND_BYTES_AT + 4 * count) : t->now.detail | CLD_MORE_OPERANDS;
   const bool alike = (t->now.detail >> (CLD_OPERAND_BYTES_AT + 8) & 15) == bytes;
   if (count < 3 || (alike && __cld_magnitude(bits, bytes) > __cld_magnitude(t->now.operands[2], bytes))) t->now.operands[min(count, 2u)] = bits;
@@ -68,10 +67,12 @@ __CLD_INLINE void __cld_take_operand(__CLD_TRACE t, uint bad, ulong bits, uint b
     t->has_nan |= 0 __CLD_LANES_##lanes(__CLD_IS_NAN, bits);                                             \
   }                                                                                                      \
   __CLD_APART void __cld_operand_##type(__CLD_TRACE t, type v, uint combines) {                          \
-    const uint bad = 0 __CLD_LANES_##lanes(__CLD_BAD_LANE, bits), wanted = __cld_lowest(t->fresh);       \
+    const uint own = 0 __CLD_LANES_##lanes(__CLD_BAD_LANE, bits);                                        \
+    const uint bad = own != 0 && (combines || lanes == 1) ? ~0u : own;                                   \
+    const uint wanted = __cld_lowest(t->fresh & ~bad);                                                   \
     ulong picked = 0;                                                                                    \
     __CLD_LANES_##lanes(__CLD_PICK, bits)                                                                \
-    __cld_take_operand(t, bad != 0 && (combines || lanes == 1) ? ~0u : bad, picked, sizeof(bits));       \
+    __cld_take_operand(t, bad, picked, sizeof(bits));                                                    \
   }
 
 // Tag 0 is never set.

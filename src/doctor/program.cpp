@@ -6,6 +6,8 @@
 #include "cldiag/base/lists.hpp"
 #include "cldiag/base/numbers.hpp"
 #include "cldiag/base/status.hpp"
+#include "cldiag/os/files.hpp"
+#include "cldiag/os/folders.hpp"
 #include "cldiag/os/this_process.hpp"
 #include "cldiag/supervise/selection.hpp"
 #include "cldiag/system/icd_list.hpp"
@@ -82,6 +84,23 @@ Inventory system_through_loader(const os::ProgramView& view, double timeout) {
   return take_inventory(icds, timeout);
 }
 
+/// Runs the program once more for each driver that works in another process, with only that one registered.
+void try_each_driver(const Lines& command, double patience, doctor::ProgramSetting& program) {
+  const os::TemporaryFolder vendors;
+  const std::string folder = vendors.path() + "/";
+  Lines alone{"env", "-u", "OCL_ICD_FILENAMES", "OCL_ICD_VENDORS=" + folder};
+  append(alone, command);
+  for (const Driver& driver : program.registered.drivers) {
+    if (driver.loading != Outcome::ok || os::interrupted()) continue;
+    if (!os::write_file(folder + "only.icd", driver.icd.library + "\n").empty()) return;
+    os::ProgramView view = os::look_into_program(alone, {}, patience);
+    // Its start script may choose the drivers itself.
+    if (!view.asked || view.environment["OCL_ICD_VENDORS"] != folder || view.environment.contains("OCL_ICD_FILENAMES"))
+      return;
+    (view.listed ? program.passes_with : program.fails_with).push_back(driver.icd.library);
+  }
+}
+
 }  // namespace
 
 ProgramExamination examine_program(const Lines& command, const Inventory& system, double timeout, double patience) {
@@ -108,6 +127,7 @@ ProgramExamination examine_program(const Lines& command, const Inventory& system
     examination.inventory = has_all(program.registered, view) ? program.registered : take_inventory({}, timeout);
     doctor::check_drivers(examination.inventory, timeout, examination.checks);
   }
+  if (!view.listed) try_each_driver(command, patience, program);
   const std::vector<Check> first{
       {"loader",
        Outcome::ok,

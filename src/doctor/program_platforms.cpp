@@ -75,6 +75,50 @@ void report_hidden(const ProgramSetting& program, const std::vector<const Driver
   check.fail(evidence, advice);
 }
 
+/// The libraries that the program has loaded in place of the system's, which lie beside the C library.
+Lines own_copies(const os::ProgramView& view) {
+  const auto libc = std::ranges::find(view.libraries, "libc.so.6", os::file_name);
+  Lines copies;
+  for (const std::string& library : libc == view.libraries.end() ? Lines() : view.libraries) {
+    const std::string usual = text("{}/{}", parent_of(*libc), os::file_name(library));
+    if (os::is_file(usual) && os::real_path(usual) != os::real_path(library) && !contains(library, "libOpenCL"))
+      copies.push_back(library);
+  }
+  return copies;
+}
+
+/// For a driver that works in another process, with the program's loader and environment.
+void blame_program(const os::ProgramView& view, Lines evidence, Confidence confidence, Check& check) {
+  const Lines copies = own_copies(view);
+  evidence.push_back(
+      copies.empty()
+          ? "The program replaces none of the system's libraries, so its own code probably gets in the driver's way."
+          : text("A driver in its process must use the program's own {}, in place of the system's.", listed(copies)));
+  check.fail(evidence,
+             {copies.empty() ? "Report this to the program's authors, with this report."
+                             : "Remove or update the program's copy of each such library."},
+             confidence);
+}
+
+void report_unlisted(const ProgramSetting& program, Check& check) {
+  const os::ProgramView& view = program.view;
+  check.outcome = view.exit ? Outcome::crash : Outcome::hang;
+  Lines evidence = with_output(text("{} {} while its loader was listing the platforms.", view.executable,
+                                    view.exit ? "ended" : "stopped making progress"),
+                               last_lines(view.output));
+  if (!program.passes_with.empty())
+    evidence.push_back(text("It gets its platforms with only {} registered.", join(program.passes_with, " or ")));
+  if (!program.fails_with.empty()) {
+    evidence.push_back(
+        text("It fails with only {} registered, which works in another process.", join(program.fails_with, " or ")));
+    return blame_program(view, evidence, Confidence::likely, check);
+  }
+  check.fail(evidence,
+             {text("Leave out the driver that a check below names, or else keep just the one that you need in {}.",
+                   program.location)},
+             Confidence::likely);
+}
+
 void report_dropped(const ProgramSetting& program, const Driver& driver, Check& check) {
   const std::string missing =
       text("The program gets no device from {}, which works in another process.", listed(driver.platforms));
@@ -86,12 +130,7 @@ void report_dropped(const ProgramSetting& program, const Driver& driver, Check& 
   if (driver.icd.origin == "OCL_ICD_FILENAMES")
     return check.fail({missing, "It is named only in OCL_ICD_FILENAMES, which some loaders do not read."},
                       {text("Name it in an .icd file in {}.", program.location)}, Confidence::likely);
-  check.fail(
-      {missing,
-       "The driver is registered for the program, so a library or a setting of the program probably gets in its way."},
-      {"Start the program with LD_DEBUG=libs in its environment, and look for a library of its own that the driver "
-       "needs too."},
-      Confidence::possible);
+  blame_program(program.view, {missing, "The driver is registered for the program."}, Confidence::possible, check);
 }
 
 std::string platforms_text(const os::ProgramView& view) {
@@ -107,13 +146,7 @@ Check check_program_platforms(const ProgramSetting& program, const Inventory& sy
   const os::ProgramView& view = program.view;
   Check check{"program"};
   if (!view.listed) {
-    check.outcome = view.exit ? Outcome::crash : Outcome::hang;
-    check.fail(with_output(text("{} {} while its loader was listing the platforms.", view.executable,
-                                view.exit ? "ended" : "stopped making progress"),
-                           last_lines(view.output)),
-               {"If no check below names a driver, give the program one driver at a time: set OCL_ICD_VENDORS to a "
-                "folder that holds one .icd file."},
-               Confidence::likely);
+    report_unlisted(program, check);
     return check;
   }
   check.notes = {platforms_text(view)};

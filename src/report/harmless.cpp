@@ -71,6 +71,24 @@ void filter_build_options(Report& report, CommandFilter& filter) {
   }
 }
 
+/// In a report that was saved with --keep-private, a next step ends in the program's whole command.
+void filter_next_steps(Report& report, CommandFilter& filter) {
+  const auto filter_steps = [&](Lines& steps) {
+    for (std::string& step : steps) {
+      const std::size_t mark =
+          std::min(step.find(" -- ", step.find("cldiag ")), step.find(" --args ", step.find("gdb ")));
+      if (mark == npos || step.ends_with(" PROGRAM")) continue;
+      const std::size_t start = step.find(' ', mark + 1) + 1;
+      step.replace(start, npos, filter.program_command(step.substr(start)));
+    }
+  };
+  for (Result& result : report.results) {
+    filter_steps(result.notes);
+    filter_steps(result.remarks);
+  }
+  for (Finding* finding : all_findings(report)) filter_steps(finding->advice);
+}
+
 }  // namespace
 
 RemovedWords keep_harmless(Report& report) {
@@ -94,6 +112,7 @@ RemovedWords keep_harmless(Report& report) {
       process.test = filter.test_name(process.test);
     }
   }
+  filter_next_steps(report, filter);
   filter_build_options(report, filter);
   report.existing_files = filter.files();
   filter_output(report);

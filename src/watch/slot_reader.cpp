@@ -129,8 +129,9 @@ class SlotReader {
     if (const auto* message = std::get_if<DriverMessage>(&event.body))
       add_once(evidence_.callbacks, std::string(trim(message->text)));
     if (const auto* gap = std::get_if<CoverageGap>(&event.body)) {
-      add_once(gap->kind == CoverageGap::Kind::relaxed_math ? experiment_.notes : experiment_.not_covered,
-               describe::gap_text(gap->kind));
+      const bool is_note =
+          gap->kind == CoverageGap::Kind::relaxed_math || gap->kind == CoverageGap::Kind::other_rounding;
+      add_once(is_note ? experiment_.notes : experiment_.not_covered, describe::gap_text(gap->kind));
       has_unchecked_arithmetic_ = has_unchecked_arithmetic_ || gap->kind == CoverageGap::Kind::arithmetic;
       unseen_launches_ = unseen_launches_ || gap->kind == CoverageGap::Kind::early_calls ||
                          gap->kind == CoverageGap::Kind::extension_launches;

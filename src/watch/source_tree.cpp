@@ -64,6 +64,14 @@ Agreement agreement(const Lines& program, std::size_t index, const Lines& file, 
   return found;
 }
 
+/// An earlier run has put it beside its report, with a hyphen and a hash of eight digits in its name.
+bool is_saved_source(std::string_view name) {
+  constexpr std::string_view ending = "-01234567.cl";
+  if (name.size() <= ending.size() || !name.ends_with(".cl")) return false;
+  const std::string_view tail = name.substr(name.size() - ending.size());
+  return tail.front() == '-' && tail.find_first_not_of("0123456789abcdef", 1) == ending.find('.');
+}
+
 }  // namespace
 
 SourceTree::SourceTree(const std::string& folder) : folder_(os::real_path(folder)) {}
@@ -77,7 +85,7 @@ const Lines& SourceTree::files() {
     for (const std::string& path : os::list_folder(folder)) {
       const std::string name = os::file_name(path);
       ++entries;
-      if (may_hold_source(name) && os::is_file(path)) {
+      if (may_hold_source(name) && !is_saved_source(name) && os::is_file(path)) {
         found.push_back(path.substr(folder_.size() + (folder_.ends_with('/') ? 0 : 1)));
         if (in_build) built_.insert(found.back());
       } else if (!name.starts_with('.') && !is_among(name, {"node_modules", "site-packages", "CMakeFiles"}) &&

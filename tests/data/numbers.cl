@@ -6,7 +6,7 @@
 #define BIG OR(3e37f, 1.0f)
 #define DATA_NAN as_float(0x7FC00000 + c[0])
 #define DATA_INFINITY as_float(0x7F7FFFFF + c[0])
-typedef struct { int id; float2 at; float mass[2]; } Body;
+typedef struct { long id; float2 at; float mass[2]; } Body;
 
 float ratio(float x, float y) { return x / y; }  // in_helper
 float square(float x) { return x * x; }  // product_in_helper
@@ -21,7 +21,7 @@ K(logarithm) { F[I] = log(fabs((float)ZERO)); }  // logarithm
 K(root) { float x = sqrt(abs(ZERO) - 0.5f);  // root
   float y = twice(x); F[I] = y - 1; }
 K(in_helper) { F[I] = ratio(1, ZERO) + ratio(2, 3 + L); }
-K(product_in_helper) { F[I] = square(BIG * (L + 1) / 32) + square(L); }
+K(product_in_helper) { F[I] = square(BIG / (L + 1)) + square(L); }
 K(product_then_sum) { float p = (BIG * L) * a[I];  // product_then_sum
   float q = p + 1; F[I] = q; }
 K(growing_sum) { float x = BIG; for (int i = 0; i < 30 + L; ++i) { float step = 0.25f * x;
@@ -87,7 +87,7 @@ K(constants) { enum { n = 2 * 3 }; const int m = n + 1; float t[n * 2] = {1.0f /
 
 // Each changes if a product is no longer fused with its sum, or newly is.
 #define X (a[I] * 0.1f)
-#define Y (b[I] * 0.013f)
+#define Y (z[I] * 0.013f + 1)
 K(fused_in_expression) { float x = X, y = Y, w = as_float(as_int(x * y) ^ c[0]); F[I] = x * y - w; }
 K(fused_across_statements) { float x = X, y = Y, w = z[I] * 0.17f; float p = x * y; float q = p - w; F[I] = q; }
 K(fused_across_a_check) { float x = X, y = Y; float p = x * y; float r = sqrt(x) / y; F[I] = p - r; }

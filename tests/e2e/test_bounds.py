@@ -56,7 +56,7 @@ def test_each_faulty_kernel_gives_its_line_and_its_twin_nothing(machine, driver)
 def test_a_finding_says_all_of_it(machine):
     result, _ = machine("pocl").watch(example("late_overrun"), flags=["--bounds"], status=1)
     (finding,) = result["findings"]
-    assert {key: finding[key] for key in finding if key not in ("evidence", "advice", "ruled_out", "site", "stack", "processes", "devices")} == {
+    assert {key: finding[key] for key in finding if key not in ("evidence", "advice", "ruled_out", "site", "stack", "processes", "devices", "source_before", "source_after")} == {
         "cause": "kernel-out-of-bounds", "confidence": "certain", "kernel": "scatter", "launch": 241, "argument": 0, "name": "out", "offset": 1024, "line": 2,
         "source": "out[first + get_global_id(0)] = value;", "access": "write", "size": 4, "work_item": [255, 0, 0], "index": 256, "length": 256, "count": 1,
         "process_count": 1, "suppression": "kernel-out-of-bounds:scatter"}

@@ -84,7 +84,7 @@ def test_a_program_works_through_more_data_than_the_device_holds(machine, driver
 @pytest.mark.parametrize("count, size", [(20000, 64), (1000, 1300), (300, 4096)])
 def test_guard_zones_take_no_more_than_their_buffers_and_a_mebibyte(machine, count, size):
     here = machine("crowded")
-    here.watch(PROGRAM, "small-buffers", count, size)
+    here.watch(PROGRAM, "small-buffers", count, size, status=int(count > 5000))  # So many idle buffers are a leak.
     taken = sum(map(int, (here.folder / "buffers.log").read_text().split()))
     trials = 2 * 5120
     assert count * size < taken <= 2 * count * size + 2 ** 20 + trials

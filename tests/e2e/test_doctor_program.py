@@ -132,6 +132,24 @@ def test_a_driver_that_fails_in_the_program(machine, driver, outcome):
     assert results["program"]["outcome"] == results[f"driver 0-{driver}.icd"]["outcome"] == outcome
 
 
+@pytest.mark.parametrize("harm, finding", [("abort()", "It fails with only {} registered"), ("return 0", "gets no device")])
+def test_a_library_of_the_programs_that_stops_one_driver_is_named(machine, harm, finding):
+    here = machine("nvidia", "pocl")
+    compile_c(here, "libz.so.1", "int is_bundled;", "-shared", "-Wl,-soname,libz.so.1")
+    driver = compile_c(here, "libtouchy.so", f"""#include <dlfcn.h>
+        #include <stdlib.h>
+        void* clGetExtensionFunctionAddress(const char* name) {{
+          if (dlsym(0, "is_bundled")) {harm};
+          void* (*own)(const char*) = dlsym(dlopen("{here.folder}/libsim-nvidia.so", RTLD_NOW), __func__);
+          return own(name);
+        }}""", "-shared", "-fPIC", "-Wl,--no-as-needed", here.folder / "libsim-nvidia.so")
+    (here.vendors / "0-nvidia.icd").write_text(f"{driver}\n")
+    app = compile_c(here, "app", LINKED, "-lOpenCL", "-Wl,--no-as-needed,-rpath,$ORIGIN", "libz.so.1")
+    said = words(doctor(here, app, status=1)["program"])
+    assert finding.format(driver) in said and f"own {here.folder}/libz.so.1," in said
+    assert harm != "abort()" or "gets its platforms with only libpocl" in said
+
+
 def test_a_loader_that_the_program_cannot_find(machine):
     here = machine("nvidia")
     code = "import ctypes; ctypes.CDLL('libOpenCL.so.9')"

@@ -57,7 +57,8 @@ FAULTY = {
         IDLE_BESIDE.format(1).replace("\n", " //\n")), UNSET),
     "local copy, in a macro": ("", COPIED.format("out[i] = as_uint(x);"), UNSET),
     "read beside a swap": ("", "atomic_cmpxchg(out + i, i, 1); //\n in[i] = out[255 - i]; //", RACE),
-    "copy past a barrier": ("", COPY + " //\n barrier(CLK_LOCAL_MEM_FENCE);\n out[i] = t[63 - l]; //", RACE),
+    "copy past a barrier": ("", COPY + " //\n barrier(CLK_LOCAL_MEM_FENCE);\n out[i] = t[63 - l]; //\n"
+                            "wait_group_events(1, &e);", RACE),
     "constant alias": ("", "out[i] = in[255 - i] + 1; //", RACE),
 }
 CORRECT = {
@@ -109,7 +110,7 @@ def test_a_faulty_kernel_gives_its_lines(machine, name):
     before, body, cause = FAULTY[name]
     aliased = name == "constant alias"
     lines = saved(here, before, body, "constant" if aliased else "global")
-    result, _ = here.watch(*command("-DALIAS" * aliased), flags=["--all"], status=1)
+    result, _ = here.watch(*command("-DALIAS" * aliased), flags=["--races", "--uninit"], status=1)
     (finding,) = result["findings"]
     assert (finding["cause"], {finding["line"], finding.get("other_line", finding["line"])}) == (cause, lines)
     assert [kernel["checked"] for kernel in result["kernels"]] == [True]
@@ -209,7 +210,7 @@ TABLE = "int t[{0}]; for (int j = 0; j < {0}; ++j) t[j] = in[j & 255]; out[i] = 
 @pytest.mark.parametrize("options, body, reason", [
     ("-DANY_GROUPS", "int s = get_local_id(0);" + "s += in[in[s & 255] ^ 1];" * 60 + "out[i] = s;", None),
     ("-DANY_GROUPS", TABLE.format(850), None),
-    ("", TABLE.format(3400), "races, barriers and uninitialised reads, whose checks might not have fitted the stack"),
+    ("", TABLE.format(3400), "all but the bounds, since the other checks might not have fitted the stack"),
     ("", TABLE.format(3580).replace(" & 511", ""), "might not fit the 1 MiB of stack")], ids=range(4))
 def test_a_checked_form_fits_the_stack_or_is_not_used(machine, options, body, reason):
     """The stack has 16 KiB for each of 64 work-items, and 4 KiB for each of 256."""

@@ -81,6 +81,12 @@ def test_explain_gives_the_workaround_for_a_defect_that_a_probe_saw(machine):
     assert DEFECTS["image-to-sub-buffer"]["workaround"] in " ".join(here.run("explain", "-5", "--with", "seen.json").stdout.split())
 
 
+def test_the_ticket_for_a_crash_in_a_driver_has_its_stack(machine):
+    here = machine("pocl")
+    here.run("run", "image-to-sub-buffer", "--report", "ticket.md", status=1)
+    assert "libpocl" in (here.folder / "ticket.md").read_text().split("stack, innermost first")[1].split("\n\n")[0]
+
+
 def test_a_programs_callback_gets_oclgrinds_message_under_watch(machine):
     here = with_oclgrind(machine)
     here.run("watch", "--report", "watched.json", "--", *here.command, "run", "rotation-by-shifts", "--report", "run.json", status=1)

@@ -3,7 +3,7 @@
 import shlex
 
 import pytest
-from conftest import DRIVERS, SOURCE, cause, example, line_of
+from conftest import DRIVERS, cause, example, line_of
 from test_numbers import one_kernel
 
 PROGRAM = example("long_and_leaky")
@@ -63,7 +63,8 @@ def test_a_failed_build_names_the_users_own_line_or_the_reason(machine, driver):
     assert "own.cl:3: out[1] = missing;" in refusal(here, "build", "#define A 1\n#define B 2\n" + own)
     assert "no build option -fno-such-option" in refusal(here, "build", "kernel void k() {}", "-DA=1 -fno-such-option")
     ptx = "//\n.version 7.0\n.target sm_52\n.address_size 32\n.entry k() { ret; }\n"
-    assert "PTX 7.0 for sm_52 with addresses of 32 bits" in refusal(here, "binary", ptx)
+    if driver != "rusticl":  # It aborts on a binary that is not its own.
+        assert "PTX 7.0 for sm_52 with addresses of 32 bits" in refusal(here, "binary", ptx)
 
 
 def test_a_build_that_needs_fp64_says_which_device_has_it(machine):
@@ -85,6 +86,7 @@ def test_explain_reads_build_logs(machine, log, said):
 
 def test_a_python_program_gets_its_own_lines_and_its_generated_source(machine):
     here = machine("pocl")
+    here.env["PYOPENCL_NO_CACHE"] = "1"
     (here.folder / "app.py").write_text("""import pyopencl as cl
 context = cl.create_some_context(False)
 queue = cl.CommandQueue(context)
@@ -108,6 +110,7 @@ queue.finish()
 def test_an_overrun_comes_first_and_with_its_reason(machine, body, size, reason):
     here = machine("pocl")
     source = f"kernel void k(global uchar* out) {{ int x = get_global_id(0), y = get_global_id(1); {body} }}"
+    here.env["PYOPENCL_NO_CACHE"] = "1"
     (here.folder / "app.py").write_text(f"""import pyopencl as cl
 queue = cl.CommandQueue(cl.create_some_context(False))
 cl.Program(queue.context, {source!r}).build().k(queue, {size[1:]}, None, cl.Buffer(queue.context, 0, {size[0]})).wait()
@@ -118,11 +121,12 @@ cl.Program(queue.context, {source!r}).build().k(queue, {size[1:]}, None, cl.Buff
 
 def test_a_finding_has_twelve_lines_and_verbose_has_the_rest(machine):
     here = machine("pocl")
-    run = [example("run_kernels"), 1, f"-I{SOURCE}/tests/data", SOURCE / "tests/data/faulty-kernels.cl"]
-    brief = here.run("watch", "--bounds", "--", *run, status=1).stderr
+    run = one_kernel(here, "int i = get_global_id(0);\nb[i + 9] = 1 / (a[i] - 3);\nz[i % 2] = i;")
+    brief = here.run("watch", "--all", "--numbers", "--report", "r.json", "--", *run, status=1).stderr
     findings = [block.splitlines() for block in brief.split("\n\n") if block.startswith("  kernel-")]
-    assert len(findings) > 20 and max(map(len, findings)) <= 12 and "watchdog" not in brief
-    assert all(any("Kernel '" in line for line in lines[:2]) for lines in findings)
+    assert len(findings) == 3 and max(map(len, findings)) <= 12 and "watchdog" not in brief
+    assert all("Kernel 'groups_k'" in lines[1] for lines in findings) and "Its buffers were created" not in brief
+    assert "Its buffers were created" in here.run("report", "r.json", "-v").stdout
 
 
 def test_a_next_step_runs_as_printed(machine):
@@ -131,3 +135,18 @@ def test_a_next_step_runs_as_printed(machine):
     step = shlex.split(printed[printed.index("cldiag record"):].splitlines()[0])
     here.run(*step[1:], status=9)
     assert step[-1] == "own-status" and (here.folder / "run").is_dir()
+
+
+def test_a_call_through_a_wrapper_leads_with_the_users_frame(machine):
+    here = machine("pocl")
+    (here.folder / "app.cpp").write_text("""#define CL_HPP_TARGET_OPENCL_VERSION 300
+#include <CL/opencl.hpp>
+int main() {
+  cl::Buffer out(CL_MEM_READ_WRITE, 64);
+  cl::Program program("kernel void k(global int* out) { out[get_global_id(0) + 1] = 1; }", true);
+  cl::KernelFunctor<cl::Buffer>(program, "k")(cl::EnqueueArgs(16), out).wait();
+}
+""")
+    here.execute(["c++", "-g", "app.cpp", "-o", "app", "-lOpenCL"])
+    (finding,) = here.watch("./app", status=1)[0]["findings"]
+    assert (finding["site"], finding["name"]) == ("main (app.cpp:6)", "out")

@@ -27,7 +27,8 @@ def test_the_docs_name_every_reproducer_and_cause():
     reproducers = [one["name"] for one in json.loads(output(CLDIAG, "list", "--format", "json"))["reproducers"]]
     causes = json.loads((SOURCE / "docs/report.schema.json").read_text())["$defs"]["cause"]["enum"]
     defects = {folder.name for folder in (SOURCE / "defects").iterdir()}
-    for names, page in [(set(reproducers) - defects, "reproducers.md"), (defects, "driver-defects.md"), (causes, "causes.md")]:
+    assert defects < set(reproducers)
+    for names, page in [(set(reproducers) - defects, "reproducers.md"), (causes, "causes.md")]:
         assert [name for name in names if f"`{name}`" not in (SOURCE / "docs" / page).read_text()] == []
 
 

@@ -1,5 +1,7 @@
 """`watch --numbers`, and the checks of asynchronous copies and of atomic scopes."""
 
+import random
+
 import pytest
 from conftest import DRIVERS, REAL, cause, example
 from test_kernel_checks import command, found_lines, marked_lines, unchecked
@@ -87,3 +89,35 @@ def test_an_atomic_operation_whose_scope_is_too_narrow_is_a_race(machine, index,
     result, _ = here.watch(*one_kernel(here, body, "-cl-std=CL3.0"), flags=["--races"], status=status)
     assert not unchecked(result) and cause(result) == ("kernel-data-race" if status else None)
     assert status == 0 or "memory_scope_device" in result["findings"][0]["advice"][0]
+
+
+def random_real_kernel(rng, name):
+    """Products and sums that a compiler may fuse, within statements and across them. All values stay finite."""
+    names = ["x", "y"]
+
+    def value(depth):
+        if depth == 0:
+            return rng.choice([*names, f"{rng.uniform(0.1, 1):.3f}f"])
+        shape = rng.choice(["({} * {})"] * 4 + ["({} + {})", "({} - {})"] * 2 + [
+            "({} / (1 + fabs({})))", "(sqrt(fabs({})) * {})", "fmin({}, {})", "(x > 0.4f ? {} : {})", "scaled({}, {})"])
+        return shape.format(value(rng.randrange(depth)), value(rng.randrange(depth)))
+
+    lines = ["int i = get_global_id(0); float x = a[i] * 0.0371f, y = 0.91f - a[63 - i] * 0.0113f;"]
+    for number in range(5):
+        update = f"{rng.choice(names)} {rng.choice('+-*')}= {value(1)};"
+        lines += [f"float v{number} = {value(2)};", rng.choice(["", update, f"for (int j = 0; j < c[1]; ++j) {update}"])]
+        names.append(f"v{number}")
+    lines.append(f"((global float*)b)[i] = v4 + {value(2)};")
+    return f"K({name}) {{ {' '.join(lines)} }}\n"
+
+
+@pytest.mark.parametrize("driver", DRIVERS[:1])
+def test_random_arithmetic_keeps_every_bit(machine, driver):
+    here, rng = machine(driver), random.Random(25)
+    (here.folder / "k.cl").write_text(
+        "#define K(name) kernel void name(global int* a, global int* b, constant int* c, local int* l, global int* z, int bad)\n"
+        "float scaled(float x, float y) { return x * y; }\n"
+        + "".join(random_real_kernel(rng, f"k{i}") for i in range(80 if REAL["gpu"] else 8)))
+    run = [example("run_kernels"), 0, "", "k.cl"]
+    _, output = here.watch(*run, flags=["--all", "--require-checked"])
+    assert sorted(set(output.splitlines()) ^ set(here.execute(run).stdout.splitlines())) == [] and output

@@ -86,12 +86,13 @@ def test_an_inline_function_runs_without_the_optimiser(machine, driver):
     assert {row["outcome"] for row in replay(here, status=0)[0]["replay"]["runs"]} == {"ok"}
 
 
-def test_a_signed_overflow_is_not_confidently_the_drivers_defect(machine):
+def test_a_signed_overflow_is_the_kernels_fault(machine):
     here = machine("pocl")
     write_capture(here, kernel("out[i] = in[i] + 1 > in[i];", "int"), 16, struct.pack("i", 2**31 - 1) * 16, "int")
     result, _, confidence = replay(here)
-    assert confidence == "possible" and result.get("owner", "unknown") == "unknown"
-    assert "signed arithmetic" in " ".join(result["findings"][0]["evidence"])
+    finding = result["findings"][0]
+    assert (finding["cause"], confidence, result["owner"]) == ("kernel-invalid-arithmetic", "likely", "program")
+    assert "2147483647 + 1" in " ".join(finding["evidence"])
 
 
 def test_a_pointer_cast_is_not_confidently_the_drivers_defect(machine):

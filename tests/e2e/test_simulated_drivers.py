@@ -40,6 +40,13 @@ def test_probe_says_what_each_fault_gave(machine):
     assert "Skipped mixed-platforms: only one platform is usable; for a second, install pocl-opencl-icd" in words
 
 
+def test_a_healthy_drivers_ticket_is_short(machine):
+    here = machine("nvidia")
+    here.run("probe", "--quick", "--yes", "--report", "ticket.md", "--report", "r.json")
+    assert len((here.folder / "ticket.md").read_text().splitlines()) < 110
+    assert len(here.run("report", "r.json", "-v", "--format", "markdown").stdout.splitlines()) > 500
+
+
 def test_a_watchdog_is_measured_and_not_blamed_for_an_overrun(machine):
     here = machine("watchdog")
     result = here.result("long-kernel")

@@ -43,8 +43,8 @@ def test_the_program_goes_on_with_its_own_kernel(machine, driver, flags, reason)
     (kernel,) = result["kernels"]
     assert (output, result["exit_status"], result["findings"]) == (bare, 0, []) and "read 0" in output
     assert not kernel["checked"] and reason in kernel["reason"]
-    (builder,) = builders(here)
-    assert not Path("/proc", builder).exists()
+    with_arithmetic, without = builders(here)
+    assert not Path("/proc", with_arithmetic).exists() and not Path("/proc", without).exists()
 
 
 def test_a_crash_is_a_gap_in_every_process_and_every_run(machine):
@@ -52,7 +52,7 @@ def test_a_crash_is_a_gap_in_every_process_and_every_run(machine):
     bare = here.execute(CHURN).stdout
     command = in_shell('"$@" & "$@" & "$@"; wait', *CHURN)
     for _ in range(2):
-        result, output = here.watch(*command, flags=["--all", "--require-checked"], status=3)
+        result, output = here.watch(*command, flags=["--races", "--require-checked"], status=3)
         assert output == 3 * bare and all(CRASHED in kernel["reason"] for kernel in result["kernels"])
         assert len(set(builders(here))) == 3
 

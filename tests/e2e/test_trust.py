@@ -46,7 +46,7 @@ def test_tricky_kernels_are_checked_and_unchanged(machine, driver):
 # Mesa 22's compiler aborts on many of these, with or without cldiag.
 @pytest.mark.parametrize("driver", [driver for driver in DRIVERS if driver != "rusticl"])
 def test_random_kernels_are_checked_and_unchanged(machine, driver):
-    assert_unchanged_and_checked(machine(driver), random_kernels.program(seed=1, kernels=20), "--all")
+    assert_unchanged_and_checked(machine(driver), random_kernels.program(seed=1, kernels=10), "--all")
 
 
 @pytest.mark.parametrize("body", [

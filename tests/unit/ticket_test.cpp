@@ -54,7 +54,7 @@ TEST_CASE("a ticket of any size fits GitHub, keeps its verdict and closes its fo
   const std::vector<Result> results = report.results;
   for (int copy = 0; copy < 20; ++copy) append(report.results, results);
   report.results[1].findings[0].evidence.push_back(std::string(100000, '*'));
-  const std::string ticket = to_markdown(report);
+  const std::string ticket = to_markdown(report, true);
   CHECK(ticket.size() <= markdown_limit);
   CHECK(contains(ticket.substr(0, 300), "**Verdict:**"));
   CHECK(contains(ticket, "Some details were left out"));

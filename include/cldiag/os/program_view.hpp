@@ -14,6 +14,7 @@ struct ProgramView {
   std::map<std::string, std::string> environment;
   std::map<std::string, int> platforms;              ///< With their numbers of devices.
   std::map<std::string, std::string> linker_errors;  ///< For each driver that does not load into that process.
+  Lines libraries;                                   ///< The files that it had loaded.
   Lines loaders_tried;                               ///< At run time.
   std::optional<Exit> exit;                          ///< If it ended by itself.
   std::string output;                                ///< The end of what it printed.

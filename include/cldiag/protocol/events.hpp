@@ -370,8 +370,11 @@ struct CoverageGap {
     other_allocator,
     many_unordered_commands,
     arithmetic,
+    fused_arithmetic,
     internal_error,
-    relaxed_math,  ///< Unlike the others, it leaves nothing unchecked.
+    // Unlike the others, these leave nothing unchecked.
+    relaxed_math,
+    other_rounding,
   };
 
   Kind kind = Kind::internal_error;

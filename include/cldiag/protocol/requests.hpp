@@ -186,12 +186,13 @@ struct Instrumented {
   bool uses_sub_groups = false;
   bool has_barriers = false;
   bool checks_arithmetic = false;
+  bool splits_products = false;  ///< A check of arithmetic may stand between a product and a sum that takes it.
   PrivateMemory private_memory;
 
   void serialize(auto& archive) {
     archive(units, kernels, shares_variables, sites, objects, shadowed, races, own_local_bytes, skipped_checks,
             scratch_bytes, deciding_arguments, work, slowdown, repeatable, uses_sub_groups, has_barriers,
-            checks_arithmetic, private_memory);
+            checks_arithmetic, splits_products, private_memory);
   }
 };
 

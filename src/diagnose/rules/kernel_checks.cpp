@@ -57,7 +57,9 @@ Rules kernel_check_rules() {
        {Cause::watchdog_timeout}},
       {Cause::kernel_invalid_arithmetic, Owner::program, "invalid arithmetic",
        "Finite inputs gave a NaN or an infinity that was stored, or an integer operation had no defined result.",
-       observed<FactKind::invalid_arithmetic>, never_excluded, [](const Case&) { return Lines{}; }, usual},
+       observed<FactKind::invalid_arithmetic>, never_excluded,
+       [](const Case&) { return Lines{"If the kernel is meant to give such values, accept this with --suppress."}; },
+       usual},
       // Only the experiments of `replay` can show it.
       {Cause::kernel_unportable_arithmetic,
        Owner::program,

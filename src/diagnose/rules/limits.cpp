@@ -136,7 +136,9 @@ Rules limit_rules() {
        "A launch took longer than --launch-limit.",
        [](const Case& c) { return from_facts(c, FactKind::above_launch_limit, false); },
        never_excluded,
-       [](const Case&) { return Lines{}; },
+       [](const Case&) {
+         return Lines{"If this kernel never runs on a device with a watchdog, accept this with --suppress."};
+       },
        {}},
       {Cause::work_group_too_large,
        Owner::program,

@@ -98,6 +98,7 @@ struct Insertions {
   std::unordered_map<const Node*, Hook> operations;  ///< Each runs between an operation's operands and itself.
   std::unordered_map<const Node*, std::vector<Trace>> traces;
   std::size_t tag_count = 0;
+  bool splits_products = false;
   std::vector<Hook> exits;              ///< They run wherever a kernel ends.
   std::int64_t agreements = 0;          ///< The calls whose arguments a group compares.
   std::set<const Function*> functions;  ///< Those with hooks that belong to no access.

@@ -5,7 +5,8 @@
 //
 // Sums and products that form one expression count as one operation, so that a compiler fuses them as before. NVIDIA's
 // also fuses a product with a sum in a later statement, unless something else uses it. So the check tests a copy of
-// such a product, and knows of a variable that holds one only by its tag.
+// such a product, and knows of a variable that holds one only by its tag. That keeps most results there, but
+// not all, so the layer is told of a kernel that has such a product.
 #include <algorithm>
 
 #include "instrument/analysis/hazards.hpp"
@@ -57,7 +58,8 @@ bool is_same_value(const Node& a, const Node& b) {
   const bool alike = a.kind.index() == b.kind.index() && a.variable() == b.variable() && a.field() == b.field() &&
                      a.op() == b.op() && (!a.is<Constant>() || (a.literal() && a.literal() == b.literal())) &&
                      (!a.is<Lanes>() || a.as<Lanes>().picked == b.as<Lanes>().picked);
-  return alike && !a.has_effects && !a.is<BuiltinCall>() && std::ranges::equal(a.children, b.children, is_same_value);
+  return alike && !a.has_effects && (!a.is<BuiltinCall>() || &a.builtin() == &b.builtin()) &&
+         std::ranges::equal(a.children, b.children, is_same_value);
 }
 
 bool tests_finiteness(const Node& node) {
@@ -86,6 +88,10 @@ class RealCheck {
         flow_of(function->body);
       }
     }
+    insertions_.splits_products = has_sum_ && std::ranges::any_of(steps_, [](const auto& at_node) {
+                                    const Step& first = at_node.second.front();
+                                    return first.trace.tests_copy && first.destination.store == nullptr;
+                                  });
     if (reaches_memory_) insert_traces();
     for (const Function* function : subject_.assumes_finite ? subject_.scope.functions : std::vector<const Function*>())
       report_tests(*function, function->body);
@@ -199,6 +205,7 @@ class RealCheck {
     const bool is_inner = holds_reals(node.type) && runs_on_device(node);
     if (is_inner && node.is<Unary>() && node.op() != Operator::logical_not) return add_operands(node[0], is_term, step);
     if (is_inner && node.is<Binary>() && (is_sum(node.op()) || node.op() == Operator::multiply)) {
+      has_sum_ = has_sum_ || is_sum(node.op());
       for (const Node& operand : node.children) add_operands(operand, is_sum(node.op()), step);
       return;
     }
@@ -214,6 +221,7 @@ class RealCheck {
   Flow arithmetic(const Node& node) {
     const Operator op = node.op();
     const bool updates = node.is<Assignment>();
+    has_sum_ = has_sum_ || is_sum(op);
     Step step{{.is_origin = !updates || can_read_target(*function_, node)}};
     if (updates) {
       flow_of(node[0]);
@@ -377,6 +385,7 @@ class RealCheck {
   std::set<Holder> tagged_;
   std::set<Holder> fusing_;
   bool reaches_memory_ = false;
+  bool has_sum_ = false;
   // Their addresses stand for all local memory, and for private memory that a write may touch.
   char in_local_memory_ = 0;
   char behind_pointers_ = 0;

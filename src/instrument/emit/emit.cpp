@@ -228,6 +228,7 @@ protocol::Instrumented emit(const Model& model, const std::vector<SourceText>& u
       result.kernels.back().parameter_names.push_back(kernel->variables[i].name);
   }
   result.checks_arithmetic = !insertions.operations.empty() || !insertions.traces.empty();
+  result.splits_products = result.checks_arithmetic && insertions.splits_products;
   if (insertions.empty()) return result;
   result.scratch_bytes = (plan.cell(AddressSpace::global).size + page - 1) / page * page;
   BytesByFunction added;

@@ -59,11 +59,21 @@ class ProfiledQueues final : public Observer {
            call.words[1] == name;
   }
 
+  /// Rusticl 22.3 has none, and answers for the times of any event with 0.
+  bool has_timer(const Context& context, cl_device_id device) const {
+    if (std::ranges::none_of(context.devices, [&](const auto& own) { return own->handle == device; })) return false;
+    std::size_t resolution = 1;
+    session_.driver.clGetDeviceInfo(device, CL_DEVICE_PROFILING_TIMER_RESOLUTION, sizeof resolution, &resolution,
+                                    nullptr);
+    return resolution != 0;
+  }
+
   /// If the driver refuses, it gets the program's own call.
   bool create(Call& call) const {
     if (!call.context() || asks_for(call, CL_QUEUE_PROFILING_ENABLE | CL_QUEUE_ON_DEVICE)) return false;
     auto* const context = pointer_in<cl_context>(call, 0);
     auto* const device = pointer_in<cl_device_id>(call, 1);
+    if (!has_timer(*call.context(), device)) return false;
     if (call.function == Function::clCreateCommandQueue) {
       call.result =
           session_.driver.clCreateCommandQueue(context, device, call.words[2] | CL_QUEUE_PROFILING_ENABLE, nullptr);

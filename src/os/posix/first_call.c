@@ -7,6 +7,7 @@
 #include <dlfcn.h>
 #include <fcntl.h>
 #include <limits.h>
+#include <link.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
@@ -113,11 +114,19 @@ static void say_linker_errors(void) {
   free(libraries);
 }
 
+static int say_loaded(struct dl_phdr_info* library, size_t size, void* data) {
+  (void)size;
+  (void)data;
+  if (library->dlpi_name[0] != '\0') say("library", library->dlpi_name);
+  return 0;
+}
+
 static void examine(struct FirstCallRecord* shared) {
   say_path("executable", "/proc/self/exe");
   say_path("folder", ".");
   say_library("loader", look_up(loader, "clGetPlatformInfo").data);
   for (char** variable = environ; variable != NULL && *variable != NULL; ++variable) say("variable", *variable);
+  dl_iterate_phdr(say_loaded, NULL);
   say_platforms();
   __atomic_store_n(&shared->stage, first_call_listed, __ATOMIC_SEQ_CST);
   say_linker_errors();

@@ -38,6 +38,7 @@ void read_record(const FirstCallRecord& record, ProgramView& view) {
     if (key == "device") ++view.platforms[std::string(trim(value))];
     if (key == "unloadable") unloadable = value;
     if (key == "linker") view.linker_errors[unloadable] = value;
+    if (key == "library") view.libraries.push_back(value);
     if (key == "tried") add_once(view.loaders_tried, value);
   }
 }

@@ -199,6 +199,12 @@ std::string gap_text(CoverageGap::Kind kind) {
     case Kind::relaxed_math:
       return "A checked kernel was built with options that let the compiler reorder its arithmetic, such as "
              "-cl-fast-relaxed-math. Its floating-point results may differ from those without the checks.";
+    case Kind::fused_arithmetic:
+      return "The arithmetic of some kernels was not checked, since this driver might then round it differently. "
+             "--numbers checks it all the same.";
+    case Kind::other_rounding:
+      return "This driver fuses products and sums across statements, and may fuse others under --numbers. "
+             "Floating-point results may be rounded differently than without that check.";
     case Kind::host_pointer_buffers:
       return "Buffers with CL_MEM_USE_HOST_PTR have no guard zones.";
     case Kind::vendor_flags:

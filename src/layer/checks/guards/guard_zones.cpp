@@ -30,7 +30,7 @@ class GuardZones final : public Observer {
   bool give_way(Context& context) override { return migrations_.evict_unused(context); }
 
   void before_call(Call& call) override {
-    call.withheld = refusal_past_end(call, guards_, session_.tracker);
+    if (call.withheld == CL_SUCCESS) call.withheld = refusal_past_end(call, guards_, session_.tracker);
     if (call.withheld != CL_SUCCESS) return;
     migrations_.before_call(call);
     if (AllocateShared* block = call.get<AllocateShared>()) blocks_.ask_for_zone(call, *block);

@@ -128,6 +128,23 @@ Variant Variants::make(const VariantRequest& wanted, bool specialise) {
     reply = std::get<SkipReason>(preparation);
   }
   Instrumented* plan = std::get_if<Instrumented>(&reply);
+  const auto without_arithmetic = [&] {
+    {
+      const Session::Lock lock(session_);
+      state_of(wanted).drops_arithmetic = true;
+    }
+    return make(wanted, specialise);
+  };
+  // NVIDIA's compiler fuses across statements, as far as no branch stands between them.
+  if (plan != nullptr && plan->splits_products && vendor_with(device.vendor) == Vendor::nvidia) {
+    using Gap = protocol::CoverageGap::Kind;
+    const bool keeps_results = session_.options.remarks_on_arithmetic;
+    {
+      const Session::Lock lock(session_);
+      session_.reporter.report_gap(keeps_results ? Gap::fused_arithmetic : Gap::other_rounding);
+    }
+    if (keeps_results) return without_arithmetic();
+  }
   if (plan != nullptr && drops_arithmetic) plan->skipped_checks.insert({protocol::SkippedCheck::Kind::arithmetic});
   const std::size_t source = plan != nullptr ? digest(*plan) : 0;
   const auto splits_variables = [&] {
@@ -160,13 +177,7 @@ Variant Variants::make(const VariantRequest& wanted, bool specialise) {
   const std::vector<protocol::KernelInterface> kernels = plan->kernels;
   const bool checks_arithmetic = plan->checks_arithmetic;
   Variant made = build(std::move(*plan), wanted, watchdog);
-  if (checks_arithmetic && std::holds_alternative<SkipReason>(made)) {
-    {
-      const Session::Lock lock(session_);
-      state_of(wanted).drops_arithmetic = true;
-    }
-    return make(wanted, specialise);
-  }
+  if (checks_arithmetic && std::holds_alternative<SkipReason>(made)) return without_arithmetic();
   const Session::Lock lock(session_);
   if (shared && splits_variables()) made = SkipReason{SkipReason::Kind::shared_variables};
   ProgramState& program = state_of(launch.program, device);

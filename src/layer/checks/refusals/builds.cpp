@@ -33,13 +33,14 @@ bool is_standard(std::string_view flag) {
                                                          "-enable-link-options"});
 }
 
-/// Some drivers refuse an option with the code for a failed build, and name it in the log.
+/// Some drivers refuse an option with the code for a failed build, and name it in the log. Rusticl does not name it.
 BrokenRule examine_options(const Driver& driver, const DeviceInfo& device, std::string_view options,
                            const std::optional<std::string>& log) {
   Lines others;
   std::string version;
   for (const auto& [flag, value] : split_build_options(options)) {
-    const bool is_suspect = !log || contains(*log, "'" + flag + "'") || contains(*log, "\"" + flag + "\"");
+    const bool is_suspect = !log || contains(*log, "Clang invocation") || contains(*log, "'" + flag + "'") ||
+                            contains(*log, "\"" + flag + "\"");
     if (!is_standard(flag) && is_suspect) others.push_back(clipped(flag, 100));
     if (flag.starts_with("-cl-std=") && is_suspect) version = clipped(flag, 100);
   }
