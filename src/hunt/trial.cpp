@@ -99,6 +99,7 @@ Result Trial::judge(const recording::Recording& recording, Failure failure, bool
       replay::result_of(std::move(finding), device_, failure.run.failed() ? failure.run.outcome : Outcome::silent,
                         failure.run.failed() ? failure.run.symptom : "wrong results");
   result.repeats = rate;
+  if (failure.run.evidence.crash) result.observed = failure.run.evidence;
   result.findings.front().advice.clear();
   if (result.replay) result.replay->difference = difference;
   return result;

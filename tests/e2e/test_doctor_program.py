@@ -132,7 +132,8 @@ def test_a_driver_that_fails_in_the_program(machine, driver, outcome):
     assert results["program"]["outcome"] == results[f"driver 0-{driver}.icd"]["outcome"] == outcome
 
 
-@pytest.mark.parametrize("harm, finding", [("abort()", "It fails with only {} registered"), ("return 0", "gets no device")])
+@pytest.mark.parametrize("harm, finding",
+                         [("abort()", "It fails with only {} registered"), ("return 0", "gets no device")])
 def test_a_library_of_the_programs_that_stops_one_driver_is_named(machine, harm, finding):
     here = machine("nvidia", "pocl")
     compile_c(here, "libz.so.1", "int is_bundled;", "-shared", "-Wl,-soname,libz.so.1")

@@ -35,11 +35,13 @@ def test_each_defect_shows_on_just_the_drivers_that_it_names(machine, driver):
 def test_a_defect_shows_on_a_platform_on_which_it_was_never_seen(machine):
     """Such defects first share one process."""
     here = with_oclgrind(machine)
-    here.env.update(OPENCL_LAYERS=str(BUILD / "tests/simulated/libplanted_defects.so"), SIM_DEFECT="other-platform-name")
+    here.env.update(OPENCL_LAYERS=str(BUILD / "tests/simulated/libplanted_defects.so"),
+                    SIM_DEFECT="other-platform-name")
     report = here.report("hunt", "found", "--programs", "1", "--only", "straight-kernels")
     device = {**report["devices"][0], "platform": "Oclgrind"}
     assert report["devices"][0]["platform"] == "unheard of"
-    assert [one["known"] for one in report["results"][0]["findings"]] == [name for name in DEFECTS if was_seen(name, device)]
+    assert [one["known"] for one in report["results"][0]["findings"]] == [name for name in DEFECTS
+                                                                          if was_seen(name, device)]
 
 
 @pytest.mark.parametrize("name", DEFECTS)
@@ -78,18 +80,20 @@ def test_explain_names_the_defects_of_the_driver_in_a_log(machine, log, name):
 def test_explain_gives_the_workaround_for_a_defect_that_a_probe_saw(machine):
     here = machine("pocl")
     here.run("run", "image-to-sub-buffer", "--report", "seen.json", status=1)
-    assert DEFECTS["image-to-sub-buffer"]["workaround"] in " ".join(here.run("explain", "-5", "--with", "seen.json").stdout.split())
+    assert DEFECTS["image-to-sub-buffer"]["workaround"] in " ".join(here.run("explain", "-5", "--with",
+                                                                             "seen.json").stdout.split())
 
 
 def test_the_ticket_for_a_crash_in_a_driver_has_its_stack(machine):
     here = machine("pocl")
     here.run("run", "image-to-sub-buffer", "--report", "ticket.md", status=1)
-    assert "libpocl" in (here.folder / "ticket.md").read_text().split("stack, innermost first")[1].split("\n\n")[0]
+    assert "libpocl" in (here.folder / "ticket.md").read_text().split("Backtrace")[1].split("</details>")[0]
 
 
 def test_a_programs_callback_gets_oclgrinds_message_under_watch(machine):
     here = with_oclgrind(machine)
-    here.run("watch", "--report", "watched.json", "--", *here.command, "run", "rotation-by-shifts", "--report", "run.json", status=1)
+    here.run("watch", "--report", "watched.json", "--", *here.command, "run", "rotation-by-shifts", "--report",
+             "run.json", status=1)
     assert load_report((here.folder / "run.json").read_text())["results"][0]["outcome"] == "error"
 
 
@@ -127,7 +131,8 @@ def test_generated_programs_keep_their_right_results_under_all_checks(machine, k
     result, _ = here.watch(*hunted, "--ignore-known" if kind != "commands" else "--yes", flags=["--all"], status=None)
     (own,) = load_report((here.folder / "found/seed-7.json").read_text())["results"]
     assert own["measurements"]["programs"] == 4 and all("known" in one for one in own["findings"])
-    assert all(one["checked"] for one in result["kernels"]) and {one["cause"] for one in result["findings"]} <= {"driver-defect"}
+    assert all(one["checked"] for one in result["kernels"])
+    assert {one["cause"] for one in result["findings"]} <= {"driver-defect"}
 
 
 def test_a_hunt_reduces_a_real_miscompilation_that_the_other_commands_accept(machine):

@@ -31,7 +31,8 @@ def test_a_launch_above_the_limit_is_a_finding_and_one_near_a_watchdog_a_remark(
 
 def test_the_time_of_a_checked_launch_does_not_count(machine):
     here = machine(DRIVERS[0])
-    result, _ = here.watch(*one_kernel(here, "b[a[get_global_id(0)] - 1] = 1;"), flags=["--all", "--launch-limit", "1e-6"])
+    result, _ = here.watch(*one_kernel(here, "b[a[get_global_id(0)] - 1] = 1;"),
+                           flags=["--all", "--launch-limit", "1e-6"])
     assert result["timings"][0]["timed"] == 0 and "does not count" in " ".join(result["notes"])
 
 
@@ -41,12 +42,14 @@ def test_the_program_cannot_tell_that_its_launches_are_timed(machine, driver):
     assert here.watch(PROGRAM, "profiling")[1] == here.execute([PROGRAM, "profiling"]).stdout
 
 
-@pytest.mark.parametrize("name, count", [("contexts", 6), ("small-buffers", 6000), ("large-buffers", 6), ("queues", 20), ("programs", 17)])
+@pytest.mark.parametrize("name, count", [("contexts", 6), ("small-buffers", 6000), ("large-buffers", 6),
+                                         ("queues", 20), ("programs", 17)])
 def test_objects_that_are_made_again_and_again_are_a_leak(machine, name, count):
     here = machine(DRIVERS[0])
     (finding,) = here.watch(PROGRAM, name, status=1)[0]["findings"]
     assert (finding["cause"], finding["count"]) == ("object-leak", count)
-    assert "buffers" not in name or f"long_and_leaky.cpp:{line_of('long_and_leaky.cpp', '// buffers')}" in " ".join(finding["stack"])
+    site = f"long_and_leaky.cpp:{line_of('long_and_leaky.cpp', '// buffers')}"
+    assert "buffers" not in name or site in " ".join(finding["stack"])
     assert not here.watch(PROGRAM, name, "fixed")[0]["findings"]
 
 
@@ -91,7 +94,7 @@ def test_a_python_program_gets_its_own_lines_and_its_generated_source(machine):
 context = cl.create_some_context(False)
 queue = cl.CommandQueue(context)
 out = cl.Buffer(context, cl.mem_flags.READ_WRITE, 64)
-source = "\\n".join(["kernel void k(global int* out) {", "int i = %s(0);" % "get_global_id", "out[i + %d] = 1;" % 1, "}"])
+source = "\\n".join(["kernel void k(global int* out) {", "int i = %s(0);" % "get_global_id", "out[i+%d] = 1;"%1, "}"])
 def run():
     cl.Program(context, source).build().k(queue, (16,), None, out)
 run()
@@ -139,7 +142,7 @@ def test_a_next_step_runs_as_printed(machine):
 
 def test_a_call_through_a_wrapper_leads_with_the_users_frame(machine):
     here = machine("pocl")
-    (here.folder / "app.cpp").write_text("""#define CL_HPP_TARGET_OPENCL_VERSION 300
+    (here.folder / "app.cpp").write_text("""#define CL_HPP_TARGET_OPENCL_VERSION 120
 #include <CL/opencl.hpp>
 int main() {
   cl::Buffer out(CL_MEM_READ_WRITE, 64);
@@ -147,6 +150,7 @@ int main() {
   cl::KernelFunctor<cl::Buffer>(program, "k")(cl::EnqueueArgs(16), out).wait();
 }
 """)
-    here.execute(["c++", "-g", "app.cpp", "-o", "app", "-lOpenCL"])
+    here.execute(["c++", "-g", "-DCL_HPP_MINIMUM_OPENCL_VERSION=120", "-DCL_HPP_CL_1_2_DEFAULT_BUILD", "app.cpp",
+                  "-o", "app", "-lOpenCL"])
     (finding,) = here.watch("./app", status=1)[0]["findings"]
     assert (finding["site"], finding["name"]) == ("main (app.cpp:6)", "out")

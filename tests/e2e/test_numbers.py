@@ -6,10 +6,11 @@ import pytest
 from conftest import DRIVERS, REAL, cause, example
 from test_kernel_checks import command, found_lines, marked_lines, unchecked
 
+PARAMETERS = "global int* a, global int* b, constant int* c, local int* l, global int* z, int bad"
+
 
 def one_kernel(here, body, options=""):
-    (here.folder / "k.cl").write_text(
-        f"kernel void groups_k(global int* a, global int* b, constant int* c, local int* l, global int* z, int bad) {{\n{body}\n}}\n")
+    (here.folder / "k.cl").write_text(f"kernel void groups_k({PARAMETERS}) {{\n{body}\n}}\n")
     return [example("run_kernels"), 0, options, "k.cl"]
 
 
@@ -20,10 +21,12 @@ def test_each_invalid_operation_gives_its_line_and_no_result_changes(machine, dr
     assert {finding["cause"] for finding in result["findings"]} == {"kernel-invalid-arithmetic"}
     assert found_lines(result, ["line"]) == marked_lines("numbers.cl") and not unchecked(result)
     findings = {finding["kernel"]: finding for finding in result["findings"]}
-    for kernel, words in {"zero_by_zero": "a NaN", "logarithm": "an infinity", "one_lane": "from 3 and 0", "division": "1000 / 0",
-                          "negation": "0 - -2147483648", "conversion": "32767.5 to a signed integer of 16 bits"}.items():
+    for kernel, words in {"zero_by_zero": "a NaN", "logarithm": "an infinity", "one_lane": "from 3 and 0",
+                          "division": "1000 / 0", "negation": "0 - -2147483648",
+                          "conversion": "32767.5 to a signed integer of 16 bits"}.items():
         assert words in " ".join(findings[kernel]["evidence"]), kernel
-    assert findings["zero_by_zero"]["work_item"] == [7, 0, 0] and "from 0 and 0" in findings["zero_by_zero"]["evidence"][1]
+    assert findings["zero_by_zero"]["work_item"] == [7, 0, 0]
+    assert "from 0 and 0" in findings["zero_by_zero"]["evidence"][1]
     assert findings["zero_by_zero"]["other_line"] == findings["zero_by_zero"]["line"] + 1
     assert {name for name, one in findings.items() if one["confidence"] != "certain"} == {
         "through_pointer", "through_array", "in_struct", "through_local", "atomic_sum"}
@@ -52,14 +55,17 @@ def test_arithmetic_that_cannot_be_checked_is_said_to_be(machine):
     here = machine(DRIVERS[0])
     run = one_kernel(here, "b[get_global_id(0)] += 0.5f;")
     assert unchecked(here.watch(*run, flags=["--numbers", "--require-checked"], status=3)[0])
-    assert "Some arithmetic could not be checked." in here.watch(*run, flags=["--all", "--require-checked"])[0]["not_covered"]
+    result, _ = here.watch(*run, flags=["--all", "--require-checked"])
+    assert "Some arithmetic could not be checked." in result["not_covered"]
 
 
-@pytest.mark.parametrize("options, status", [("-cl-finite-math-only", 1), ("-cl-fast-relaxed-math", 1), ("-cl-mad-enable", 0)])
+@pytest.mark.parametrize("options, status",
+                         [("-cl-finite-math-only", 1), ("-cl-fast-relaxed-math", 1), ("-cl-mad-enable", 0)])
 def test_a_test_for_nan_that_may_be_dropped_is_a_finding(machine, options, status):
     here = machine(DRIVERS[0])
-    run = one_kernel(here, "float x = as_float(a[0]);\nb[get_global_id(0)] = isnan(x);\nz[get_global_id(0)] = x != x;", options)
-    assert [one["line"] for one in here.watch(*run, flags=["--numbers"], status=status)[0]["findings"]] == [3, 4][:2 * status]
+    body = "float x = as_float(a[0]);\nb[get_global_id(0)] = isnan(x);\nz[get_global_id(0)] = x != x;"
+    result, _ = here.watch(*one_kernel(here, body, options), flags=["--numbers"], status=status)
+    assert [one["line"] for one in result["findings"]] == [3, 4][:2 * status]
 
 
 def test_a_narrowing_conversion_is_traced(machine):
@@ -79,10 +85,12 @@ def test_each_faulty_copy_gives_its_line(machine, driver):
     result, _ = here.watch(*command("copies.cl", 1), flags=["--races"], status=1)
     assert found_lines(result, ["line"]) == marked_lines("copies.cl")
     for finding in result["findings"]:
-        assert finding["cause"] == ("kernel-barrier-divergence" if finding["kernel"].startswith("other_") else "kernel-data-race")
+        assert finding["cause"] == ("kernel-barrier-divergence"
+                                    if finding["kernel"].startswith("other_") else "kernel-data-race")
 
 
-@pytest.mark.parametrize("index, scope, status", [("0", "work_group", 1), ("get_group_id(0)", "work_group", 0), ("0", "device", 0)])
+@pytest.mark.parametrize("index, scope, status",
+                         [("0", "work_group", 1), ("get_group_id(0)", "work_group", 0), ("0", "device", 0)])
 def test_an_atomic_operation_whose_scope_is_too_narrow_is_a_race(machine, index, scope, status):
     here = machine("pocl")
     body = f"atomic_fetch_add_explicit((global atomic_int*)b + {index}, 1, memory_order_relaxed, memory_scope_{scope});"
@@ -105,7 +113,8 @@ def random_real_kernel(rng, name):
     lines = ["int i = get_global_id(0); float x = a[i] * 0.0371f, y = 0.91f - a[63 - i] * 0.0113f;"]
     for number in range(5):
         update = f"{rng.choice(names)} {rng.choice('+-*')}= {value(1)};"
-        lines += [f"float v{number} = {value(2)};", rng.choice(["", update, f"for (int j = 0; j < c[1]; ++j) {update}"])]
+        lines += [f"float v{number} = {value(2)};",
+                  rng.choice(["", update, f"for (int j = 0; j < c[1]; ++j) {update}"])]
         names.append(f"v{number}")
     lines.append(f"((global float*)b)[i] = v4 + {value(2)};")
     return f"K({name}) {{ {' '.join(lines)} }}\n"
@@ -115,7 +124,7 @@ def random_real_kernel(rng, name):
 def test_random_arithmetic_keeps_every_bit(machine, driver):
     here, rng = machine(driver), random.Random(25)
     (here.folder / "k.cl").write_text(
-        "#define K(name) kernel void name(global int* a, global int* b, constant int* c, local int* l, global int* z, int bad)\n"
+        f"#define K(name) kernel void name({PARAMETERS})\n"
         "float scaled(float x, float y) { return x * y; }\n"
         + "".join(random_real_kernel(rng, f"k{i}") for i in range(80 if REAL["gpu"] else 8)))
     run = [example("run_kernels"), 0, "", "k.cl"]

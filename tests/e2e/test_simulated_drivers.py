@@ -41,7 +41,7 @@ def test_probe_says_what_each_fault_gave(machine):
 
 
 def test_a_healthy_drivers_ticket_is_short(machine):
-    here = machine("nvidia")
+    here = machine("intel")
     here.run("probe", "--quick", "--yes", "--report", "ticket.md", "--report", "r.json")
     assert len((here.folder / "ticket.md").read_text().splitlines()) < 110
     assert len(here.run("report", "r.json", "-v", "--format", "markdown").stdout.splitlines()) > 500

@@ -86,6 +86,7 @@ void* map_image(cl_command_queue queue, cl_mem image, cl_bool /*blocking*/, cl_m
 void add_memory_commands(cl_icd_dispatch& table) {
   table.clEnqueueFillBuffer = fill;
   table.clEnqueueCopyBuffer = copy;
+  table.clEnqueueCopyBufferRect = [](auto...) -> cl_int { return CL_INVALID_OPERATION; };
   table.clEnqueueMigrateMemObjects = migrate;
   table.clEnqueueMapBuffer = map;
   table.clEnqueueUnmapMemObject = unmap;

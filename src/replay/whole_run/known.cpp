@@ -52,6 +52,7 @@ Result run_alone(const KnownDefect& defect, const Device& device, const Settings
   result.symptom = failed->failed() ? failed->symptom : "wrong results";
   result.owner = Owner::driver;
   result.repeats = rate;
+  if (failed->evidence.crash) result.observed = failed->evidence;
   result.command = text("cldiag run {} --device {}", defect.name, device.id);
   for (const auto& [number, program] : recording.programs) result.kernel_source += whole_source(program);
   return result;
