@@ -6,9 +6,16 @@
 #include "cldiag/base/lists.hpp"
 #include "cldiag/base/numbers.hpp"
 #include "cldiag/os/patterns.hpp"
+#include "watch/describe/describe.hpp"
 
 namespace cldiag {
 namespace {
+
+using Gap = protocol::CoverageGap::Kind;
+
+bool has_gap(const Experiment& experiment, Gap gap) {
+  return is_among(describe::gap_text(gap), experiment.not_covered);
+}
 
 std::string coverage_sentence(const WatchSettings& settings, const Experiment& experiment) {
   Lines checked{"the host's calls and pointers"};
@@ -24,7 +31,8 @@ std::string coverage_sentence(const WatchSettings& settings, const Experiment& e
   Lines kinds{"bounds"};
   if (checks.races) append(kinds, {"races", "barriers"});
   if (checks.uninitialised) kinds.emplace_back("uninitialised reads");
-  if (checks.reals) kinds.emplace_back("arithmetic");
+  if (checks.reals && !has_gap(experiment, Gap::arithmetic) && !has_gap(experiment, Gap::fused_arithmetic))
+    kinds.emplace_back("arithmetic");
   if (checks.any() && all.size() > incomplete.size())
     checked.push_back(text("all accesses of {} ({})",
                            counted(static_cast<double>(all.size() - incomplete.size()), "kernel"), join(kinds, ", ")));
@@ -44,6 +52,8 @@ std::string coverage_sentence(const WatchSettings& settings, const Experiment& e
 }  // namespace
 
 void add_coverage(const WatchSettings& settings, Experiment& experiment) {
+  if (has_gap(experiment, Gap::fused_arithmetic))
+    std::erase(experiment.not_covered, describe::gap_text(Gap::arithmetic));
   if (!settings.guards && settings.recording.folder.empty())
     experiment.not_covered.emplace_back("Guard zones were off.");
   // The next step after `record` is `replay`, which has all checks.

@@ -57,6 +57,18 @@ def test_arithmetic_that_cannot_be_checked_is_said_to_be(machine):
     assert unchecked(here.watch(*run, flags=["--numbers", "--require-checked"], status=3)[0])
     result, _ = here.watch(*run, flags=["--all", "--require-checked"])
     assert "Some arithmetic could not be checked." in result["not_covered"]
+    assert "arithmetic" not in result["coverage"]
+
+
+@pytest.mark.skipif(not REAL["gpu"], reason="it needs NVIDIA's compiler")
+@pytest.mark.parametrize("use, is_checked", [("2 * p + 1", True), ("p + x", False), ("(x > 2 ? p : 0) + x", False)])
+def test_all_leaves_out_a_product_that_nvidia_may_fuse_with_a_later_sum(machine, use, is_checked):
+    here = machine("gpu")
+    run = one_kernel(here, f"float x = a[0], p = x * 0.3f;\n((global float*)b)[get_global_id(0)] = {use};")
+    result, _ = here.watch(*run, flags=["--all"])
+    assert ("--numbers checks it" not in str(result)) == is_checked
+    result, _ = here.watch(*run, flags=["--numbers"])
+    assert ("rounded differently" not in str(result)) == is_checked
 
 
 @pytest.mark.parametrize("options, status",

@@ -88,10 +88,8 @@ class RealCheck {
         flow_of(function->body);
       }
     }
-    insertions_.splits_products = has_sum_ && std::ranges::any_of(steps_, [](const auto& at_node) {
-                                    const Step& first = at_node.second.front();
-                                    return first.trace.tests_copy && first.destination.store == nullptr;
-                                  });
+    const auto has_hidden_operand = [](const auto& at_node) { return at_node.second.front().trace.has_hidden_operand; };
+    insertions_.splits_products = (has_sum_ && loses_product_) || std::ranges::any_of(steps_, has_hidden_operand);
     if (reaches_memory_) insert_traces();
     for (const Function* function : subject_.assumes_finite ? subject_.scope.functions : std::vector<const Function*>())
       report_tests(*function, function->body);
@@ -164,6 +162,7 @@ class RealCheck {
   void send(Step& step, const Destination& destination, bool may_fuse) {
     step.destination = destination;
     if (may_fuse && destination.may_fuse) fusing_.insert(destination.holder);
+    if (may_fuse && !destination.may_fuse && destination.store == nullptr) loses_product_ = true;
     if (!step.trace.is_origin && !step.flow.is_traced()) return;
     if (destination.holder != nullptr) tagged_.insert(destination.holder);
     if (destination.is_local) tagged_.insert(&in_local_memory_);
@@ -312,6 +311,8 @@ class RealCheck {
       if (node.op() == Operator::comma) flow = {};
       flow.add(part);
       flow.may_fuse = part.may_fuse && node.is<Unary, Lanes>();
+      if (part.may_fuse && !flow.may_fuse && contains_reals(node.type) && node.op() == Operator::none)
+        loses_product_ = true;
     }
     const bool reads =
         node.is<Load, Increment>() && (root_of(node[0]).is<Reference>() || root_of(node[0]).is_pointer());
@@ -386,6 +387,7 @@ class RealCheck {
   std::set<Holder> fusing_;
   bool reaches_memory_ = false;
   bool has_sum_ = false;
+  bool loses_product_ = false;  ///< One goes where this does not follow it, as into an array or through a `?:`.
   // Their addresses stand for all local memory, and for private memory that a write may touch.
   char in_local_memory_ = 0;
   char behind_pointers_ = 0;
