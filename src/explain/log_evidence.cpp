@@ -1,9 +1,11 @@
 #include "log_evidence.hpp"
 
 #include <algorithm>
+#include <array>
 #include <utility>
 
 #include "cldiag/base/codes.hpp"
+#include "cldiag/base/lists.hpp"
 #include "cldiag/evidence/log_signs.hpp"
 #include "cldiag/explain/spelling.hpp"
 #include "error_line.hpp"
@@ -105,7 +107,7 @@ void LogEvidence::add_sign_line(std::string_view line) {
 
 bool LogEvidence::has_failed_build() const {
   return std::ranges::any_of(evidence_.errors, [](const CallError& error) {
-    return error.code == CL_BUILD_PROGRAM_FAILURE || error.code == CL_COMPILE_PROGRAM_FAILURE;
+    return is_among(error.code, std::array{CL_BUILD_PROGRAM_FAILURE, CL_COMPILE_PROGRAM_FAILURE});
   });
 }
 

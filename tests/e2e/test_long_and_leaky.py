@@ -104,7 +104,7 @@ queue.finish()
     assert finding["stack"] == ["run (app.py:7)", "<module> (app.py:8)"] and "app.py:4" in " ".join(finding["evidence"])
     assert finding["source_before"][-1] == "int i = get_global_id(0);" and finding["source_after"][0] == "}"
     (saved,) = here.folder.glob("watched-*.cl")
-    assert saved.read_text().splitlines()[2] == "out[i + 1] = 1;"
+    assert saved.read_text().splitlines()[2] == "out[i+1] = 1;"
 
 
 @pytest.mark.parametrize("body, size, reason", [

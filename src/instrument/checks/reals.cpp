@@ -235,7 +235,7 @@ class RealCheck {
       insertions_.skipped_checks.insert({protocol::SkippedCheck::Kind::arithmetic});
     }
     const bool may_fuse = step.trace.tests_copy = !is_sum(op) && step.trace.is_origin;
-    const Flow own = add_step(node, std::move(step), may_fuse);
+    Flow own = add_step(node, std::move(step), may_fuse);
     if (!updates) return own;
     if (own.is_traced()) send(steps_[&node].back(), written_by(node), may_fuse);
     return read_by(node);

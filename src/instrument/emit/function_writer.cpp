@@ -59,7 +59,7 @@ class FunctionWriter {
   Text rewrite(const Node& node) {
     std::optional<Locals::Scope> scope;
     if (node.is_statement() && !is_in_expression(node)) scope.emplace(code_.locals);
-    const Text changed = arithmetic_.rewrite(node, [this](const Node& own) {
+    Text changed = arithmetic_.rewrite(node, [this](const Node& own) {
       const Text predicated = predication_.rewrite(own);
       return predicated ? predicated : rewrite_active(own);
     });

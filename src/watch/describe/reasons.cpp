@@ -96,12 +96,12 @@ Lines overrun_reasons(const Overrun& overrun) {
         text("It has {0} bytes, and the kernel needs {0} elements of {1} bytes. The size seems to lack its factor of "
              "{1}: it should be {2} bytes.",
              count_text(wanted), stride, count_text(wanted * stride))};
-  if (const std::vector<std::uint64_t> range = overrun.launch != nullptr && stride > 0 && overrun.is_furthest
-                                                   ? swapped_range(*overrun.launch, overrun.size / stride, wanted)
-                                                   : std::vector<std::uint64_t>();
-      !range.empty())
-    return {text("The range is {}, and {} would fit. Its dimensions seem to be swapped.",
-                 shape_text(overrun.launch->global_size), shape_text(range))};
+  if (overrun.launch != nullptr && stride > 0 && overrun.is_furthest) {
+    const std::vector<std::uint64_t> range = swapped_range(*overrun.launch, overrun.size / stride, wanted);
+    if (!range.empty())
+      return {text("The range is {}, and {} would fit. Its dimensions seem to be swapped.",
+                   shape_text(overrun.launch->global_size), shape_text(range))};
+  }
   const std::optional<ValueType> lanes = value_type(overrun.element.name);
   if (lanes && lanes->lanes == 3 && overrun.size == 3 * lanes->lane_bytes * items && wanted != items)
     return {
