@@ -204,6 +204,7 @@ def test_folders_with_spaces_and_other_letters(wine, kind):
     (finding,) = result["findings"]
     assert (finding["path"], finding["path_line"]) == ("kernels/helpers.h", 2)
     assert "тест 1" in finding["processes"][0]["command"]
-    here.folder = saved  # Wine does not tell the host's driver of a new working folder, where it seeks the header.
+    # Wine does not tell the host's driver of a new working folder, where it seeks the header.
+    shutil.copytree(saved / "program-1.include", here.folder / "include")
     (replayed,) = here.report("replay", saved, "--repeat", 1, status=1)["results"]
     assert (replayed["replay"]["verdict"], cause(replayed)) == ("kernel", "kernel-out-of-bounds")
