@@ -101,8 +101,9 @@ bool is_part(const std::string& path, const std::string& folder) {
   const std::string real = os::real_path(path);
   const std::string top = os::real_path(folder) + "/";
   if (lower(real).starts_with(lower(top)) && is_name_of_part(split(real.substr(top.size()), '/').front())) return true;
-  Lines files = parts_of(folder);
-  for (const std::string& part : parts_of(folder)) append(files, os::list_folder(part));
+  const Lines parts = parts_of(folder);
+  Lines files = parts;
+  for (const std::string& part : parts) append(files, os::list_folder(part));
   return std::ranges::any_of(files, [&](const std::string& file) { return os::is_same_file(path, file); });
 }
 

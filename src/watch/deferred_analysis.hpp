@@ -38,9 +38,8 @@ class DeferredAnalysis {
   void explain_overrun(const Ask& ask, const Question& question, Watched& watched);
 
   std::vector<Question> questions_;
-  std::vector<Question> overruns_;
-  std::vector<Question> unnamed_;  ///< Launches in flight whose arguments have no names.
-  ///< These are findings already, to which the kernel's description adds reasons.
+  std::vector<Question> overruns_;  ///< These are findings already, to which the kernel's description adds reasons.
+  std::vector<Question> unnamed_;   ///< Launches in flight whose arguments have no names.
   std::set<std::string> asked_;
   std::set<std::string> settled_;
   bool overflowed_ = false;

@@ -109,6 +109,10 @@ class HazardFinder {
 bool holds_reals(const Type* type) { return type != nullptr && type->scalar().is(Type::Kind::floating); }
 bool holds_integers(const Type* type) { return type != nullptr && type->scalar().is(Type::Kind::integer); }
 
+const Type* computed_type(const Node& node) {
+  return node.is<Assignment>() && node.op() != Operator::none ? node.as<Assignment>().computes_in : node.type;
+}
+
 bool is_folded(const Node& value) {
   if (value.is<Load>()) {
     const Variable* variable = value[0].variable();

@@ -9,6 +9,8 @@ namespace cldiag::instrument {
 // Each is true of a scalar, and of a vector with such lanes.
 bool holds_reals(const Type* type);
 bool holds_integers(const Type* type);
+/// The type in which an operation is computed, which for a compound assignment may not be that of its result.
+const Type* computed_type(const Node& node);
 
 /// The compiler computes it, and warns if that is undefined.
 bool is_folded(const Node& value);

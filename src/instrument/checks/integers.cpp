@@ -17,7 +17,7 @@ std::int64_t detail_of(std::int64_t operation, const Type& type) {
 std::optional<Hook> operator_check(const Node& node) {
   using enum Operator;
   const Operator op = node.op();
-  const Type* type = node.is<Assignment>() && op != none ? node.as<Assignment>().computes_in : node.type;
+  const Type* type = computed_type(node);
   if (op == none || !holds_integers(type) || std::ranges::any_of(node.children, &Node::is_pointer)) return std::nullopt;
   const auto hook = [&](const char* function, std::int64_t operation, Hook::Argument left, Hook::Argument right) {
     return Hook{function, {Operand::context, Operand::site, detail_of(operation, *type), left, right}};

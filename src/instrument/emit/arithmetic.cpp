@@ -37,10 +37,6 @@ std::uint32_t flags_of(const Trace& trace) {
          (trace.from_local_memory ? CLD_TRACE_FROM_LOCAL : 0) | (trace.sets_part ? CLD_TRACE_PART : 0);
 }
 
-const Type& computed_type(const Node& node) {
-  return node.is<Assignment>() && node.op() != Operator::none ? *node.as<Assignment>().computes_in : *node.type;
-}
-
 }  // namespace
 
 std::string real_definitions(const std::set<std::string>& types) {
@@ -121,7 +117,7 @@ std::string ArithmeticWriter::trace_calls(const Node& node, const Trace& trace, 
                                           const Lines& operands) {
   Lines calls{"__cld_begin_trace(__cld->trace, __cld->alert)"};
   Lines tests;
-  const Type& type = trace.tests_copy ? computed_type(node) : *node.type;
+  const Type& type = trace.tests_copy ? *computed_type(node) : *node.type;
   for (const auto& [part, name] : trace.is_blind ? std::vector<RealPart>() : real_parts(result, type)) {
     code_.plan.real_types.insert(name);
     calls.push_back(text("__cld_result_{}(__cld->trace, {})", name, part));
@@ -166,7 +162,7 @@ std::string ArithmeticWriter::traced(const Node& node, const Trace& trace, const
       if (node.modifies()) operands.front() = own.front();
       Lines factors = own;
       factors[0] = text("({} * ({})(1 + (__cld->launch >> CLD_ZERO_AT & 1)))", own[0], node[0].type->scalar().name);
-      const std::string copy = temporary_for(computed_type(node));
+      const std::string copy = temporary_for(*computed_type(node));
       return text("{} = {}, {}", copy,
                   node.is<BuiltinCall>() ? text("{}({})", node.builtin().name, join(factors, ", "))
                                          : join(factors, node.op() == Operator::divide ? " / " : " * "),

@@ -53,7 +53,8 @@ class Timings final : public Observer {
 
   // An event keeps its queue and its context alive.
   void before_release(Call& /*call*/, Object& object) override {
-    for (const auto& [queue, launches] : object.type == ObjectType::queue ? pending_ : decltype(pending_)()) {
+    if (object.type != ObjectType::queue) return;
+    for (const auto& [queue, launches] : pending_) {
       if (queue.get() == &object) collect(queue, UINT64_MAX);
     }
   }

@@ -222,9 +222,10 @@ void CallReducer::shrink_programs() {
       };
       drop_statements(
           current, try_if_sound, [&] { return in_time(); }, !sees_endless_loops);
-      if (!current.kernel.empty() &&
-          without_unreachable(current).program.units[0].source != current.program.units[0].source)
-        try_program(without_unreachable(current));
+      if (!current.kernel.empty()) {
+        Capture pruned = without_unreachable(current);
+        if (pruned.program.units[0].source != current.program.units[0].source) try_program(std::move(pruned));
+      }
     }
     format_source(current, try_program);
   }

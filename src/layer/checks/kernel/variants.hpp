@@ -53,7 +53,7 @@ class Variants {
     int requests = 0;
     double seconds = 0;
     bool ordered = false;           ///< A callback has asked for its general form.
-    bool drops_arithmetic = false;  ///< The driver has failed on a form with those checks.
+    bool drops_arithmetic = false;  ///< The driver has failed on those checks, or they might change its rounding.
   };
 
   struct ProgramState {
