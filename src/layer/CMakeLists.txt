@@ -24,6 +24,9 @@ cldiag_embed(OUTPUT "${CMAKE_CURRENT_BINARY_DIR}/embedded.cpp"
 add_library(cldiag_layer MODULE entry/exports.cpp "${CMAKE_CURRENT_BINARY_DIR}/embedded.cpp")
 target_link_libraries(cldiag_layer PRIVATE cldiag_layer_core cldiag_warnings)
 target_link_options(cldiag_layer PRIVATE $<$<NOT:$<CONFIG:Debug>>:-s>)
+# This makes a thread_local with a destructor an error of the link. MinGW runs that destructor on freed memory, and on
+# any system the program's own destructors may call OpenCL after it.
+target_link_options(cldiag_layer PRIVATE LINKER:--wrap=__cxa_thread_atexit)
 if(WIN32)
   target_sources(cldiag_layer PRIVATE platform/exports.def)
   target_link_options(cldiag_layer PRIVATE LINKER:--entry=cldiag_entry_point)

@@ -35,6 +35,14 @@ def test_a_checked_form_is_first_built_in_another_process(wine, driver, checked)
     assert len(set((here.folder / "builds.log").read_text().split())) == 1 + checked
 
 
+def test_threads_that_end_touch_no_freed_memory(wine):
+    here = wine("pocl")
+    # Wine then overwrites each block that is freed, and names the exceptions that it swallows at a thread's end.
+    here.env["WINEDEBUG"] = "-all,warn+heap,warn+seh"
+    done = here.run("watch", "--", example("correct").with_suffix(".exe"))
+    assert "threads: 0" in done.stdout and "EXCEPTION_ACCESS_VIOLATION" not in done.stdout + done.stderr
+
+
 def test_a_batch_file(wine):
     here = wine("pocl")
     (here.folder / "run it.bat").write_text(f'@"{OVERRUN}" %1\r\n')

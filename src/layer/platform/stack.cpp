@@ -7,34 +7,17 @@
 
 namespace cldiag::layer::platform {
 
-namespace {
-
-thread_local std::shared_ptr<const protocol::Stack> script_of_call;
-std::atomic<bool> runs_script{false};
-
-}  // namespace
-
-void note_script(bool wanted) {
-  static std::atomic<std::uint64_t> calls{0};
-  const std::uint64_t count = calls.load(std::memory_order_relaxed);
-  if (count >= 64 && !runs_script) return;
-  calls.store(count + 1, std::memory_order_relaxed);
-  script_of_call = wanted || count < 16384 || count % 251 == 0 ? script_frames() : nullptr;
-  if (script_of_call) runs_script = true;
-}
-
 CallSite exact_site() {
   std::array<const void*, 32> frames{};
   const std::size_t count = unwind(frames);
   return {direct_caller(), std::make_shared<std::vector<const void*>>(frames.begin(), frames.begin() + count),
-          script_of_call};
+          noted_script()};
 }
 
 CallSite cheap_site() {
   static std::atomic<std::uint64_t> taken{0};
   const std::uint64_t count = taken.fetch_add(1, std::memory_order_relaxed);
-  return count < 2048 || count % 251 == 0 ? exact_site()
-                                          : CallSite{direct_caller(), nullptr, runs_script ? script_of_call : nullptr};
+  return count < 2048 || count % 251 == 0 ? exact_site() : CallSite{direct_caller(), nullptr, noted_script()};
 }
 
 protocol::Stack resolve(const CallSite& site) {

@@ -17,10 +17,10 @@ struct CallSite {
 
 /// Null unless the preloaded library saw the call.
 const void* direct_caller();
-/// Null unless this thread runs a script whose interpreter can be asked. It must be called with no lock held.
-std::shared_ptr<const protocol::Stack> script_frames();
-/// Keeps those for the sites of the call that begins now. Unless it is `wanted`, only some calls get them.
+/// If this thread runs a script whose interpreter can be asked, keeps its lines for the sites of the call that begins
+/// now. Unless it is `wanted`, only some calls get them. It must be called with no lock held.
 void note_script(bool wanted);
+std::shared_ptr<const protocol::Stack> noted_script();
 CallSite exact_site();
 /// Unwinding takes microseconds, so once a program has made thousands of calls most get only their direct caller.
 CallSite cheap_site();

@@ -1,5 +1,8 @@
 // Asks a Python interpreter in this process for the calling thread's lines, through its public C interface.
 #include <dlfcn.h>
+#include <pthread.h>
+
+#include <atomic>
 
 #include "layer/platform/stack.hpp"
 
@@ -71,9 +74,9 @@ class InPython {
   void* traceback_ = nullptr;
 };
 
-}  // namespace
+using Frames = std::shared_ptr<const protocol::Stack>;
 
-std::shared_ptr<const protocol::Stack> script_frames() {
+Frames script_frames() {
   constexpr std::size_t most_frames = 16;
   static const Python python;
   void* const state = python.is_present() ? python.own_state() : nullptr;
@@ -92,5 +95,32 @@ std::shared_ptr<const protocol::Stack> script_frames() {
   }
   return stack;
 }
+
+/// Unlike a thread_local, it can still be used when the program's own destructors call OpenCL.
+Frames& frames_of_thread() {
+  static const pthread_key_t key = [] {
+    pthread_key_t made{};
+    pthread_key_create(&made, [](void* frames) { delete static_cast<Frames*>(frames); });
+    return made;
+  }();
+  if (pthread_getspecific(key) == nullptr) pthread_setspecific(key, new Frames);
+  return *static_cast<Frames*>(pthread_getspecific(key));
+}
+
+std::atomic<bool> runs_script{false};
+
+}  // namespace
+
+void note_script(bool wanted) {
+  static std::atomic<std::uint64_t> calls{0};
+  const std::uint64_t count = calls.load(std::memory_order_relaxed);
+  if (count >= 64 && !runs_script) return;
+  calls.store(count + 1, std::memory_order_relaxed);
+  Frames frames = wanted || count < 16384 || count % 251 == 0 ? script_frames() : nullptr;
+  if (frames) runs_script = true;
+  if (runs_script) frames_of_thread() = std::move(frames);
+}
+
+std::shared_ptr<const protocol::Stack> noted_script() { return runs_script ? frames_of_thread() : nullptr; }
 
 }  // namespace cldiag::layer::platform

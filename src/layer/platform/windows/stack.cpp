@@ -82,7 +82,8 @@ std::size_t unwind(std::span<const void*> frames) {
   return count;
 }
 
-std::shared_ptr<const protocol::Stack> script_frames() { return nullptr; }
+void note_script(bool /*wanted*/) {}
+std::shared_ptr<const protocol::Stack> noted_script() { return nullptr; }
 
 ModuleOffset locate(const void* return_address) {
   const std::uintptr_t address = reinterpret_cast<std::uintptr_t>(return_address) - 1;
