@@ -154,6 +154,17 @@ Lines extensions_in(const CapturedProgram& program) {
   return names;
 }
 
+namespace {
+
+/// The layer takes a handle for a value, or NULL for local memory, where the driver tells nothing of the parameter.
+void read_as_handle(CapturedArgument& argument) {
+  using Kind = CapturedArgument::Kind;
+  if (argument.kind != Kind::value && argument.kind != Kind::local) return;
+  if (argument.value.find_first_not_of('\0') == npos) argument = {Kind::null, argument.name, argument.type};
+}
+
+}  // namespace
+
 void add_types(const std::optional<KernelFacts>& facts, Capture& capture) {
   for (std::size_t i = 0; i < capture.arguments.size(); ++i) {
     CapturedArgument& argument = capture.arguments[i];
@@ -162,6 +173,7 @@ void add_types(const std::optional<KernelFacts>& facts, Capture& capture) {
       argument.name = parameter.name;
       // The description names no enumeration, for one.
       if (!parameter.type_name.empty() && in_identifier(parameter.type_name[0])) argument.type = parameter.type_name;
+      if (parameter.takes_memory_object()) read_as_handle(argument);
     }
     if (argument.kind != CapturedArgument::Kind::memory) continue;
     const std::optional<CapturedImage>& image = capture.memory.at(argument.memory).image;

@@ -13,7 +13,7 @@ constexpr std::size_t most_questions = 512;
 
 template <class Event, class Named = std::conditional_t<std::is_const_v<Event>, const Launch, Launch>>
 std::vector<Named*> launches_in(Event& event) {
-  if (auto* suspect = std::get_if<protocol::RecursionSuspected>(&event.body)) return {&suspect->launch};
+  if (auto* suspect = std::get_if<protocol::FirstLaunch>(&event.body)) return {&suspect->launch};
   auto& conflict = std::get<protocol::CommandsConflict>(event.body);
   std::vector<Named*> launches;
   for (auto* use : {&conflict.earlier, &conflict.later}) {
@@ -30,15 +30,22 @@ std::string question_key(protocol::Event event, ProgramFiles& programs) {
       argument.address = 0;
       if (argument.kind != ArgumentKind::value) argument.value.clear();
     }
-    if (const std::shared_ptr<const ProgramSource> program = programs.find(named->program_number)) {
-      for (const SourceUnit& unit : program->units)
-        sources = sources * 31 + std::hash<std::string>()(unit.source + unit.options);
-    }
+    if (const std::shared_ptr<const ProgramSource> program = programs.find(named->program_number))
+      sources = sources * 31 + hash_of(*program);
   }
   return text("question {} {}", std::hash<std::string>()(protocol::encode(event)), sources);
 }
 
 }  // namespace
+
+bool DeferredAnalysis::may_recurse(const std::shared_ptr<const ProgramSource>& program) {
+  if (!program) return false;
+  const auto [entry, is_new] = recursion_guesses_.try_emplace(hash_of(*program), false);
+  const std::optional<protocol::Reply> reply = is_new ? ask_(protocol::RecursionRequest{*program}) : std::nullopt;
+  if (const auto* guess = reply ? std::get_if<protocol::RecursionGuess>(&*reply) : nullptr)
+    entry->second = guess->is_likely;
+  return entry->second;
+}
 
 Lines DeferredAnalysis::gather(ProgramFiles& programs, const protocol::Slot& slot, const EventLog& log,
                                const Experiment& experiment) {
@@ -50,13 +57,6 @@ Lines DeferredAnalysis::gather(ProgramFiles& programs, const protocol::Slot& slo
   if (const std::optional<Launch> compiled = failed_compilation(slot, experiment.evidence);
       compiled && questions_.size() < 2 * most_questions)
     add({std::nullopt, *compiled, slot.process}, {&*compiled});
-  constexpr std::size_t most_unnamed = 8;
-  for (const PendingLaunch& pending : experiment.launches) {
-    const Launch& launch = pending.launch;
-    if (!launch.arguments.empty() && launch.arguments.front().name.empty() && unnamed_.size() < most_unnamed)
-      unnamed_.push_back(
-          {std::nullopt, launch, slot.process, "", {{launch.program_number, programs.find(launch.program_number)}}});
-  }
   Lines keys;
   std::string test;
   for (const protocol::Event& event : log.events()) {
@@ -69,8 +69,9 @@ Lines DeferredAnalysis::gather(ProgramFiles& programs, const protocol::Slot& slo
                            test,
                            {{damage->launch->program_number, programs.find(damage->launch->program_number)}}});
     }
-    if (!std::holds_alternative<protocol::CommandsConflict>(event.body) &&
-        !std::holds_alternative<protocol::RecursionSuspected>(event.body))
+    const auto* first = std::get_if<protocol::FirstLaunch>(&event.body);
+    if (first != nullptr ? !may_recurse(programs.find(first->launch.program_number))
+                         : !std::holds_alternative<protocol::CommandsConflict>(event.body))
       continue;
     const std::string key = question_key(event, programs);
     if (questions_.size() < most_questions && asked_.insert(key).second)
@@ -81,16 +82,16 @@ Lines DeferredAnalysis::gather(ProgramFiles& programs, const protocol::Slot& slo
   return keys;
 }
 
-std::optional<protocol::Reply> DeferredAnalysis::read(const Ask& ask, const Question& question, const Launch& launch) {
+std::optional<protocol::Reply> DeferredAnalysis::read(const Question& question, const Launch& launch) {
   const std::shared_ptr<const ProgramSource>& program = question.programs.at(launch.program_number);
   if (!program) return protocol::SkipReason{protocol::SkipReason::Kind::source_unknown};
   if (question.event && now_seconds() > deadline_)
     return protocol::SkipReason{protocol::SkipReason::Kind::no_time_left};
-  return ask({*program, launch});
+  return ask_(protocol::FootprintRequest{*program, launch});
 }
 
-void DeferredAnalysis::settle_conflict(const Ask& ask, const Question& question, Watched& watched, Lines& gaps) {
-  const auto& conflict = std::get<protocol::CommandsConflict>(question.event->body);
+void DeferredAnalysis::settle_conflict(const Question& question, Watched& watched, Lines& gaps) {
+  auto conflict = std::get<protocol::CommandsConflict>(question.event->body);
   const protocol::Counters counters{};
   const describe::Context context{*question.event, counters, false};
   const std::string pair =
@@ -107,14 +108,15 @@ void DeferredAnalysis::settle_conflict(const Ask& ask, const Question& question,
                   pair, mapped ? "with no unmapping between them" : "with no order between them", reason));
   };
   std::array<protocol::Footprint, 2> footprints;
-  for (const protocol::CommandUse* use : {&conflict.earlier, &conflict.later}) {
+  for (protocol::CommandUse* use : {&conflict.earlier, &conflict.later}) {
     if (!use->launch) continue;
-    const std::optional<protocol::Reply> reply = read(ask, question, *use->launch);
+    const std::optional<protocol::Reply> reply = read(question, *use->launch);
     if (!reply) return leave_open("Clang is not installed");
     if (const auto* skip_reason = std::get_if<protocol::SkipReason>(&*reply))
       return leave_open(
           text("kernel '{}' could not be read: {}", use->launch->kernel, describe::skip_reason_text(*skip_reason)));
-    footprints.at(use == &conflict.later ? 1 : 0) = std::get<protocol::Footprint>(*reply);
+    const auto& footprint = footprints.at(use == &conflict.later ? 1 : 0) = std::get<protocol::Footprint>(*reply);
+    protocol::declare_arguments(footprint.kernel.parameters, *use->launch);
   }
   describe::ConflictVerdict verdict = describe::judge_conflict(conflict, footprints[0], footprints[1], context);
   if (verdict.undecided) leave_open("that depends on their data");
@@ -125,23 +127,17 @@ void DeferredAnalysis::settle_conflict(const Ask& ask, const Question& question,
   watched.experiment.evidence.facts.push_back(std::move(*verdict.fact));
 }
 
-void DeferredAnalysis::explain_overrun(const Ask& ask, const Question& question, Watched& watched) {
+void DeferredAnalysis::explain_overrun(const Question& question, Watched& watched) {
   const auto& damage = std::get<protocol::GuardDamaged>(question.event->body);
   const protocol::Counters counters{};
   const describe::Context context{*question.event, counters, watched.experiment.evidence.failed()};
   const describe::MaybeFact plain = describe::fact_of(damage, context);
   for (Fact& fact : watched.experiment.evidence.facts) {
     if (!plain || fact.details.empty() || fact.details.front() != plain->details.front()) continue;
-    const std::optional<protocol::Reply> reply = read(ask, question, question.launch);
+    const std::optional<protocol::Reply> reply = read(question, question.launch);
     const auto* footprint = reply ? std::get_if<protocol::Footprint>(&*reply) : nullptr;
-    protocol::GuardDamaged named = damage;
-    if (footprint != nullptr) named.launch->name_arguments(footprint->kernel.parameter_names());
-    for (protocol::KernelArgument& user : named.users) {
-      if (user.kernel == named.launch->kernel && user.index < std::ssize(named.launch->arguments))
-        user.name = named.launch->arguments[user.index].name;
-    }
     const describe::MaybeFact fuller =
-        footprint != nullptr ? describe::fact_of(named, context, footprint->kernel) : plain;
+        footprint != nullptr ? describe::fact_of(damage, context, footprint->kernel) : plain;
     if (!fuller || fact.details.size() < plain->details.size()) return;
     // Others may have added lines since.
     Lines details = fuller->details;
@@ -152,7 +148,7 @@ void DeferredAnalysis::explain_overrun(const Ask& ask, const Question& question,
   }
 }
 
-void DeferredAnalysis::settle(const Ask& ask, double seconds, std::vector<Watched>& processes) {
+void DeferredAnalysis::settle(double seconds, std::vector<Watched>& processes) {
   deadline_ = now_seconds() + seconds;
   Lines& gaps = processes.front().experiment.not_covered;
   if (overflowed_)
@@ -168,12 +164,12 @@ void DeferredAnalysis::settle(const Ask& ask, double seconds, std::vector<Watche
     Watched& watched = *asker;
     std::vector<Fact>& facts = watched.experiment.evidence.facts;
     if (question.event && std::holds_alternative<protocol::CommandsConflict>(question.event->body)) {
-      settle_conflict(ask, question, watched, gaps);
+      settle_conflict(question, watched, gaps);
       continue;
     }
     if (std::any_of(facts.begin(), facts.end(), is_invalid)) continue;
     const Launch& launch = question.event ? *launches_in(*question.event).front() : question.launch;
-    const std::optional<protocol::Reply> reply = read(ask, question, launch);
+    const std::optional<protocol::Reply> reply = read(question, launch);
     const auto* skip_reason = reply ? std::get_if<protocol::SkipReason>(&*reply) : nullptr;
     if (skip_reason != nullptr && skip_reason->kind == protocol::SkipReason::Kind::recursion) {
       facts.insert(facts.begin(), describe::recursion_fact(launch.kernel, *skip_reason));
@@ -181,18 +177,8 @@ void DeferredAnalysis::settle(const Ask& ask, double seconds, std::vector<Watche
       facts.insert(facts.begin(), describe::compiler_fact(launch.kernel, reply, watched.experiment.evidence));
     }
   }
-  for (const Question& question : unnamed_) {
-    const auto asker = asker_of(question);
-    const std::optional<protocol::Reply> reply =
-        asker != processes.end() ? read(ask, question, question.launch) : std::nullopt;
-    const auto* footprint = reply ? std::get_if<protocol::Footprint>(&*reply) : nullptr;
-    for (std::size_t i = 0; footprint != nullptr && i < asker->experiment.launches.size(); ++i) {
-      Launch& launch = asker->experiment.launches[i].launch;
-      if (launch.number == question.launch.number) launch.name_arguments(footprint->kernel.parameter_names());
-    }
-  }
   for (const Question& question : overruns_) {
-    if (const auto asker = asker_of(question); asker != processes.end()) explain_overrun(ask, question, *asker);
+    if (const auto asker = asker_of(question); asker != processes.end()) explain_overrun(question, *asker);
   }
 }
 

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <functional>
 #include <set>
 
 #include "cldiag/protocol/channel.hpp"
@@ -8,6 +7,7 @@
 #include "cldiag/watch/watch.hpp"
 #include "watch/event_log.hpp"
 #include "watch/program_files.hpp"
+#include "watch/worker.hpp"
 
 namespace cldiag {
 
@@ -15,14 +15,13 @@ namespace cldiag {
 /// `watch` never holds the program up for it, and it costs nothing if no question has come up.
 class DeferredAnalysis {
  public:
-  /// Gives nothing if there is no Clang.
-  using Ask = std::function<std::optional<protocol::Reply>(const protocol::FootprintRequest&)>;
+  explicit DeferredAnalysis(AskWorker ask) : ask_(std::move(ask)) {}
 
   /// While the slot is still the process's own. Returns a key for each question, which is the same in any process.
   Lines gather(ProgramFiles& programs, const protocol::Slot& slot, const EventLog& log, const Experiment& experiment);
   /// Adds the facts to the process that asked first, and to the first of all what could not be decided. After `seconds`
   /// it begins no new kernel.
-  void settle(const Ask& ask, double seconds, std::vector<Watched>& processes);
+  void settle(double seconds, std::vector<Watched>& processes);
 
  private:
   struct Question {
@@ -33,13 +32,15 @@ class DeferredAnalysis {
     std::map<std::uint64_t, std::shared_ptr<const ProgramSource>> programs;
   };
 
-  std::optional<protocol::Reply> read(const Ask& ask, const Question& question, const Launch& launch);
-  void settle_conflict(const Ask& ask, const Question& question, Watched& watched, Lines& gaps);
-  void explain_overrun(const Ask& ask, const Question& question, Watched& watched);
+  bool may_recurse(const std::shared_ptr<const ProgramSource>& program);
+  std::optional<protocol::Reply> read(const Question& question, const Launch& launch);
+  void settle_conflict(const Question& question, Watched& watched, Lines& gaps);
+  void explain_overrun(const Question& question, Watched& watched);
 
+  AskWorker ask_;
   std::vector<Question> questions_;
   std::vector<Question> overruns_;  ///< These are findings already, to which the kernel's description adds reasons.
-  std::vector<Question> unnamed_;   ///< Launches in flight whose arguments have no names.
+  std::map<std::size_t, bool> recursion_guesses_;  ///< By the source's hash.
   std::set<std::string> asked_;
   std::set<std::string> settled_;
   bool overflowed_ = false;

@@ -91,8 +91,9 @@ void EventLog::add(Event event) {
   const auto* failed = std::get_if<CallFailed>(&event.body);
   const bool is_failure = failed != nullptr && !failed->survivable && failed->rejected_kernel.empty();
   std::size_t& count = counts_.at(event.body.index());
-  const bool is_routine =
-      std::holds_alternative<KernelLaunched>(event.body) || std::holds_alternative<TestBegan>(event.body);
+  const bool is_routine = std::holds_alternative<KernelLaunched>(event.body) ||
+                          std::holds_alternative<FirstLaunch>(event.body) ||
+                          std::holds_alternative<TestBegan>(event.body);
   if (!is_failure && count >= (is_routine ? most_routine : most_of_one_kind)) {
     ++lost_;
     return;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <functional>
 #include <set>
 
@@ -15,6 +16,7 @@ class EventLog {
   void drain(protocol::Journal& journal);
   void add(protocol::Event event);
 
+  void amend(const std::function<void(protocol::Event&)>& change) { std::ranges::for_each(events_, change); }
   void amend_refusals(const std::function<void(protocol::BrokenRule&)>& amend);
   const std::vector<protocol::Event>& events() const { return events_; }
   const std::optional<protocol::Event>& latest_stall() const { return stall_; }

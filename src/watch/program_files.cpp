@@ -6,6 +6,16 @@
 
 namespace cldiag {
 
+std::size_t hash_of(const ProgramSource& program) {
+  const auto hash = std::hash<std::string>();
+  std::size_t sum = hash(program.folder);
+  for (const SourceUnit& unit : program.units) {
+    sum = sum * 31 + hash(unit.source + unit.options);
+    for (const auto& [name, content] : unit.headers) sum = sum * 31 + hash(name + content);
+  }
+  return sum;
+}
+
 std::shared_ptr<const ProgramSource> ProgramFiles::find(std::uint64_t number) {
   if (read_.contains(number)) return read_[number];
   std::optional<ProgramSource> saved = protocol::decode<ProgramSource>(

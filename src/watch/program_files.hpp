@@ -5,6 +5,9 @@
 
 namespace cldiag {
 
+/// It is the same in every process.
+std::size_t hash_of(const ProgramSource& program);
+
 /// The sources that the process in a slot has handed over.
 class ProgramFiles {
  public:

@@ -30,11 +30,10 @@ class SlotReader {
   SlotReader(const Slot& slot, std::optional<double> launch_limit, const EventLog& log, const Ending& ending)
       : slot_(slot), launch_limit_(launch_limit), log_(log), ending_(ending) {}
 
-  Watched read() {
+  Watched read(const std::function<void(Launch&)>& complete) {
     if (ended_well()) excuse_refusals();
     for (const Event& event : log_.events()) read_state(event);
-    const std::vector<PendingLaunch> pending = slot_.launches.pending();
-    const Device device = device_in_question(pending);
+    const Device device = device_in_question();
     experiment_.enqueues = slot_.counters.submissions;
     experiment_.measurements["launches"] = static_cast<double>(slot_.counters.launches);
     experiment_.kernels = describe::kernel_coverage(log_.events(), slot_.trial_kernel.get());
@@ -45,9 +44,12 @@ class SlotReader {
     read_ending(slot_, log_, ending_, experiment_);
     // What the process ended with comes after all that it reported while it ran.
     const std::vector<Fact> last_facts = std::exchange(evidence_.facts, {});
+    for (PendingLaunch& one : pending_) {
+      if (evidence_.failed()) complete(one.launch);
+    }
     read_facts();
     append(evidence_.facts, last_facts);
-    read_failure(pending);
+    read_failure(pending_);
     add_gaps();
     read_timings(slot_.timings, devices_, launch_limit_, experiment_);
     // A leak or a backlog does its harm slowly, so whatever else was seen comes first.
@@ -149,11 +151,13 @@ class SlotReader {
                                                                : "";
       return stopped_in == name_of(Function::clCreateKernel) ? Answer::yes : Answer::no;
     }
-    if (event.use != ErrorIgnored::Use::null_argument || used_null) return Answer::yes;
+    if (event.use != ErrorIgnored::Use::null_argument) return Answer::yes;
+    if (!event.argument || !event.argument->takes_memory_object.value_or(false)) return Answer::no;
+    if (used_null) return Answer::yes;
     const auto has_null = [](const PendingLaunch& one) {
       return std::ranges::count(one.launch.arguments, ArgumentKind::null_buffer, &Argument::kind) > 0;
     };
-    if (!evidence_.failed() || std::ranges::none_of(slot_.launches.pending(), has_null) ||
+    if (!evidence_.failed() || std::ranges::none_of(pending_, has_null) ||
         (crash && (crash->in == Code::host || crash->address > null_reach)))
       return Answer::no;
     return crash && crash->address.value_or(null_page_end) < null_page_end ? Answer::yes : Answer::unknown;
@@ -182,6 +186,7 @@ class SlotReader {
     const bool used_null = std::any_of(faults.begin(), faults.end(), through_null);
     const bool failed = evidence_.failed() || used_null;
     bool ends_with_refused_launch = false;
+    bool has_null = false;
     std::string test;
     for (const Event& event : log_.events()) {
       if (const auto* began = std::get_if<TestBegan>(&event.body)) test = began->name;
@@ -190,6 +195,8 @@ class SlotReader {
       const Answer harm = ignored != nullptr ? did_harm(*ignored, used_null) : Answer::yes;
       const auto* rejected = std::get_if<LaunchRejected>(&event.body);
       if (harm == Answer::no || (rejected != nullptr && excused_.contains(rejected->launch.kernel))) continue;
+      if (ignored != nullptr && ignored->use == ErrorIgnored::Use::null_argument && std::exchange(has_null, true))
+        continue;
       if (const auto* leak = std::get_if<ObjectsAbandoned>(&event.body); leak != nullptr && !counts(*leak)) continue;
       const describe::Context context{event, slot_.counters, failed};
       const auto fact_of = [&](const auto& body) -> describe::MaybeFact {
@@ -260,9 +267,9 @@ class SlotReader {
   }
 
   /// That of the oldest launch in flight, or else the first.
-  Device device_in_question(const std::vector<PendingLaunch>& pending) const {
-    if (!pending.empty() && devices_.contains(pending.front().launch.device))
-      return devices_.at(pending.front().launch.device);
+  Device device_in_question() const {
+    if (!pending_.empty() && devices_.contains(pending_.front().launch.device))
+      return devices_.at(pending_.front().launch.device);
     return devices_.empty() ? Device{} : devices_.begin()->second;
   }
 
@@ -270,6 +277,7 @@ class SlotReader {
   std::optional<double> launch_limit_;
   const EventLog& log_;
   const Ending& ending_;
+  std::vector<PendingLaunch> pending_ = slot_.launches.pending();
   Experiment experiment_;
   Evidence& evidence_ = experiment_.evidence;
   std::map<std::uint32_t, Device> devices_;
@@ -288,8 +296,9 @@ class SlotReader {
 
 }  // namespace
 
-Watched read_slot(const Slot& slot, std::optional<double> launch_limit, const EventLog& log, const Ending& ending) {
-  return SlotReader(slot, launch_limit, log, ending).read();
+Watched read_slot(const Slot& slot, std::optional<double> launch_limit, const EventLog& log, const Ending& ending,
+                  const std::function<void(Launch&)>& complete) {
+  return SlotReader(slot, launch_limit, log, ending).read(complete);
 }
 
 }  // namespace cldiag

@@ -52,7 +52,7 @@ class Supervisor {
       if (settings.checks.any()) throw;  // Plain `watch` only loses the programs' sources.
     }
     channel_.options.binary_store.set(open_binary_store());
-    if (settings.checks.any()) worker_.emplace(channel_, memory_.name(), tree_);
+    worker_.emplace(channel_, memory_.name(), tree_);
     if (settings.checks.any()) builders_.emplace(channel_, memory_.name(), tree_);
   }
 
@@ -66,7 +66,8 @@ class Supervisor {
       const double now = now_seconds();
       const double elapsed = timer.lap();
       if (program.take_interrupt()) interrupted_at_ = now;
-      if (worker_) worker_->look_after(elapsed);
+      if (interrupted_at_) declarations_.hurry();
+      worker_->look_after(elapsed);
       if (builders_) builders_->look_after(elapsed);
       const std::map<std::int64_t, os::Exit> ended = tree_.reap();
       if (const auto own = ended.find(program.id()); own != ended.end()) {
@@ -86,7 +87,7 @@ class Supervisor {
 
  private:
   std::pair<Watched, Lines> read(WatchedProcess& process, const Ending& ending, DeferredAnalysis& deferred) {
-    std::pair<Watched, Lines> known = process.read(ending, channel_, sources_, deferred);
+    std::pair<Watched, Lines> known = process.read(ending, channel_, sources_, declarations_, deferred);
     Evidence& evidence = known.first.experiment.evidence;
     evidence.with_sync = settings_.synchronous;
     evidence.with_guards = settings_.guards;
@@ -107,9 +108,9 @@ class Supervisor {
     const std::uint32_t ticket = slot.stopping.asked;
     if (slot.stopping.answered == ticket) return;
     if (!stopped_) {
-      DeferredAnalysis deferred;
+      DeferredAnalysis deferred(ask_);
       std::vector<Watched> so_far{read(process, {}, deferred).first};
-      deferred.settle([this](const protocol::FootprintRequest& request) { return ask_worker(request); }, 10, so_far);
+      deferred.settle(10, so_far);
       slot.stop = stop_for(findings_of(so_far.front(), settings_.suppressions));
       stopped_ = slot.stop != protocol::Stop::no;
     }
@@ -164,19 +165,9 @@ class Supervisor {
     return !processes_.empty();
   }
 
-  std::optional<protocol::Reply> ask_worker(const protocol::FootprintRequest& request) {
-    try {
-      if (!worker_ && !std::exchange(clang_sought_, true)) worker_.emplace(channel_, memory_.name(), tree_);
-    } catch (const Refusal&) {
-      // Plain `watch` works without Clang, and the report says what it could not decide.
-    }
-    return worker_ ? std::optional(worker_->ask(request)) : std::nullopt;
-  }
-
   WatchedRun result(double seconds, OutputTail& output) {
     WatchedRun run = tally_.total();
-    deferred_.settle([this](const protocol::FootprintRequest& request) { return ask_worker(request); },
-                     interrupted_at_ ? 0.3 : 10, run.processes);
+    deferred_.settle(interrupted_at_ ? 0.3 : 10, run.processes);
     run.exit = exit_.value_or(os::Exit{});
     run.ended_by_cldiag = ended_at_ || ended_a_process_;
     for (Watched& one : run.processes) {
@@ -200,7 +191,7 @@ class Supervisor {
     if (channel_.turned_away > 0) {
       experiment.not_covered.push_back(text("cldiag did not watch {}, since {} were running already.",
                                             counted(channel_.turned_away, "process", "processes"),
-                                            channel_.slots.size()));
+                                            protocol::Channel::most_processes));
     }
     add_coverage(settings_, experiment);
     snapshots_.pick(run);
@@ -216,8 +207,9 @@ class Supervisor {
   os::ProcessTree tree_;
   std::optional<Worker> worker_;
   std::optional<Builders> builders_;
-  bool clang_sought_ = false;
-  DeferredAnalysis deferred_;
+  const AskWorker ask_ = [this](const protocol::Request& request) { return worker_->ask(request); };
+  Declarations declarations_{ask_};
+  DeferredAnalysis deferred_{ask_};
   std::map<std::size_t, WatchedProcess> processes_;  ///< By slot.
   std::optional<os::Exit> exit_;
   std::optional<double> interrupted_at_;

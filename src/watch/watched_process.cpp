@@ -77,11 +77,14 @@ Ending WatchedProcess::ending(const std::optional<os::Exit>& exit, bool interrup
 }
 
 std::pair<Watched, Lines> WatchedProcess::read(const Ending& ending, const protocol::Channel& channel,
-                                               SourceTree& sources, DeferredAnalysis& deferred) {
+                                               SourceTree& sources, Declarations& declarations,
+                                               DeferredAnalysis& deferred) {
   log_.drain(slot_.journal);
   ProgramFiles programs(channel, slot_);
   log_.amend_refusals([&](protocol::BrokenRule& refusal) { locate_build_error(refusal, programs, sources, ""); });
-  Watched watched = read_slot(slot_, channel.options.launch_limit, log_, ending);
+  log_.amend([&](protocol::Event& event) { declarations.complete(event, programs); });
+  Watched watched = read_slot(slot_, channel.options.launch_limit, log_, ending,
+                              [&](Launch& launch) { declarations.complete(launch, programs); });
   std::map<std::uint64_t, std::uint64_t> program_of_launch;
   for (const protocol::Event& event : log_.events()) {
     const auto* fault = std::get_if<protocol::KernelFault>(&event.body);

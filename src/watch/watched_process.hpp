@@ -1,5 +1,6 @@
 #pragma once
 
+#include "watch/declarations.hpp"
 #include "watch/deferred_analysis.hpp"
 #include "watch/slot_reader.hpp"
 #include "watch/source_tree.hpp"
@@ -19,7 +20,7 @@ class WatchedProcess {
   bool is_hung(double timeout);
   /// What is known of it so far, with the keys of the questions that it adds to the deferred analysis.
   std::pair<Watched, Lines> read(const Ending& ending, const protocol::Channel& channel, SourceTree& sources,
-                                 DeferredAnalysis& deferred);
+                                 Declarations& declarations, DeferredAnalysis& deferred);
   /// How it ended, if it has ended now.
   Ending ending(const std::optional<os::Exit>& exit, bool interrupted);
   void free_slot(const protocol::Channel& channel);

@@ -6,6 +6,7 @@
 #include "cldiag/base/clock.hpp"
 #include "cldiag/base/log.hpp"
 #include "cldiag/base/numbers.hpp"
+#include "cldiag/base/status.hpp"
 #include "cldiag/instrument/worker.hpp"
 #include "cldiag/os/files.hpp"
 #include "cldiag/os/this_process.hpp"
@@ -15,18 +16,34 @@
 namespace cldiag {
 
 Worker::Worker(protocol::Channel& channel, std::string channel_name, os::ProcessTree& tree)
-    : channel_(channel), channel_name_(std::move(channel_name)), tree_(tree), clang_(instrument::find_clang()) {
+    : channel_(channel), channel_name_(std::move(channel_name)), tree_(tree) {
+  if (!channel.options.checks.any()) return;
+  clang_ = instrument::find_clang();
   start();
+}
+
+bool Worker::has_clang() try {
+  if (!clang_) {
+    clang_ = "";
+    clang_ = instrument::find_clang();
+    process_.reset();
+  }
+  return !clang_->empty();
+} catch (const Refusal&) {
+  return false;  // Plain `watch` works without Clang, and the report says what it could not decide.
 }
 
 void Worker::start() {
   // Its temporary files go with this folder, even if it is killed.
-  process_.emplace(Lines{os::executable_path(), std::string(instrument::worker_argument), channel_name_, clang_},
-                   os::Environment{{os::temporary_variable(), channel_.options.folder.get()}});
+  process_.emplace(
+      Lines{os::executable_path(), std::string(instrument::worker_argument), channel_name_, clang_.value_or("")},
+      os::Environment{{os::temporary_variable(), channel_.options.folder.get()}});
   tree_.exclude(process_->id());
 }
 
-protocol::Reply Worker::ask(const protocol::Request& request) {
+std::optional<protocol::Reply> Worker::ask(const protocol::Request& request) {
+  if (!std::holds_alternative<protocol::RecursionRequest>(request) && !has_clang()) return std::nullopt;
+  if (!process_) start();
   protocol::Slot& slot = channel_.slots.back();
   const std::string path = channel_.mailbox_file(slot);
   if (!os::write_in_place(path, protocol::encode(request)).empty()) return protocol::SkipReason{};
@@ -39,6 +56,7 @@ protocol::Reply Worker::ask(const protocol::Request& request) {
 
 void Worker::look_after(double elapsed) {
   using protocol::SkipReason;
+  if (!process_) return;
   for (const std::string& line : words(process_->read(0), '\n')) log::debug(line);
   const auto is_open = [](const protocol::Slot& slot) { return slot.mailbox.taken != slot.mailbox.answered; };
   protocol::Slot* const open = std::find_if(channel_.slots.begin(), channel_.slots.end(), is_open);

@@ -32,6 +32,13 @@ FAULTY = {
                            "int j = i, v;\n BOTH(v = in[j++] * 3,\n v += in[j++] * 3); //\n out[i] = v;", OVERRUN),
     "macro with arguments alike": ("#define BOTH(x, y) x; y",
                                    "int j = i, v = 0;\n BOTH(v += in[j++],\n v += in[j++]); //\n out[i] = v;", OVERRUN),
+    "macro in an argument": ("#define BOTH(x, y) x; y\n#define AT(j) in[j]",
+                             "int v;\n BOTH(v = AT(i),\n v += AT(i + 1)); //\n out[i] = v;", OVERRUN),
+    "arguments in another order": ("#define BACK(x, y) y; x",
+                                   "int j = i, v = 0;\n BACK(v += in[j++], //\n v += in[j++]);\n out[i] = v;", OVERRUN),
+    "macro after a pragma and a line directive": (
+        "#define BOTH(x, y) x; y", "int v = 0;\n#pragma unroll\n for (int j = 0; j < 1; ++j) v += INT_MIN < 0.5e+1f;\n"
+        "#line 1\n BOTH(v += in[i],\n v += \\\nin[i + 1]); //\n out[i] = v;", OVERRUN),
     "line directive": ('#line 500 "other.cl"', "#line 2\n out[i] = in[i + 1]; //", OVERRUN),
     "generic selection": ("", "out[i] = _Generic(in[i + 9], float: in[i + 8],\n int: in[i + 1], //\n"
                           "default: in[i + 7]);", OVERRUN),

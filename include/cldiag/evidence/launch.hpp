@@ -57,6 +57,11 @@ struct Argument {
   std::uint8_t channels = 0;
   std::string shown;  ///< A value as a report prints it. Messages leave it out.
 
+  /// Without the declaration, a NULL buffer looks like a zero, or like local memory of a handle's size.
+  bool may_be_null() const {
+    return (kind == ArgumentKind::value || kind == ArgumentKind::local) && bytes == sizeof(void*) &&
+           value.find_first_not_of('\0') == std::string::npos;
+  }
   std::uint64_t pixels() const { return image_shape[0] * image_shape[1] * image_shape[2]; }
 
   void serialize(auto& archive) {
@@ -79,10 +84,8 @@ struct Launch {
   /// Many launches share one program, so messages carry it separately.
   std::shared_ptr<const ProgramSource> program;
 
-  /// Some drivers give no names.
-  void name_arguments(const std::vector<std::string>& names) {
-    for (std::size_t i = 0; names.size() == arguments.size() && i < names.size(); ++i) arguments[i].name = names[i];
-  }
+  /// Many drivers tell nothing of a kernel's parameters.
+  bool lacks_declarations() const { return !arguments.empty() && arguments.front().name.empty(); }
   std::uint64_t work_items() const { return product(global_size); }
   /// 1 where the driver chooses.
   std::uint64_t group_size() const { return product(local_size); }

@@ -181,7 +181,8 @@ struct Channel {
   std::atomic<std::uint32_t> turned_away;  ///< Processes that found no free slot.
   std::atomic<std::uint32_t> recorded_processes;
   std::atomic<std::uint64_t> recorded_bytes;
-  std::array<Slot, 128> slots;
+  static constexpr std::size_t most_processes = 128;
+  std::array<Slot, most_processes + 1> slots;  ///< The last is for cldiag's own requests to the worker.
 
   std::string mailbox_file(const Slot& slot) const {
     return text("{}/mailbox-{}", options.folder.get(), &slot - slots.data());

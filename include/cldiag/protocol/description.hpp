@@ -4,6 +4,7 @@
 #include <map>
 
 #include "cldiag/base/intervals.hpp"
+#include "cldiag/evidence/launch.hpp"
 #include "cldiag/protocol/kernel_checks.hpp"
 
 namespace cldiag::protocol {
@@ -81,8 +82,14 @@ struct ParameterDescription {
   /// Of a struct or a union that is passed by value, where that is known. Only a DescribeRequest asks for it.
   std::optional<ValueLayout> layout;
 
+  bool takes_memory_object() const { return space == AddressSpace::global || space == AddressSpace::constant; }
+
   void serialize(auto& archive) { archive(name, space, type, type_name, is_read_only, is_restrict, layout); }
 };
+
+/// Gives the launch's arguments their names and types, and tells a NULL buffer from a zero and from local memory. It
+/// does nothing unless there is one parameter for each.
+void declare_arguments(const std::vector<ParameterDescription>& parameters, Launch& launch);
 
 /// It covers all functions that the kernel can call.
 struct KernelDescription {
@@ -95,13 +102,6 @@ struct KernelDescription {
   std::map<Hazard, SourceLine> hazards;
   std::map<Hazard, std::vector<SourceLine>> hazard_lines;  ///< All lines of each, once.
   bool has_loop = false;
-
-  std::vector<std::string> parameter_names() const {
-    std::vector<std::string> all;
-    all.reserve(parameters.size());
-    for (const ParameterDescription& parameter : parameters) all.push_back(parameter.name);
-    return all;
-  }
 
   void serialize(auto& archive) {
     archive(parameters, accesses, barriers, calls, included_files, hazards, hazard_lines, has_loop);

@@ -15,15 +15,6 @@
 
 namespace cldiag::protocol {
 
-struct KernelArgument {
-  std::string kernel;
-  int index = 0;
-  std::string name;
-
-  bool operator==(const KernelArgument&) const = default;
-  void serialize(auto& archive) { archive(kernel, index, name); }
-};
-
 /// An earlier call that failed. Its stack is the event's `failed_call` location.
 struct FailedCall {
   Function function = Function::none;
@@ -338,8 +329,8 @@ struct SharedBlockMisused {
   void serialize(auto& archive) { archive(problem, bytes, user, argument, may_be_host_memory); }
 };
 
-/// The first launch of a kernel whose source, read without its macros, has a function that calls itself.
-struct RecursionSuspected {
+/// Without kernel checks, a kernel from source has been launched for the first time. The launch has no arguments.
+struct FirstLaunch {
   Launch launch;
   void serialize(auto& archive) { archive(launch); }
 };
@@ -408,8 +399,8 @@ using EventBody =
     std::variant<DeviceUsed, DriverMessage, CallFailed, FirstFailure, InvalidQueue, ErrorIgnored, ReleasedObjectUsed,
                  ContextsMixed, UsedAfterFork, KernelShared, LaunchRejected, LaunchAccepted, ObjectsPiledUp,
                  MemoryOversubscribed, QueueBacklog, WaitStalled, GuardDamaged, MappingOverrun, KernelFault,
-                 KernelLaunched, HostMemoryInvalid, CommandsConflict, SharedBlockMisused, RecursionSuspected,
-                 CoverageGap, ProcessStarted, TestBegan, RefusedOutput, TriggerUsed, ObjectsAbandoned, LaunchTooLong>;
+                 KernelLaunched, HostMemoryInvalid, CommandsConflict, SharedBlockMisused, FirstLaunch, CoverageGap,
+                 ProcessStarted, TestBegan, RefusedOutput, TriggerUsed, ObjectsAbandoned, LaunchTooLong>;
 
 struct Event {
   EventBody body;

@@ -3,8 +3,22 @@
 #include <cstdint>
 
 #include "cldiag/base/text.hpp"
+#include "cldiag/protocol/kernel_argument.hpp"
 
 namespace cldiag::protocol {
+
+/// What a refused call gave for an argument. Which rule that breaks depends on the declaration.
+struct GivenArgument {
+  enum class Value : std::uint8_t { null, bytes, buffer, image, shared_pointer };
+
+  Value value = Value::null;
+  std::uint64_t size = 0;
+  std::uint64_t flags = 0;  ///< Of a memory object.
+  int code = 0;
+  std::uint64_t accepted_size = 0;  ///< If the driver takes just one.
+
+  void serialize(auto& archive) { archive(value, size, flags, code, accepted_size); }
+};
 
 /// Why the driver refused a call. The comment on each rule lists its numbers, and after a semicolon its texts, which
 /// are names from the program or from the specification.
@@ -44,13 +58,8 @@ struct BrokenRule {
     not_a_multiple,       ///< the value, the unit; the parameter
     image_beyond_buffer,  ///< bytes, the buffer's size
     // Arguments
-    argument_index,         ///< index, number of arguments; kernel
-    argument_size,          ///< index, bytes given, bytes wanted or 0; kernel, parameter, type
-    argument_needs_value,   ///< index; kernel, parameter
-    argument_is_local,      ///< index; kernel, parameter
-    local_size_zero,        ///< index; kernel, parameter
-    argument_needs_handle,  ///< index; kernel, parameter, the type of object
-    argument_access,        ///< index; kernel, parameter, its qualifier, the image's flag
+    argument_index,    ///< index, number of arguments; kernel
+    argument_refused,  ///< It has one of `arguments`, and `given`.
     // Transfers
     transfer_out_of_buffer,  ///< offset, bytes, the buffer's size
     transfer_out_of_image,   ///< dimension, origin, size, the image's size
@@ -61,7 +70,7 @@ struct BrokenRule {
     pattern_size,            ///< bytes
     not_mapped,
     // Launches
-    arguments_unset,       ///< indexes; kernel, and a parameter for each index
+    arguments_unset,       ///< ; kernel. They are the `arguments`.
     arguments_all_set,     ///< ; kernel
     dimensions,            ///< work_dim
     range_too_large,       ///< dimension, offset, size, address bits
@@ -72,13 +81,15 @@ struct BrokenRule {
   Rule rule = Rule::unknown;
   std::vector<std::uint64_t> numbers;
   Lines texts;
+  std::vector<KernelArgument> arguments;
+  GivenArgument given;
   // cldiag works these out for a failed build. Messages leave them out.
   std::string first_error;
   std::string missing_extension;
 
   /// Whether a rule is known.
   explicit operator bool() const { return rule != Rule::unknown; }
-  void serialize(auto& archive) { archive(rule, numbers, texts); }
+  void serialize(auto& archive) { archive(rule, numbers, texts, arguments, given); }
 };
 
 }  // namespace cldiag::protocol

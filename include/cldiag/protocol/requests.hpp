@@ -149,10 +149,10 @@ struct KernelInterface {
   std::vector<std::uint32_t> samplers;  ///< The parameters whose modes go into the cld_launch.
   std::set<std::uint32_t> written;      ///< The parameters through which it may write.
   bool follows_pointers = false;        ///< It may load pointers that lead into other memory.
-  Lines parameter_names;
+  std::vector<ParameterDescription> declarations;
 
   void serialize(auto& archive) {
-    archive(name, checked_name, parameters, hidden, samplers, written, follows_pointers, parameter_names);
+    archive(name, checked_name, parameters, hidden, samplers, written, follows_pointers, declarations);
   }
 };
 
@@ -229,8 +229,20 @@ struct DescribeRequest {
   void serialize(auto& archive) { archive(program, kernel); }
 };
 
-using Request = std::variant<DescribeRequest, PrepareRequest, InstrumentRequest, FootprintRequest, WatchdogRequest>;
-using Reply =
-    std::variant<SkipReason, MacroQuestion, Prepared, Instrumented, Footprint, KernelDescription, WatchdogLimit>;
+/// Asks whether a program may have a function that calls itself. The answer needs no Clang, and is only a guess.
+struct RecursionRequest {
+  ProgramSource program;
+  void serialize(auto& archive) { archive(program); }
+};
+
+struct RecursionGuess {
+  bool is_likely = false;
+  void serialize(auto& archive) { archive(is_likely); }
+};
+
+using Request = std::variant<DescribeRequest, RecursionRequest, PrepareRequest, InstrumentRequest, FootprintRequest,
+                             WatchdogRequest>;
+using Reply = std::variant<SkipReason, MacroQuestion, Prepared, Instrumented, Footprint, KernelDescription,
+                           RecursionGuess, WatchdogLimit>;
 
 }  // namespace cldiag::protocol

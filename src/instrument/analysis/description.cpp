@@ -80,21 +80,26 @@ std::unordered_map<const Access*, std::uint32_t> runs_of_accesses(const Scope& s
   return runs;
 }
 
-protocol::KernelDescription describe_kernel(const Scope& scope, const std::vector<SourceText>& units) {
-  protocol::KernelDescription description;
-  const Function& kernel = *scope.kernels.front();
+std::vector<protocol::ParameterDescription> describe_parameters(const Function& kernel) {
+  std::vector<protocol::ParameterDescription> parameters;
   for (std::size_t i = 0; i < kernel.parameter_count; ++i) {
     const Variable& parameter = kernel.variables[i];
     const bool points = parameter.type->is(Type::Kind::pointer);
     const Type* type = points ? parameter.type->element : parameter.type;
-    description.parameters.push_back({parameter.name,
-                                      points            ? type->space
-                                      : is_image(*type) ? AddressSpace::global
-                                                        : AddressSpace::none,
-                                      element_type(type), type_name(*parameter.type),
-                                      points && (type->is_const || type->space == AddressSpace::constant),
-                                      parameter.type->is_restrict});
+    parameters.push_back({parameter.name,
+                          points            ? type->space
+                          : is_image(*type) ? AddressSpace::global
+                                            : AddressSpace::none,
+                          element_type(type), type_name(*parameter.type),
+                          points ? type->is_const || type->space == AddressSpace::constant : type->is_read_only,
+                          parameter.type->is_restrict});
   }
+  return parameters;
+}
+
+protocol::KernelDescription describe_kernel(const Scope& scope, const std::vector<SourceText>& units) {
+  protocol::KernelDescription description;
+  description.parameters = describe_parameters(*scope.kernels.front());
   const std::vector<LineFinder> lines(units.begin(), units.end());
   for (const Function* function : scope.functions) {
     const auto line_of = [&](const Node& node) { return lines.at(function->unit).find(node.span); };

@@ -9,6 +9,8 @@ namespace cldiag::instrument {
 /// Of the scope's one kernel.
 protocol::KernelDescription describe_kernel(const Scope& scope, const std::vector<SourceText>& units);
 
+std::vector<protocol::ParameterDescription> describe_parameters(const Function& kernel);
+
 /// All but its `member` and what follows from a launch.
 protocol::Site describe_access(const Scope& scope, const Access& access, protocol::SourceLine where);
 

@@ -25,7 +25,7 @@ Range integer_argument(const Argument& argument, const Type& type) {
 
 Value pointer_argument(const Argument& argument, const Type& type) {
   constexpr std::uint64_t usual_alignment = 128;
-  if (argument.kind == ArgumentKind::local)
+  if (argument.kind == ArgumentKind::local && type.element->space == AddressSpace::local)
     return {Range::exactly(0), static_cast<std::int64_t>(argument.bytes),
             static_cast<std::int64_t>(type.element->layout().alignment)};
   if (argument.kind != ArgumentKind::buffer && argument.allocation == 0) return {};

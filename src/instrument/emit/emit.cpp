@@ -4,6 +4,7 @@
 
 #include "cldiag/base/embedded.hpp"
 #include "cldiag/base/lists.hpp"
+#include "instrument/analysis/description.hpp"
 #include "instrument/emit/arithmetic.hpp"
 #include "instrument/emit/function_writer.hpp"
 #include "instrument/emit/prologue.hpp"
@@ -223,9 +224,7 @@ protocol::Instrumented emit(const Model& model, const std::vector<SourceText>& u
     result.kernels.push_back({kernel->name, checked_name(*kernel, false),
                               static_cast<std::uint32_t>(kernel->parameter_count), plan.hidden_arguments(*kernel),
                               sampler_parameters(*kernel), written_parameters(scope, *kernel, calls_unknown),
-                              scope.has_foreign_pointers});
-    for (std::size_t i = 0; i < kernel->parameter_count; ++i)
-      result.kernels.back().parameter_names.push_back(kernel->variables[i].name);
+                              scope.has_foreign_pointers, describe_parameters(*kernel)});
   }
   result.checks_arithmetic = !insertions.operations.empty() || !insertions.traces.empty();
   result.splits_products = result.checks_arithmetic && insertions.splits_products;

@@ -10,6 +10,7 @@
 #include "instrument/frontend/cache.hpp"
 #include "instrument/frontend/expanded_text.hpp"
 #include "instrument/frontend/macros.hpp"
+#include "instrument/frontend/token_lines.hpp"
 #include "instrument/model/unsupported.hpp"
 
 namespace cldiag::instrument {
@@ -96,24 +97,12 @@ std::variant<protocol::MacroQuestion, SourceText> preprocess(const std::string& 
   const std::string output_file = work.path() + "/cldiag-output";
   write_work_file(main_file, unit.source + "\n");
   write_embedded_headers(unit, work.path());
-  Lines arguments{"-E",
-                  "-dD",
-                  "-H",
-                  "-undef",
-                  "-cl-no-stdinc",
-                  "-nostdinc",
-                  "-Wundef",
-                  "-Wexpansion-to-defined",
-                  "-ferror-limit=0",
-                  "-include",
-                  start_file,
-                  "-I" + work.path(),
-                  "-o",
-                  output_file,
-                  main_file};
-  append(arguments, macros.language());
-  for (const std::string& include : options.include_folders) arguments.push_back("-I" + include);
-  arguments.push_back("-I" + folder);
+  Lines input{"-undef", "-cl-no-stdinc", "-nostdinc", "-include", start_file, "-I" + work.path(), main_file};
+  append(input, macros.language());
+  for (const std::string& include : options.include_folders) input.push_back("-I" + include);
+  input.push_back("-I" + folder);
+  Lines arguments{"-E", "-dD", "-H", "-Wundef", "-Wexpansion-to-defined", "-ferror-limit=0", "-o", output_file};
+  append(arguments, input);
 
   // Each included file may bring new conditions, and those may include other files.
   for (;;) {
@@ -145,6 +134,8 @@ std::variant<protocol::MacroQuestion, SourceText> preprocess(const std::string& 
       }
     }
     SourceText source = read_expanded_text(output, {main_file, work.path(), contents, names});
+    append(input, {"-fsyntax-only", "-Xclang", "-dump-tokens"});
+    if (joins_lines(source)) divide_lines(source, run_clang(clang, input).output);
     source.language = macros.language();
     source.options = options.driver;
     return source;

@@ -69,8 +69,8 @@ SourceText only_kept(const SourceText& unit, const std::vector<Item>& items) {
     const std::size_t end = item.tokens.back().data() + item.tokens.back().size() - unit.text.data();
     while (std::next(line) != unit.lines.end() && std::next(line)->offset <= begin) ++line;
     for (auto one = line; one != unit.lines.end() && one->offset < end; ++one)
-      pruned.lines.push_back(
-          {pruned.text.size() + std::max<std::size_t>(one->offset, begin) - begin, one->file, one->number});
+      pruned.lines.push_back({pruned.text.size() + std::max<std::size_t>(one->offset, begin) - begin, one->file,
+                              one->number, one->in_definition});
     pruned.text.append(unit.text, begin, end - begin).append("\n");
   }
   return pruned;

@@ -47,6 +47,7 @@ class TypeReader::Parser {
     bool is_volatile = false;
     bool is_const = false;
     bool is_restrict = false;
+    bool is_read_only = false;
   };
 
   std::string_view peek(std::size_t ahead = 0) const {
@@ -69,13 +70,15 @@ class TypeReader::Parser {
         !is_among(word, {"const", "volatile", "restrict", "__restrict", "__read_only", "__write_only", "__read_write"}))
       return false;
     qualifiers = {space.value_or(qualifiers.space), qualifiers.is_volatile || word == "volatile",
-                  qualifiers.is_const || word == "const", qualifiers.is_restrict || word.ends_with("restrict")};
+                  qualifiers.is_const || word == "const", qualifiers.is_restrict || word.ends_with("restrict"),
+                  qualifiers.is_read_only || word == "__read_only"};
     ++at_;
     return true;
   }
 
   const Type* qualified(Type type, const Qualifiers& qualifiers) {
     type.is_const = type.is_const || qualifiers.is_const;
+    type.is_read_only = type.is_read_only || qualifiers.is_read_only;
     type.is_restrict = type.is_restrict || qualifiers.is_restrict;
     return types_.placed(&type, qualifiers.space != AddressSpace::none ? qualifiers.space : type.space,
                          qualifiers.is_volatile);

@@ -27,6 +27,7 @@ struct Type {
   bool is_volatile = false;
   bool is_const = false;
   bool is_restrict = false;
+  bool is_read_only = false;  ///< Of an image.
   bool is_signed = false;
   bool realigned = false;         ///< A typedef has given it another alignment.
   std::string name;               ///< In OpenCL C, of a scalar, a vector or an opaque type such as an image.

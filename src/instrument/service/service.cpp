@@ -14,6 +14,7 @@
 #include "instrument/frontend/macros.hpp"
 #include "instrument/frontend/preprocess.hpp"
 #include "instrument/frontend/pruning.hpp"
+#include "instrument/frontend/recursion_guess.hpp"
 #include "instrument/model/unsupported.hpp"
 
 namespace cldiag::instrument {
@@ -67,6 +68,11 @@ protocol::Reply Service::handle(const protocol::WatchdogRequest& request) {
   Device device{.driver = request.driver, .type = "gpu", .vendor = vendor_with(request.vendor), .pci = request.pci};
   if (request.kernel_exec_timeout) device.properties["kernel_exec_timeout"] = *request.kernel_exec_timeout ? "1" : "0";
   return protocol::WatchdogLimit{assumed_limit(read_watchdog(device))};
+}
+
+protocol::Reply Service::handle(const protocol::RecursionRequest& request) {
+  return protocol::RecursionGuess{
+      std::ranges::any_of(request.program.units, [](const SourceUnit& unit) { return seems_recursive(unit.source); })};
 }
 
 protocol::Reply Service::handle(const protocol::PrepareRequest& request) {

@@ -41,6 +41,7 @@ class Service {
   // These two are in without_device.cpp.
   protocol::Reply handle(const protocol::FootprintRequest& request);
   protocol::Reply handle(const protocol::DescribeRequest& request);
+  static protocol::Reply handle(const protocol::RecursionRequest& request);
   static protocol::Reply handle(const protocol::WatchdogRequest& request);
   std::vector<SourceText> load(const protocol::Prepared& program) const;
 

@@ -24,7 +24,8 @@ void serve(Service& service, const std::string& path) {
   const protocol::Reply reply = request ? service.answer(*request) : protocol::SkipReason{};
   os::write_in_place(path, protocol::encode(reply));
   const auto* wanted = request ? std::get_if<protocol::InstrumentRequest>(&*request) : nullptr;
-  if (wanted != nullptr && service.rewrites == rewrites) return;
+  if ((wanted != nullptr && service.rewrites == rewrites) || std::holds_alternative<protocol::RecursionGuess>(reply))
+    return;
   const std::string what = wanted != nullptr ? text("rewrote kernel '{}'", wanted->launch.kernel) : "read a program";
   std::puts(text("{} in {:.3f} s", what, now_seconds() - began).c_str());
   std::fflush(stdout);

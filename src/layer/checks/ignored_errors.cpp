@@ -84,7 +84,11 @@ class IgnoredErrors final : public Observer {
       call.runs_all_the_same = event.use == Use::earlier_argument && (!call.misused || call.runs_all_the_same);
       call.misused = true;
     }
-    if (!session_.reporter.is_new<ErrorIgnored>(may_be_meant ? text("{}", static_cast<int>(event.use)) : "")) return;
+    // Of the arguments that look like NULL, cldiag keeps the first that is declared as a buffer.
+    const bool is_undeclared = event.argument && !event.argument->takes_memory_object;
+    const std::string subject = text("{} {}", static_cast<int>(event.use),
+                                     is_undeclared ? text("{} {}", event.argument->kernel, event.argument->index) : "");
+    if (!session_.reporter.is_new<ErrorIgnored>(may_be_meant ? subject : "")) return;
     event.failed = failure.call;
     event.has_rival = failure.rival.has_value();
     std::vector<RelatedSite> sites{{protocol::Role::failed_call, failure.site}};
@@ -113,7 +117,8 @@ class IgnoredErrors final : public Observer {
         report(call, found->second,
                {.use = argument.kind == ArgumentKind::unset ? Use::argument_not_set : Use::earlier_argument,
                 .argument = argument_of(kernel, argument.index)});
-      if (argument.kind == ArgumentKind::null_buffer && failed_buffer)
+      const bool is_undeclared = kernel.parameters.at(argument.index) == Kernel::Parameter::unknown;
+      if (failed_buffer && (argument.kind == ArgumentKind::null_buffer || (is_undeclared && argument.may_be_null())))
         report(call, *failed_buffer, {.use = Use::null_argument, .argument = argument_of(kernel, argument.index)});
     }
     failed_buffer.reset();

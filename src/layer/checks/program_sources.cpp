@@ -1,7 +1,6 @@
 // Hands each program's source to cldiag before the driver compiles it, so that it can be judged even after a crash.
 #include "cldiag/os/files.hpp"
 #include "cldiag/protocol/codec.hpp"
-#include "layer/checks/call_graph.hpp"
 #include "layer/checks/checks.hpp"
 #include "layer/platform/crash.hpp"
 #include "layer/platform/process.hpp"
@@ -27,9 +26,7 @@ class ProgramSources final : public Observer {
       session_.slot().compiled_program = source ? source->number : 0;
     }
     // With kernel checks on, the rewriting finds recursion anyway.
-    if (call.launch && !session_.options.checks.any() && suspects_.contains(call.launch->program_number) &&
-        session_.reporter.is_new<protocol::RecursionSuspected>(call.launch->kernel))
-      session_.reporter.report(call, protocol::RecursionSuspected{*call.launch});
+    if (call.launch && !session_.options.checks.any() && call.launch->program) note_launch(*call.kernel, *call.launch);
   }
 
   void after_call(Call& call) override {
@@ -56,17 +53,20 @@ class ProgramSources final : public Observer {
   void hand_over(const std::shared_ptr<Program>& program) {
     const std::shared_ptr<const ProgramSource> source = source_of(program);
     if (!source || source->origin != ProgramOrigin::source || session_.slot().process == 0) return;
-    session_.defer([this, source, file = session_.channel.source_file(session_.slot(), source->number)] {
-      if (!session_.options.folder.get().empty()) os::write_in_place(file, protocol::encode(*source));
-      const auto recurses = [](const SourceUnit& unit) { return seems_recursive(unit.source); };
-      if (std::none_of(source->units.begin(), source->units.end(), recurses)) return;
-      const Session::Lock lock(session_);
-      suspects_.insert(source->number);
+    if (session_.options.folder.get().empty()) return;
+    session_.defer([source, file = session_.channel.source_file(session_.slot(), source->number)] {
+      os::write_in_place(file, protocol::encode(*source));
     });
   }
 
+  void note_launch(Kernel& kernel, const Launch& launch) {
+    if (std::exchange(kernel.is_announced, true) || launch.program->origin != ProgramOrigin::source) return;
+    if (session_.reporter.is_new<protocol::FirstLaunch>(text("{} {}", launch.program_number, launch.kernel)))
+      session_.reporter.report(protocol::FirstLaunch{
+          {.number = launch.number, .kernel = launch.kernel, .program_number = launch.program_number}});
+  }
+
   Session& session_;
-  std::set<std::uint64_t> suspects_;
   std::int64_t builder_ = 0;  ///< The thread that is in a build.
 };
 

@@ -40,11 +40,10 @@ void Reporter::report(protocol::EventBody body, const std::vector<RelatedSite>& 
                 protocol::ProcessStarted, protocol::TestBegan, protocol::LaunchAccepted, protocol::RefusedOutput>(body)
           ? 0
           : weight;
-  accusations_ +=
-      is_one_of<protocol::FirstFailure, protocol::LaunchRejected, protocol::GuardDamaged, protocol::KernelFault,
-                protocol::CommandsConflict, protocol::RecursionSuspected, protocol::LaunchTooLong>(body)
-          ? weight
-          : 0;
+  accusations_ += is_one_of<protocol::FirstFailure, protocol::LaunchRejected, protocol::GuardDamaged,
+                            protocol::KernelFault, protocol::CommandsConflict, protocol::LaunchTooLong>(body)
+                      ? weight
+                      : 0;
   protocol::Event event{std::move(body), function};
   for (const RelatedSite& one : related) {
     if (with_sites_) event.locations.push_back({one.role, platform::resolve(one.site), one.index});

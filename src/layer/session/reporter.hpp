@@ -54,7 +54,16 @@ class Reporter {
 };
 
 inline protocol::KernelArgument argument_of(const Kernel& kernel, std::size_t index) {
-  return {kernel.name, static_cast<int>(index), kernel.arguments.at(index).name};
+  const Argument& argument = kernel.arguments.at(index);
+  const Kernel::Parameter kind = kernel.parameters.at(index);
+  return {kernel.name,
+          argument.index,
+          argument.name,
+          kernel.source ? kernel.source->number : 0,
+          kernel.arguments.size(),
+          argument.type,
+          kind == Kernel::Parameter::unknown ? std::nullopt : std::optional(kind == Kernel::Parameter::memory_object),
+          kernel.read_only.at(index)};
 }
 
 }  // namespace cldiag::layer

@@ -66,7 +66,7 @@ void Session::add(std::unique_ptr<Observer> observer) {
 }
 
 void Session::claim_slot() {
-  for (protocol::Slot& candidate : channel.slots) {
+  for (protocol::Slot& candidate : std::span(channel.slots).first(protocol::Channel::most_processes)) {
     std::int64_t free = 0;
     if (slot_ == nullptr && candidate.process.compare_exchange_strong(free, platform::process_id())) slot_ = &candidate;
   }

@@ -2,6 +2,7 @@
 #include <cstring>
 
 #include "kernels/checks/layout.h"
+#include "layer/platform/memory.hpp"
 #include "layer/tracker/tracker.hpp"
 
 namespace cldiag::layer {
@@ -39,6 +40,15 @@ void Tracker::look_up_argument(const Call& call, SetArgument& argument) const {
   if (const std::optional<cl_mem> handle = kernel ? as_handle(*kernel, argument) : std::nullopt)
     argument.buffer = find(*handle);
   if (argument.buffer && argument.buffer->references == 0 && unseen_objects_) argument.buffer.reset();
+}
+
+bool Tracker::may_be_unknown_object(const Kernel& kernel, const Argument& argument) const {
+  std::uintptr_t handle = 0;
+  if (argument.kind != ArgumentKind::value || argument.value.size() != sizeof handle) return false;
+  const Kernel::Parameter parameter = kernel.parameters.at(argument.index);
+  if (parameter != Kernel::Parameter::unknown) return parameter == Kernel::Parameter::memory_object;
+  std::memcpy(&handle, argument.value.data(), sizeof handle);
+  return unseen_objects_ && !find(reinterpret_cast<cl_sampler>(handle)) && platform::is_mapped(handle, sizeof handle);
 }
 
 void Tracker::set_argument(Kernel& kernel, const SetArgument& given) const {

@@ -2,7 +2,6 @@
 
 #include "cldiag/base/image_formats.hpp"
 #include "kernels/checks/layout.h"
-#include "layer/tracker/parameter_names.hpp"
 #include "layer/tracker/queries.hpp"
 
 namespace cldiag::layer {
@@ -84,18 +83,6 @@ std::shared_ptr<Object> sampler(const Driver& driver, cl_sampler handle) {
   if (made->settings.addressing == CL_ADDRESS_NONE)
     made->mode = made->settings.normalised ? CLD_SAMPLER_NORMALISED : CLD_SAMPLER_IN_PIXELS;
   return made;
-}
-
-void name_parameters_from_source(Kernel& kernel) {
-  for (const SourceUnit& unit : kernel.source->units) {
-    const std::vector<DeclaredParameter> declared = declared_parameters(unit.source, kernel.name);
-    for (std::size_t i = 0; declared.size() == kernel.arguments.size() && i < declared.size(); ++i) {
-      kernel.arguments[i].name = declared[i].name;
-      kernel.arguments[i].type = declared[i].type;
-      kernel.parameters[i] = declared[i].kind;
-      kernel.read_only[i] = declared[i].is_read_only;
-    }
-  }
 }
 
 }  // namespace
@@ -182,7 +169,6 @@ std::shared_ptr<Object> NewObjects::kernel(const Call& call, cl_kernel handle) c
                               ? Kernel::Parameter::memory_object
                               : Kernel::Parameter::other;
   }
-  if (count > 0 && made->arguments.front().name.empty() && made->source) name_parameters_from_source(*made);
   return made;
 }
 

@@ -54,6 +54,8 @@ class Tracker {
   /// Extension functions enqueue commands that the tracker does not see.
   bool has_unseen_commands() const { return unseen_commands_; }
   bool has_unseen_objects() const { return unseen_objects_; }
+  /// Whether a value may be the handle of a memory object that the tracker does not know.
+  bool may_be_unknown_object(const Kernel& kernel, const Argument& argument) const;
   bool has_unseen_launches() const { return unseen_launches_; }
   /// The first extension function that the program has fetched and that could do anything; empty if there is none.
   const std::string& unknown_extension() const { return unknown_extension_; }

@@ -70,6 +70,7 @@ std::vector<Fact> kernel_faults(const std::vector<protocol::Event>& events, cons
 
 /// refusals.cpp: one sentence on each line; empty where the reason is not known.
 std::string refusal_text(const protocol::BrokenRule& refusal);
+std::string refused_argument_text(const protocol::KernelArgument& parameter, const protocol::GivenArgument& given);
 
 // coverage.cpp
 std::vector<KernelCoverage> kernel_coverage(const std::vector<protocol::Event>& events,

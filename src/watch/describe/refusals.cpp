@@ -2,7 +2,6 @@
 #include "cldiag/base/numbers.hpp"
 #include "cldiag/evidence/build_log.hpp"
 #include "cldiag/evidence/symptom.hpp"
-#include "cldiag/evidence/values.hpp"
 #include "watch/describe/describe.hpp"
 
 namespace cldiag::describe {
@@ -13,10 +12,6 @@ std::string refusal_text(const protocol::BrokenRule& refusal) {
   const auto number = [&](std::size_t i) { return text("{}", value(i)); };
   const auto name = [&](std::size_t i) { return i < refusal.texts.size() ? refusal.texts[i] : ""; };
   const auto bytes = [&](std::size_t i) { return counted(value(i), "byte"); };
-  const auto argument = [&](std::size_t i, std::size_t j) {
-    return argument_text(static_cast<std::int64_t>(value(i)), name(j));
-  };
-  const std::string parameter = text("In kernel '{}', {}", name(0), argument(0, 1));
   const std::string nearest = name(1).empty() ? "The device has no format for this type of image and these flags."
                                               : text("The nearest that the device has is {}.", name(1));
   Lines parts;
@@ -107,23 +102,8 @@ std::string refusal_text(const protocol::BrokenRule& refusal) {
     case Rule::argument_index:
       return text("Kernel '{}' has {}, counted from 0, and was given number {}.", name(0),
                   counted(value(1), "argument"), number(0));
-    case Rule::argument_size: {
-      const std::uint64_t wanted = value_type(name(2)) ? value_type(name(2))->bytes() : value(2);
-      return text("Kernel '{}' was given {} for {}, whose type{} {} {}.", name(0), bytes(1), argument(0, 1),
-                  name(2).empty() ? "" : " " + name(2), name(2).ends_with('*') ? "takes a cl_mem of" : "has",
-                  wanted == 0 || wanted == value(1) ? "another size" : counted(wanted, "byte"));
-    }
-    case Rule::argument_needs_value:
-      return parameter + " is not in local memory, so its value must not be NULL.";
-    case Rule::argument_is_local:
-      return parameter + " is in local memory, so it takes only a size, and its value must be NULL.";
-    case Rule::local_size_zero:
-      return parameter + " was given a size of 0.";
-    case Rule::argument_needs_handle:
-      return text("{} takes the address of a handle of the kind '{}', and was given something else.", parameter,
-                  name(2));
-    case Rule::argument_access:
-      return text("{} is declared {}, but the image has {}.", parameter, name(2), name(3));
+    case Rule::argument_refused:
+      return refusal.arguments.empty() ? "" : refused_argument_text(refusal.arguments.front(), refusal.given);
     case Rule::transfer_out_of_buffer:
       return text("It asked for {} from offset {} of a buffer of {}.", bytes(1), number(0), bytes(2));
     case Rule::transfer_out_of_image:
@@ -144,7 +124,8 @@ std::string refusal_text(const protocol::BrokenRule& refusal) {
     case Rule::not_mapped:
       return "The pointer is not one that a map of this memory object returned, or it has been unmapped already.";
     case Rule::arguments_unset:
-      for (std::size_t i = 0; i < refusal.numbers.size(); ++i) parts.push_back(argument(i, i + 1));
+      for (const protocol::KernelArgument& unset : refusal.arguments)
+        parts.push_back(argument_text(unset.index, unset.name));
       return text("Kernel '{}' was launched without {}.", name(0), clipped(listed(parts), 400));
     case Rule::arguments_all_set:
       return text(

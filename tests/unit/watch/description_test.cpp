@@ -103,3 +103,40 @@ TEST_CASE("a description has the exact padding of a struct that is passed by val
     CHECK(found == expected);
   }
 }
+
+TEST_CASE("recursion is guessed from calls, and not from comments, macros or prototypes") {
+  const auto is_likely = [](const std::string& source) {
+    const protocol::RecursionRequest request{{ProgramOrigin::source, {{source}}}};
+    return std::get<protocol::RecursionGuess>(instrument::Service("", "").answer(request)).is_likely;
+  };
+  CHECK(is_likely("int f(int n) { return n ? f (n - 1) : 0; }"));
+  CHECK(is_likely("int g(int); __attribute__((pure)) int f(int n) { return g(n); } int g(int n) { return f(n); }"));
+  CHECK_FALSE(is_likely(
+      "int f(int); int f(int n) { /* f(n) */ // f(n)\n#define A \\\n f(1)\n return n; } int g() { return f(1); }"));
+}
+
+TEST_CASE("a parameter's kind is the compiler's, through macros and typedefs") {
+  const std::vector<std::tuple<std::string, std::string, bool, bool>> cases{
+      {"__global const float* restrict p", "float*", true, true},
+      {"global\tunsigned long p[]", "ulong*", true, false},
+      {"global int* const p", "int*", true, false},
+      {"constant int* p __attribute__((aligned(8)))", "int*", true, true},
+      {"local global_state* p", "int*", false, false},
+      {"global_pointer p", "int*", true, false},
+      {"POINTER(long) p", "long*", true, false},
+      {"const /* global */ long p", "long", false, false},
+      {"image2d_t p", "image2d_t", true, true},
+      {"write_only image2d_t p", "image2d_t", true, false}};
+  std::string list;
+  for (std::size_t i = 0; i < cases.size(); ++i)
+    list += (i > 0 ? ", " : "") + replaced(std::get<0>(cases[i]), " p", text(" p{}", i));
+  const protocol::KernelDescription kernel = description_of(
+      "typedef int global_state; typedef global int* global_pointer;\n#define POINTER(T) global T*\nkernel void k(" +
+      list + ") {}");
+  REQUIRE(kernel.parameters.size() == cases.size());
+  for (std::size_t i = 0; i < cases.size(); ++i) {
+    const protocol::ParameterDescription& one = kernel.parameters[i];
+    CHECK(one.name == text("p{}", i));
+    CHECK(std::tuple(std::get<0>(cases[i]), one.type_name, one.takes_memory_object(), one.is_read_only) == cases[i]);
+  }
+}

@@ -1,8 +1,6 @@
 #include "cldiag/base/image_formats.hpp"
 #include "cldiag/base/lists.hpp"
 #include "fake_driver.hpp"
-#include "layer/checks/call_graph.hpp"
-#include "layer/tracker/parameter_names.hpp"
 #include "testing.hpp"
 
 using namespace cldiag;
@@ -157,40 +155,6 @@ TEST_CASE("the first overlap of two regions is the first byte that both hold") {
     std::uint64_t first = 0;
     while (first < 300 && !(holds(a, first) && holds(b, first))) ++first;
     REQUIRE(first_overlap(a, b).value_or(Interval{300}).begin == first);
-  }
-}
-
-TEST_CASE("recursion is suspected from calls, and not from comments, macros or prototypes") {
-  CHECK(layer::seems_recursive("int f(int n) { return n ? f (n - 1) : 0; }"));
-  CHECK(layer::seems_recursive(
-      "int g(int); __attribute__((pure)) int f(int n) { return g(n); } int g(int n) { return f(n); }"));
-  CHECK_FALSE(
-      layer::seems_recursive("int f(int); int f(int n) { /* f(n) */ // f(n)\n#define A \\\n f(1)\n return n; } int g() "
-                             "{ if (1) return f(1); }"));
-}
-
-TEST_CASE("a parameter's kind follows only from whole words of the language") {
-  using enum layer::Kernel::Parameter;
-  const std::vector<std::tuple<std::string, std::string, layer::Kernel::Parameter, bool>> cases{
-      {"__global const float* restrict p", "float*", memory_object, true},
-      {"global\tunsigned long p[]", "ulong*", memory_object, false},
-      {"global int* const p", "int*", memory_object, false},
-      {"const global int* global* p", "int**", memory_object, false},
-      {"constant int* p __attribute__((aligned(8)))", "int*", memory_object, true},
-      {"local global_state* p", "global_state*", other, false},
-      {"global_pointer* p", "global_pointer*", unknown, false},
-      {"POINTER(long) p", "", unknown, false},
-      {"const /* global */ long p", "long", other, false},
-      {"__read_only image2d_t p", "image2d_t", unknown, true}};
-  for (const auto& [declaration, type, kind, is_read_only] : cases) {
-    INFO(declaration);
-    const std::vector<layer::DeclaredParameter> read =
-        layer::declared_parameters("kernel void k(" + declaration + ") {}", "k");
-    REQUIRE(read.size() == 1);
-    CHECK(read[0].name == "p");
-    CHECK(read[0].type == type);
-    CHECK(read[0].kind == kind);
-    CHECK(read[0].is_read_only == is_read_only);
   }
 }
 

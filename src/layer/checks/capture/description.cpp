@@ -97,7 +97,7 @@ class Describer {
     if (const std::shared_ptr<Sampler> sampler = session_.tracker.find(static_cast<cl_sampler>(handle))) {
       result.kind = CapturedArgument::Kind::sampler;
       result.sampler = sampler->settings;
-    } else if (kernel_.parameters.at(argument.index) == Kernel::Parameter::memory_object ||
+    } else if (session_.tracker.may_be_unknown_object(kernel_, argument) ||
                session_.tracker.find(static_cast<cl_command_queue>(handle))) {
       result_.snapshot.skip_reason = CaptureSkipReason::unsupported_argument;
     } else {

@@ -20,7 +20,7 @@ void Guard::note_launch(const Call& call, const Argument& argument) {
     return user.index == argument.index && user.kernel == launch.kernel;
   };
   if (users.size() < most_users && std::none_of(users.begin(), users.end(), same))
-    users.push_back({launch.kernel, argument.index, argument.name});
+    users.push_back({launch.kernel, argument.index, argument.name, launch.program_number, launch.arguments.size()});
 }
 
 bool Guard::must_stay_untouched(bool last_chance) const {

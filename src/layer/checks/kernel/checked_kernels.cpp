@@ -176,7 +176,7 @@ class CheckedKernels final : public Observer {
 
   /// False if there is none.
   bool take_form(Attempt& attempt, const Variant& variant) {
-    const Launch& launch = *attempt.call.launch;
+    Launch& launch = *attempt.call.launch;
     if (const SkipReason* skip_reason = std::get_if<SkipReason>(&variant)) {
       attempt.skip_reason = *skip_reason;
       return false;
@@ -189,6 +189,8 @@ class CheckedKernels final : public Observer {
     if (!is_selected(attempt.kernel.name)) attempt.skip_reason = {Kind::not_selected};
     if (attempt.interface == nullptr || attempt.interface->parameters != launch.arguments.size())
       attempt.skip_reason = {Kind::unknown_syntax, "a kernel's signature"};
+    if (attempt.interface != nullptr && launch.lacks_declarations())
+      protocol::declare_arguments(attempt.interface->declarations, launch);
     return true;
   }
 

@@ -101,7 +101,7 @@ CheckedProgram::Reported CheckedProgram::describe(std::size_t index, const cld_h
   fault.launch = launches->issued->launch;
   fault.kernel = launches->issued->launch.kernel;
   if (const protocol::KernelInterface* kernel = interface(fault.kernel))
-    fault.launch->name_arguments(kernel->parameter_names);
+    protocol::declare_arguments(kernel->declarations, *fault.launch);
   made.sites = sites_of(*launches->issued);
   if (hit.fault == CLD_UNDEFINED) add_history(*launches, hit, made);
   return made;

@@ -46,14 +46,13 @@ bool is_one_run(const MemoryUse& use) {
 }
 
 /// An extension has made it, and it may be another view of a buffer, or a way to launch a kernel unseen.
-bool uses_unknown_object(const Call& call) {
+bool uses_unknown_object(const Tracker& tracker, const Call& call) {
   if (const auto* transfer = std::get_if<Transfer>(&call.details))
     return std::ranges::any_of(transfer->uses,
                                [](const MemoryUse& use) { return use.handle != nullptr && !use.buffer && use.writes; });
   if (call.kind != CallKind::launch) return false;
   return !call.launch || std::ranges::any_of(call.launch->arguments, [&](const Argument& argument) {
-    return argument.kind == ArgumentKind::value &&
-           call.kernel->parameters.at(argument.index) == Kernel::Parameter::memory_object;
+    return tracker.may_be_unknown_object(*call.kernel, argument);
   });
 }
 
@@ -173,7 +172,7 @@ void Definedness::before_call(const Call& call) {
 }
 
 void Definedness::after_call(const Call& call) {
-  unseen_writes_ = unseen_writes_ || (call.code == CL_SUCCESS && uses_unknown_object(call));
+  unseen_writes_ = unseen_writes_ || (call.code == CL_SUCCESS && uses_unknown_object(session_.tracker, call));
   for (const std::shared_ptr<Object>& object : call.created) {
     const auto* buffer = dynamic_cast<const Buffer*>(object.get());
     if (buffer == nullptr) continue;

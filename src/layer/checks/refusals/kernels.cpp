@@ -1,6 +1,7 @@
 // The rules for setting arguments and for launches.
 #include <atomic>
 #include "layer/checks/refusals/rules.hpp"
+#include "layer/session/reporter.hpp"
 #include "layer/tracker/queries.hpp"
 
 namespace cldiag::layer::refusals {
@@ -10,9 +11,9 @@ namespace {
 /// one.
 std::size_t accepted_size(const Driver& driver, const Kernel& kernel, cl_uint index) {
   static std::atomic<int> trials{0};
-  if (kernel.parameters[index] == Kernel::Parameter::memory_object) return sizeof(cl_mem);
-  if (kernel.arguments[index].type == "sampler_t") return sizeof(cl_sampler);
-  if (++trials > 64) return 0;
+  if (kernel.parameters[index] == Kernel::Parameter::memory_object || kernel.arguments[index].type == "sampler_t" ||
+      ++trials > 64)
+    return 0;
   auto* const program = ask<cl_program>(driver.clGetKernelInfo, kernel.get(), CL_KERNEL_PROGRAM);
   cl_kernel second = program != nullptr ? driver.clCreateKernel(program, kernel.name.c_str(), nullptr) : nullptr;
   if (second == nullptr) return 0;
@@ -49,15 +50,20 @@ BrokenRule examine_range(const DeviceInfo& device, const NDRange& given) {
   return {};
 }
 
-BrokenRule examine_arguments(const Launch& launch) {
+BrokenRule examine_arguments(const Kernel& kernel, const Launch& launch) {
   BrokenRule broken{Rule::arguments_unset, {}, {launch.kernel}};
   for (const Argument& argument : launch.arguments) {
-    if (argument.kind != ArgumentKind::unset) continue;
-    broken.numbers.push_back(argument.index);
-    broken.texts.push_back(argument.name);
+    if (argument.kind == ArgumentKind::unset) broken.arguments.push_back(argument_of(kernel, argument.index));
   }
-  if (broken.numbers.empty()) broken.rule = Rule::arguments_all_set;
+  if (broken.arguments.empty()) broken.rule = Rule::arguments_all_set;
   return broken;
+}
+
+protocol::GivenArgument::Value value_of(const SetArgument& given) {
+  using enum protocol::GivenArgument::Value;
+  if (given.value == nullptr) return null;
+  if (given.shared_pointer) return shared_pointer;
+  return !given.buffer ? bytes : given.buffer->kind == Buffer::Kind::image ? image : buffer;
 }
 
 }  // namespace
@@ -67,35 +73,10 @@ BrokenRule examine(const Driver& driver, const Call& call, const SetArgument& gi
   if (!kernel) return {};
   if (given.index >= kernel->arguments.size())
     return {Rule::argument_index, {given.index, kernel->arguments.size()}, {kernel->name}};
-  const Argument& parameter = kernel->arguments[given.index];
-  const auto broken = [&](Rule rule, const Lines& more = {}) {
-    BrokenRule made{rule, {given.index}, {kernel->name, parameter.name}};
-    made.texts.insert(made.texts.end(), more.begin(), more.end());
-    return made;
-  };
-  const bool is_local = parameter.type.ends_with('*') && kernel->parameters[given.index] == Kernel::Parameter::other;
-  if (given.value == nullptr && given.size == 0) return broken(Rule::local_size_zero);
-  if (is_local) return given.value != nullptr ? broken(Rule::argument_is_local) : BrokenRule{};
-  if (call.code == CL_INVALID_ARG_SIZE) {
-    BrokenRule wrong = broken(Rule::argument_size, {parameter.type});
-    wrong.numbers = {given.index, given.size, accepted_size(driver, *kernel, given.index)};
-    const bool may_be_local = parameter.type.ends_with('*') && wrong.numbers.back() != sizeof(cl_mem);
-    return may_be_local ? BrokenRule{} : wrong;
-  }
-  if (call.code == CL_INVALID_SAMPLER) return broken(Rule::argument_needs_handle, {"sampler"});
-  if (given.value == nullptr) return broken(Rule::argument_needs_value);
-  const bool needs_image = parameter.type.starts_with("image");
-  if (given.buffer && given.buffer->kind == Buffer::Kind::image && needs_image) {
-    const bool reads = kernel->read_only[given.index];
-    const cl_mem_flags forbidding = given.buffer->flags & (reads ? CL_MEM_WRITE_ONLY : CL_MEM_READ_ONLY);
-    return forbidding != 0 ? broken(Rule::argument_access, {reads ? "read_only" : "write_only", flag_names(forbidding)})
-                           : BrokenRule{};
-  }
-  const bool needs_memory = needs_image || kernel->parameters[given.index] == Kernel::Parameter::memory_object;
-  const bool has_buffer = given.buffer && given.buffer->kind != Buffer::Kind::image;
-  return (needs_memory || call.code == CL_INVALID_MEM_OBJECT) && !given.shared_pointer && (needs_image || !has_buffer)
-             ? broken(Rule::argument_needs_handle, {needs_image ? "image" : "buffer"})
-             : BrokenRule{};
+  return {.rule = Rule::argument_refused,
+          .arguments = {argument_of(*kernel, given.index)},
+          .given = {value_of(given), given.size, given.buffer ? given.buffer->flags : 0, call.code,
+                    call.code == CL_INVALID_ARG_SIZE ? accepted_size(driver, *kernel, given.index) : 0}};
 }
 
 BrokenRule examine(const Driver& driver, const Call& call, const NDRange& given) {
@@ -106,7 +87,7 @@ BrokenRule examine(const Driver& driver, const Call& call, const NDRange& given)
   const DeviceInfo& device = *call.queue->device;
   switch (call.code) {
     case CL_INVALID_KERNEL_ARGS:
-      return call.arguments_known ? examine_arguments(*call.launch) : BrokenRule{};
+      return call.arguments_known ? examine_arguments(kernel, *call.launch) : BrokenRule{};
     case CL_INVALID_WORK_GROUP_SIZE:
     case CL_INVALID_WORK_ITEM_SIZE:
       return examine_group(driver, kernel, device, given);

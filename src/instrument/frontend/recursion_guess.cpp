@@ -1,11 +1,11 @@
-#include "layer/checks/call_graph.hpp"
+#include "instrument/frontend/recursion_guess.hpp"
 
 #include <map>
 #include <set>
 
 #include "cldiag/base/text.hpp"
 
-namespace cldiag::layer {
+namespace cldiag::instrument {
 namespace {
 
 using Callees = std::map<std::string_view, std::set<std::string_view>>;
@@ -56,4 +56,4 @@ bool seems_recursive(std::string_view source) {
   return !callees.empty();
 }
 
-}  // namespace cldiag::layer
+}  // namespace cldiag::instrument
