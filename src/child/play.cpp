@@ -1,4 +1,7 @@
 // Plays a recording as it is.
+#include <cstdlib>
+#include <thread>
+
 #include "cldiag/recording/folder.hpp"
 #include "playback_results.hpp"
 #include "player.hpp"
@@ -7,6 +10,14 @@
 namespace cldiag::child {
 
 void play(Record& record, const Request& request) {
+  // Registered before any driver is loaded, it runs after their exit handlers.
+  static Record& at_exit = record;
+  static bool is_exiting = false;
+  std::atexit([] {
+    if (!is_exiting) return;
+    std::this_thread::sleep_for(std::chrono::milliseconds(100));
+    finish(at_exit);
+  });
   RecordingLab lab(record, {}, "");
   lab.begin("device");
   lab.allow(loading_seconds);
@@ -32,6 +43,8 @@ void play(Record& record, const Request& request) {
     Record::bump(record.done);
   }
   record.position = 0;
+  is_exiting = recording.exits_at_once;
+  if (is_exiting) std::exit(0);  // NOLINT(concurrency-mt-unsafe): the driver's threads are what it tests
   player.finish();
   finish(record);
 }

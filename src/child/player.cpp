@@ -151,7 +151,7 @@ bool Player::build(const Call& call) {
 }
 
 char* Player::host_memory(const Call& call, Arguments& arguments) {
-  if (!call.has(Key::data) && !call.is_read()) return nullptr;
+  if (!call.has(Key::data) && !call.gives_data()) return nullptr;
   constexpr std::uint64_t page = 4096;
   const bool is_lent = call.lends_memory();
   const Region& side = arguments.side = objects_.host_side(call);
@@ -280,7 +280,7 @@ bool Player::lack_block() {
 
 bool Player::call_driver(const Call& call) {
   Arguments arguments;
-  arguments.wants_event = !call.waits() && (call.is_write() || call.gives_data());
+  arguments.wants_event = is_command(call.kind()) && !call.waits() && (call.is_write() || call.gives_data());
   Words words{};
   std::size_t count = 0;
   for (const recording::Parameter& parameter : recording::signature_of(call.function))

@@ -137,7 +137,9 @@ bool Call::is_write() const {
          (is(clEnqueueSVMMemcpy) && !has(Key::memory));
 }
 
-bool Call::gives_data() const { return is_read() || (is_map() && ((*this)[Key::flags] & CL_MAP_READ) != 0); }
+bool Call::gives_data() const {
+  return is_read() || is_query() || (is_map() && ((*this)[Key::flags] & CL_MAP_READ) != 0);
+}
 
 Id Call::subject() const {
   for (const Key key : {Key::memory, Key::queue, Key::kernel, Key::event, Key::program}) {

@@ -286,7 +286,8 @@ Recording in_files(const Capture& capture) {
 }
 
 std::optional<Capture> outline_of(const Recording& recording) {
-  if (recording.has_right_results || recording.programs.size() != 1 || count_calls(recording.calls).launches > 1)
+  if (recording.has_right_results || recording.exits_at_once || recording.programs.size() != 1 ||
+      count_calls(recording.calls).launches > 1)
     return std::nullopt;
   LaunchCapturer capturer([](const Object& /*root*/) { return std::string(); });
   Capture& capture = capturer.capture;

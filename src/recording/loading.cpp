@@ -94,6 +94,8 @@ class LineReader {
       recording.is_whole = recording.is_whole && first == word::gap;
     } else if (first == word::right_results) {
       recording.has_right_results = true;
+    } else if (first == word::exits) {
+      recording.exits_at_once = true;
     } else if (first == word::ending) {
       recording.origin.symptom = fields.text(Key::text);
       recording.origin.cause = fields.text(Key::name);

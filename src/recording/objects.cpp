@@ -169,7 +169,7 @@ Region Objects::host_side(const Call& call) const {
     return host_box(made, {made.layout.width, made.layout.rows, made.layout.slices}, call.at(Key::shape, 5),
                     call.at(Key::shape, 6));
   }
-  if (!call.has(Key::region)) return {0, call[Key::size]};
+  if (!call.has(Key::region) || call.is_query()) return {0, call[Key::size]};
   const Object& object = (*this)[call[Key::memory]];
   const Numbers size = three(call, Key::region, object.pixel);
   return object.type == ObjectType::image
@@ -225,6 +225,7 @@ std::string Objects::problem(const Call& call) const {
   if (makes_object(call) != call.has(Key::made) || find(call[Key::made]) != nullptr ||
       find(call[Key::made_event]) != nullptr || (call.has(Key::made) && call[Key::made] == call[Key::made_event]))
     return "its new object has no number of its own";
+  if (call.is_query()) return call[Key::size] - 1 < sizeof(cl_ulong) ? "" : "its size is not that of a number";
   if (call.is_launch()) return call.has(Key::global) && call.list(Key::global).size() <= 3 ? "" : "it has no range";
   if (is_command(call.kind())) {
     std::string wrong = wrong_operand(call, Key::memory);

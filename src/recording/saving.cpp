@@ -44,6 +44,7 @@ Files files_of(const Recording& recording, const std::function<bool(std::string_
   if (!origin.symptom.empty() || !origin.cause.empty())
     note(word::ending, Fields().set_text(Key::text, origin.symptom).set_text(Key::name, origin.cause));
   if (recording.has_right_results) note(word::right_results, {});
+  if (recording.exits_at_once) note(word::exits, {});
   for (const std::string& gap : recording.gaps) note(word::gap, Fields().set_text(Key::text, gap));
   std::set<std::string, std::less<>> stored;
   for (const std::string& line : recording.calls) {

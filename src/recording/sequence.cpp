@@ -74,7 +74,7 @@ class Sequencer {
   void put(Call call) {
     using enum Function;
     if (call.is(clCreateUserEvent, clWaitForEvents, clFinish, clFlush, clEnqueueMarkerWithWaitList,
-                clEnqueueBarrierWithWaitList))
+                clEnqueueBarrierWithWaitList, clGetMemObjectInfo))
       return;
     call.erase(Key::waits).erase(Key::made_event);
     if (call.kind() == protocol::CallKind::transfer) call.set(Key::blocking, CL_TRUE);

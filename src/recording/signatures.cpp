@@ -56,6 +56,8 @@ Signatures all_signatures() {
   add({clCreateKernel}, {object(Key::program), {Type::name}});
   add({clRetainCommandQueue, clReleaseCommandQueue, clFlush, clFinish}, {queue});
   add({clRetainMemObject, clReleaseMemObject}, {memory});
+  add({clGetMemObjectInfo}, {memory, small(Key::index), size, host, {}});
+  add({clGetEventInfo}, {event, small(Key::index), size, host, {}});
   add({clReleaseProgram}, {object(Key::program)});
   add({clRetainKernel, clReleaseKernel}, {kernel});
   add({clRetainEvent, clReleaseEvent}, {event});

@@ -57,9 +57,9 @@ class CWriter {
       return true;
     });
     for (const auto& [queue, is_busy] : busy_) {
-      if (is_busy) code_.push_back(text("CHECK(clFinish({}));", name(queue)));
+      if (is_busy && !recording.exits_at_once) code_.push_back(text("CHECK(clFinish({}));", name(queue)));
     }
-    append(code_, last_checks_);
+    append(code_, recording.exits_at_once ? Lines{"exit(0);"} : last_checks_);
   }
 
   std::map<std::string, std::string> files;
@@ -176,11 +176,11 @@ class CWriter {
   }
 
   std::string host_memory(const Call& call) {
-    if (!call.has(Key::data) && !call.is_read()) return "NULL";
+    if (!call.has(Key::data) && !call.gives_data()) return "NULL";
     const Region side = objects_->host_side(call);
     if (call.has(Key::data) && !side.has_gaps() && side.offset == 0) return data_of(call);
     const std::string data = call.has(Key::data) ? data_of(call) : "";
-    host_ = fresh(call.is_read() ? "result" : "rows");
+    host_ = fresh(call.gives_data() ? "result" : "rows");
     code_.push_back(text("{}* {} = calloc({}, 1);", c_type(element_of(call, side.end())), host_, side.end()));
     if (!data.empty())
       code_.push_back(text("copy_rows((char*){} + {}, {}, {}, {}, {}, {}, {});", host_, side.offset, data, side.width,
@@ -253,9 +253,9 @@ class CWriter {
                : key == Key::size && call.has(Key::memory) && call.is(Function::clSetKernelArg) ? "sizeof(cl_mem)"
                                                                                                 : text("{}", call[key]);
       case Type::small_number:
-        return key == Key::blocking                           ? (call.has(key) ? "CL_TRUE" : "CL_FALSE")
-               : key == Key::addressing || key == Key::filter ? constant(key, 0)
-                                                              : text("{}", call[key]);
+        return key == Key::blocking ? (call.has(key) ? "CL_TRUE" : "CL_FALSE")
+               : key == Key::addressing || key == Key::filter || call.is_query() ? constant(key, 0)
+                                                                                 : text("{}", call[key]);
       case Type::status:
         return call.has(key) ? text("-{}", call[key]) : "CL_COMPLETE";
       case Type::triple:
@@ -319,9 +319,9 @@ class CWriter {
                                        : text("%{}{}", element.size == 8 ? "ll" : "",
                                               element.kind == Element::Kind::signed_integer ? "d" : "u");
     const auto label = labels_.find(call[Key::memory]);
-    (call.waits() ? code_ : last_checks_)
+    (call.waits() || call.is_query() ? code_ : last_checks_)
         .push_back(text("EXPECT(\"{}\", {}, {}, {}, \"{}\", {}{});",
-                        label != labels_.end() ? label->second : name(call[Key::memory]), actual, expected,
+                        label != labels_.end() ? label->second : name(call.subject()), actual, expected,
                         bytes / element.size, element.size == 4 && is_real ? "%.9g" : format,
                         element.three_lanes ? "i % 4 != 3 && " : "", test));
   }

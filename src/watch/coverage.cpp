@@ -18,7 +18,7 @@ bool has_gap(const Experiment& experiment, Gap gap) {
 }
 
 std::string coverage_sentence(const WatchSettings& settings, const Experiment& experiment) {
-  Lines checked{"the host's calls and pointers"};
+  Lines checked{"the host's calls", "host pointers into known blocks"};
   Lines unchecked;
   std::set<std::pair<std::string, std::string>> all;
   std::set<std::pair<std::string, std::string>> incomplete;
@@ -44,7 +44,7 @@ std::string coverage_sentence(const WatchSettings& settings, const Experiment& e
   if (checks.any() && !checks.uninitialised) off.emplace_back("uninitialised reads");
   if (checks.any() && !checks.reals) off.emplace_back("arithmetic");
   if (!off.empty()) unchecked.push_back(listed(off) + " (add --all)");
-  if (!experiment.not_covered.empty()) unchecked.emplace_back("what is not covered");
+  if (!experiment.not_covered.empty()) unchecked.emplace_back("the gaps listed here");
   return text("Checked: {}.{}", listed(checked),
               unchecked.empty() ? "" : text(" Not checked: {}.", join(unchecked, "; ")));
 }

@@ -36,12 +36,15 @@ void add_known_defects(const Watched& watched, std::vector<Finding>& findings) {
     const bool is_hidden =
         watched.triggers.contains(defect.hidden_by_guards) && evidence.with_guards && !evidence.failed();
     const bool in_driver = evidence.hang || (evidence.crash && evidence.crash->in == Code::driver);
-    const bool is_its_call = in_driver && failed_call == call;
-    if (!is_hidden && !is_its_call && !(in_driver && std::ranges::all_of(findings, is_guess))) continue;
+    // A defect that needs several attempts is a race, so its trigger is no proof even in the call that failed.
+    const bool is_its_call = in_driver && failed_call == call && defect.attempts == 1;
+    // A driver that aborts does so in the C library.
+    const bool may_be_driver = in_driver || (call == "exit" && evidence.crash && evidence.crash->in == Code::unknown);
+    if (!is_hidden && !is_its_call && !(may_be_driver && std::ranges::all_of(findings, is_guess))) continue;
     Finding finding = finding_of(defect, is_hidden || is_its_call ? Confidence::likely : Confidence::possible);
     finding.place.site = used->second;
     finding.evidence.insert(finding.evidence.begin(),
-                            text("The program made a {}{} that sets off a defect of this driver. {}", call,
+                            text("The program called {}{} in a way that sets off a defect of this driver. {}", call,
                                  used->second.empty() ? "" : " at " + used->second,
                                  is_hidden ? "It went on only because cldiag's guard zones go round that defect."
                                            : text("It ended with {}.", symptom_of(evidence))));

@@ -42,6 +42,8 @@ class SlotReader {
     evidence_.platforms = std::max(1, static_cast<int>(platforms_.size()));
     evidence_.suspect = sole_suspect(slot_.launches);
     read_ending(slot_, log_, ending_, experiment_);
+    if (std::ranges::count(evidence_.facts, FactKind::unfinished_at_exit, &Fact::kind) > 0)
+      triggers_["exit unfinished"];
     // What the process ended with comes after all that it reported while it ran.
     const std::vector<Fact> last_facts = std::exchange(evidence_.facts, {});
     for (PendingLaunch& one : pending_) {

@@ -75,7 +75,7 @@ def test_each_fault_gets_its_cause_and_its_fixed_form_none(machine, driver, vari
     here = machine(driver)
 
     def watched(*arguments):
-        """Rusticl 22.3 sometimes crashes when two queues launch at once, also without cldiag."""
+        """With its defect finish-after-flush, Rusticl 22.3 sometimes crashes at the exit, also without cldiag."""
         for _ in range(3):
             result, _ = here.watch(example("host_faults"), variant, *arguments, flags=["--timeout", 20], status=None)
             if driver != "rusticl" or result["outcome"] != "crash":

@@ -33,7 +33,7 @@ FAULTY = {
     "macro with arguments alike": ("#define BOTH(x, y) x; y",
                                    "int j = i, v = 0;\n BOTH(v += in[j++],\n v += in[j++]); //\n out[i] = v;", OVERRUN),
     "macro in an argument": ("#define BOTH(x, y) x; y\n#define AT(j) in[j]",
-                             "int v;\n BOTH(v = AT(i),\n v += AT(i + 1)); //\n out[i] = v;", OVERRUN),
+                             "int v;\n BOTH(v = AT(i), /* 1) */\n v += AT(i + 1)); //\n out[i] = v;", OVERRUN),
     "arguments in another order": ("#define BACK(x, y) y; x",
                                    "int j = i, v = 0;\n BACK(v += in[j++], //\n v += in[j++]);\n out[i] = v;", OVERRUN),
     "macro after a pragma and a line directive": (
@@ -296,3 +296,34 @@ def test_clang_accepts_what_is_made_of_piglits_kernels(machine, part):
     assert len(files) > 50
     for file in files[part::12]:
         here.execute([BUILD / "cldiag-instrument", file, "--compile"])
+
+
+HIDDEN_PARAMETERS = """
+import numpy, pyopencl as cl
+context = cl.create_some_context(False)
+program = cl._cl._Program(context, "#define DATA(name) global int* name\\ntypedef float real;\\n"
+                          "kernel void k(DATA(out), real scale) { out[get_global_id(0) + 1] = scale; }")
+program.build(b"-w")
+kernel, queue, out = cl.Kernel(program, "k"), cl.CommandQueue(context), cl.Buffer(context, 0, 64)
+kernel.set_arg(1, numpy.float32(1.5))
+try:
+    kernel.set_arg(0, numpy.int32(1))
+except cl.Error:
+    kernel.set_arg(0, out)
+cl.enqueue_nd_range_kernel(queue, kernel, (16,), None).wait()
+"""
+
+
+@pytest.mark.parametrize("has_clang", [True, False])
+def test_plain_watch_names_parameters_with_clang_and_says_less_without(machine, has_clang):
+    """After a build with options, PoCL tells nothing of a kernel's parameters."""
+    here = machine("pocl")
+    if not has_clang:
+        here.env["CLDIAG_CLANG"] = "/bin/false"
+    result, _ = here.watch("/usr/bin/python3", "-c", HIDDEN_PARAMETERS, status=1)
+    (finding,) = result["findings"]
+    assert (finding["cause"], finding["argument"]) == ("kernel-out-of-bounds", 0)
+    assert ("'out'" in finding["evidence"][0]) == has_clang
+    assert ("scale = 1.5)" in " ".join(finding["evidence"])) == has_clang
+    wanted = "argument 0 'out', whose type int* takes a cl_mem" if has_clang else "4 bytes for argument 0, whose type"
+    assert wanted in str(result["refused"])

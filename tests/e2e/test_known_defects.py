@@ -46,12 +46,15 @@ def test_a_defect_shows_on_a_platform_on_which_it_was_never_seen(machine):
 
 @pytest.mark.parametrize("name", DEFECTS)
 def test_each_defects_program_is_correct_and_has_the_right_results(machine, name):
-    here = machine("pocl") if DEFECTS[name]["seen_on"][0]["platform"] == "Oclgrind" else with_oclgrind(machine)
-    result = here.report("replay", SOURCE / "defects" / name, "--repeat", "1")["results"][0]
+    platforms = {one["platform"] for one in DEFECTS[name]["seen_on"]}
+    here = machine("pocl") if "Oclgrind" in platforms else with_oclgrind(machine)
+    # Only PoCL 7.1 and Intel's runtime were seen to give this one's last result.
+    wrong = int(name == "map-count-of-sub-buffer")
+    result = here.report("replay", SOURCE / "defects" / name, "--repeat", "1", status=wrong)["results"][0]
     counts = result["measurements"]
-    assert counts["results"] == counts["same_results"] > 0 and "not known to be clean" not in str(result)
+    assert counts["results"] - wrong == counts["same_results"] > 0 and "not known to be clean" not in str(result)
     here.run("export", name, "out")
-    standalone(here, here.folder / "out")
+    standalone(here, here.folder / "out", status=wrong)
 
 
 def test_list_export_and_doctor_cover_them(machine):
@@ -105,6 +108,24 @@ def test_watch_names_the_known_defect_that_ends_a_program(machine):
     assert "random_commands.cpp" in finding["site"] and "parent buffer" in finding["advice"][0]
 
 
+@pytest.mark.parametrize("driver, waits, name", [("pocl", False, "exit-during-launch"),
+                                                 ("rusticl", True, "finish-after-flush")])
+def test_watch_names_the_known_defect_behind_a_crash_at_the_exit(machine, driver, waits, name):
+    here = machine(driver)
+    here.env.update(POCL_KERNEL_CACHE="0", MESA_SHADER_CACHE_DISABLE="true")
+    here.run("export", "exit-during-launch", "out")
+    main = here.folder / "out/main.c"
+    if waits:
+        main.write_text(main.read_text().replace("CHECK(clReleaseKernel", "clFlush(queue1), clFinish(queue1);\n"
+                                                 "CHECK(clReleaseKernel"))
+    here.execute(["cc", main, "-lOpenCL", "-lm", "-o", "out/repro"])
+    for _ in range(10):
+        result, _ = here.watch("sh", "-c", "cd out && exec ./repro", flags=["--no-guards"], status=None)
+        if result["findings"]:
+            break
+    assert (result["findings"][0].get("known"), result["findings"][0]["confidence"]) == (name, "possible")
+
+
 @pytest.mark.skipif(not REAL["gpu"], reason="it needs NVIDIA's driver 580.178")
 @pytest.mark.parametrize("variant, name", [("migrated-part", "migrated-sub-buffer"),
                                            ("part-inside-part", "overlapping-sub-buffers")])
@@ -132,7 +153,7 @@ def test_generated_programs_keep_their_right_results_under_all_checks(machine, k
     (own,) = load_report((here.folder / "found/seed-7.json").read_text())["results"]
     assert own["measurements"]["programs"] == 4 and all("known" in one for one in own["findings"])
     assert all(one["checked"] for one in result["kernels"])
-    assert {one["cause"] for one in result["findings"]} <= {"driver-defect"}
+    assert all(one["cause"] == "driver-defect" or "was exiting" in one["evidence"][0] for one in result["findings"])
 
 
 def test_a_hunt_reduces_a_real_miscompilation_that_the_other_commands_accept(machine):

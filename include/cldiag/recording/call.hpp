@@ -139,6 +139,8 @@ struct Call : Fields {
   bool is_read() const;
   /// It copies from the host's memory, and is no unmap.
   bool is_write() const;
+  /// Only a recording that was written by hand has one.
+  bool is_query() const { return is(Function::clGetMemObjectInfo, Function::clGetEventInfo); }
   /// The host gets data from it.
   bool gives_data() const;
   /// It returns only when commands have ended.

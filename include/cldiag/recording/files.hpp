@@ -30,6 +30,7 @@ constexpr std::string_view gap = "gap";
 constexpr std::string_view stopped = "stopped";
 constexpr std::string_view ending = "ending";
 constexpr std::string_view right_results = "right-results";
+constexpr std::string_view exits = "exits";
 }  // namespace word
 
 /// "program-3.cl", and for a second unit "program-3.2.cl"

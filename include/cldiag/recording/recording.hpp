@@ -23,6 +23,8 @@ struct Recording {
   bool has_right_results = false;
   /// Its calls are just those that `in_files` gives, and its data lies in the files that they name.
   bool is_capture = false;
+  /// After its last call the process exits and runs its exit handlers, without a wait for its commands.
+  bool exits_at_once = false;
 };
 
 /// The objects are as they were before the call. It ends early if `visit` returns false.

@@ -42,8 +42,14 @@ std::vector<DumpedToken> read_dump(std::string_view dump) {
   return tokens;
 }
 
+/// Outside comments.
 std::ptrdiff_t open_parentheses(std::string_view code) {
-  return std::ranges::count(code, '(') - std::ranges::count(code, ')');
+  std::ptrdiff_t open = 0;
+  for (std::size_t at = 0; at < code.size() && !code.substr(at).starts_with("//"); ++at) {
+    if (code.substr(at).starts_with("/*")) at = std::min(code.find("*/", at + 2), code.size() - 2) + 1;
+    open += code[at] == '(' ? 1 : code[at] == ')' ? -1 : 0;
+  }
+  return open;
 }
 
 /// Appends the parts of a line, whose macro calls end at the source's line `last` or before.
@@ -73,9 +79,7 @@ bool joins_lines(const SourceText& source) {
   const LineFinder finder(source);
   for (std::size_t i = 0; i < source.lines.size(); ++i) {
     const std::string_view given = finder.given_text(source.lines[i]);
-    if (trim(given).ends_with('\\') ||
-        open_parentheses(given.substr(0, given.find("//"))) > open_parentheses(source.text_of_line(i)))
-      return true;
+    if (trim(given).ends_with('\\') || open_parentheses(given) > open_parentheses(source.text_of_line(i))) return true;
   }
   return false;
 }

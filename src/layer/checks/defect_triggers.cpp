@@ -1,5 +1,5 @@
-// Says which uses of sub-buffers the program makes, in the words of recording/triggers.hpp. Only cldiag's own process
-// knows on which drivers one of them is the trigger of a known defect.
+// Says which uses of sub-buffers and queues the program makes, in the words of recording/triggers.hpp. Only cldiag's
+// own process knows on which drivers one of them is the trigger of a known defect.
 #include "layer/checks/checks.hpp"
 
 namespace cldiag::layer {
@@ -11,10 +11,11 @@ class DefectTriggers final : public Observer {
 
   bool observes(Function function) const override {
     return is_command(kind_of(function)) || function == Function::clCreateSubBuffer ||
-           function == Function::clCreateBuffer;
+           function == Function::clCreateBuffer || function == Function::clFlush || function == Function::clFinish;
   }
 
   void before_call(Call& call) override {
+    if (call.queue && !call.enqueues()) note_flush(call, *call.queue);
     if (call.misused || (parts_.empty() && unused_.empty())) return;
     const auto note = [&](const std::shared_ptr<Buffer>& buffer) { note_use(call, buffer.get()); };
     if (call.launch) std::ranges::for_each(call.kernel->buffers, note);
@@ -40,6 +41,7 @@ class DefectTriggers final : public Observer {
   }
 
   void before_release(Call& call, Object& object) override {
+    flushed_.erase(object.id);
     if (object.type != ObjectType::buffer) return;
     unused_.erase(object.id);
     const auto* buffer = dynamic_cast<const Buffer*>(&object);
@@ -71,6 +73,14 @@ class DefectTriggers final : public Observer {
     return all != parts_.end() && all->second.contains(buffer->id) ? &all->second[buffer->id] : nullptr;
   }
 
+  void note_flush(const Call& call, const Queue& queue) {
+    if (call.function == Function::clFlush) flushed_[queue.id] = queue.submitted;
+    const auto flushed = flushed_.find(queue.id);
+    if (call.function == Function::clFinish && flushed != flushed_.end() && flushed->second == queue.submitted &&
+        queue.completed_launch < queue.last_launch)
+      report(call, "after-flush");
+  }
+
   void note_use(const Call& call, const Buffer* buffer) {
     if (buffer != nullptr) unused_.erase(buffer->id);
     if (Part* part = part_of(buffer)) call.launch ? void(part->was_launched = true) : report(call, "sub-buffer");
@@ -82,6 +92,7 @@ class DefectTriggers final : public Observer {
   }
 
   Session& session_;
+  std::map<std::uint64_t, std::uint64_t> flushed_;  ///< How many commands each queue had at its last clFlush.
   std::set<std::pair<Function, std::string_view>> reported_;
   std::map<std::uint64_t, std::map<std::uint64_t, Part>> parts_;  ///< The live sub-buffers, by their parents.
   std::set<std::uint64_t> unused_;  ///< The buffers with the host's data that no command has had yet.

@@ -59,6 +59,13 @@ static int differs(double a, double b, double share, double typical) {
   if (!isfinite(a) || !isfinite(b)) return a != b && !(isnan(a) && isnan(b));
   return fabs(a - b) > share * fmax(fmax(fabs(a), fabs(b)), typical);
 }
+/* cldiag: for exit */
+#include <time.h>
+
+/* The end of a larger program takes a while, during which the driver's threads go on. */
+static void linger(void) {
+  for (const clock_t began = clock(); clock() - began < CLOCKS_PER_SEC / 10;) continue;
+}
 /* cldiag: for all */
 
 /* cldiag: run */
@@ -67,6 +74,9 @@ int main(int argc, char** argv) {
   const char* wishes[] = {WISHES};
   cl_platform_id platforms[17] = {0};
   char name[2048] = "";
+/* cldiag: for exit */
+  atexit(linger);
+/* cldiag: for all */
   clGetPlatformIDs(16, platforms, NULL);
   for (int wish = 0; wish < 3 && !device; ++wish) {
     for (int p = 0; platforms[p] && !device; ++p) {

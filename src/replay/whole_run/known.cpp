@@ -1,4 +1,6 @@
 // Runs the recording of a known defect. What counts is what the device does, whatever its vendor and version.
+#include <utility>
+
 #include "cldiag/base/escape.hpp"
 #include "cldiag/base/status.hpp"
 #include "cldiag/evidence/symptom.hpp"
@@ -64,11 +66,18 @@ std::set<std::string> cleared_together(std::span<const KnownDefect> defects, con
                                        const std::string& cache) {
   Recording all;
   std::map<std::uint64_t, std::string> by_last_call;
+  std::vector<std::pair<const KnownDefect*, Recording>> unseen;
   for (const KnownDefect& defect : defects) {
-    if (defect.can_hang || std::ranges::count(defect.seen_on, device.platform, &NamedDriver::platform) > 0) continue;
-    const Recording own = recording_of(defect);
-    for (int attempt = 0; attempt < defect.attempts; ++attempt) recording::append_recording(all, own);
-    by_last_call[all.calls.size()] = defect.name;
+    if (!defect.can_hang && std::ranges::count(defect.seen_on, device.platform, &NamedDriver::platform) == 0)
+      unseen.emplace_back(&defect, recording_of(defect));
+  }
+  // A process has only one exit.
+  std::stable_partition(unseen.begin(), unseen.end(), [](const auto& one) { return !one.second.exits_at_once; });
+  for (const auto& [defect, own] : unseen) {
+    if (std::exchange(all.exits_at_once, own.exits_at_once)) break;
+    for (int attempt = 0; attempt < (own.exits_at_once ? 1 : defect->attempts); ++attempt)
+      recording::append_recording(all, own);
+    by_last_call[all.calls.size()] = defect->name;
   }
   if (by_last_call.size() < 2) return {};
   const FreezeNote note(text("the known defects on {} {}", device.id, printable(device.name)));

@@ -1,0 +1,1 @@
+kernel void k(global uint* out) { out[0] = 2; }
