@@ -7,6 +7,7 @@ import json
 import os
 import statistics
 import subprocess
+import sys
 import tempfile
 import time
 from collections.abc import Callable, Sequence
@@ -152,14 +153,26 @@ def checker(build: Path, flag: str) -> list[object]:
     return [build / "cldiag", "watch", flag, "--"]
 
 
-def kernel_check(flag: str) -> Callable[[Path, int], None]:
+def kernel_checks(items: int, *flags: str) -> Callable[[Path, int], None]:
+    """One process times all kernels, so that a GPU's driver starts only once for each figure."""
     def measure(build: Path, rounds: int) -> None:
-        ratios = []
-        for name in KERNELS:
-            size = size_for(build, name, 0.001)
-            output_of([build / "cldiag", "watch", flag, "--require-checked", "--", build / "tests/bench/workloads", name, size, 1])
-            ratios.append(compare(f"{flag}, {name} of {size}, time", workload(build, [], name, size, 50), workload(build, checker(build, flag), name, size, 50), rounds)[0])
-        print(f"{flag}, geometric mean: {statistics.geometric_mean(ratios):.2f}", flush=True)
+        program = [sys.executable, Path(__file__).resolve().parents[1] / "tests/bench/kernel_times.py", items]
+        with tempfile.TemporaryDirectory() as folder:
+            report = Path(folder, "report.json")
+            sides = {"bare": program, "control": program, **{flag: [build / "cldiag", "watch", flag, "--report", report, "--", *program] for flag in flags}}
+            times: dict[str, list[dict[str, float]]] = {side: [] for side in sides}
+            for turn in range(rounds):
+                for side in [*sides][turn % len(sides):] + [*sides][:turn % len(sides)]:
+                    # clFFT has a real race, for which the status is 1.
+                    done = subprocess.run([str(word) for word in sides[side]], check=False, capture_output=True, text=True)
+                    times[side].append(json.loads(done.stdout or done.stderr))
+                    if side in flags and turn == 0:
+                        (result,) = json.loads(report.read_text())["results"]
+                        print(f"{side}: findings in {[one.get('kernel') for one in result['findings']]}; not all checked: {[one['name'] for one in result['kernels'] if not one['checked']]}", flush=True)
+        ratios = {side: {name: statistics.median(run[name] / bare[name] for run, bare in zip(times[side], times["bare"])) for name in times["bare"][0]} for side in [*flags, "control"]}
+        for name, seconds in times["bare"][0].items():
+            print(f"{name}, {seconds * 1000:.3f} ms: " + "; ".join(f"{side} {ratios[side][name]:.2f}" for side in ratios))
+        print("geometric mean: " + "; ".join(f"{side} {statistics.geometric_mean(ratios[side].values()):.2f}" for side in ratios), flush=True)
 
     return measure
 
@@ -271,26 +284,27 @@ def against(build: Path, other: Path, rounds: int) -> None:
 
 BENCHMARKS: dict[str, Callable[[Path, int], None]] = {
     "storm": storm, "probe": probe, "explain": explain, "watch": watch, "memory": memory, "allocation": allocation,
-    "bounds": kernel_check("--bounds"), "races": kernel_check("--races"), "uninit": kernel_check("--uninit"),
-    "numbers": kernel_check("--numbers"), "all": kernel_check("--all"),
     "oclgrind": oclgrind, "racecheck": racecheck, "building": building, "suite": suite, "capture": capture, "record": record,
     "merge": merge, "hunt": hunt,
 }
+KERNEL_CHECKS = {"checks": ["--bounds", "--all"], "races": ["--races"], "uninit": ["--uninit"], "numbers": ["--numbers"]}
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("names", nargs="+", choices=[*BENCHMARKS, "against"])
+    parser.add_argument("names", nargs="+", choices=[*BENCHMARKS, *KERNEL_CHECKS, "against"])
     parser.add_argument("--other", type=Path, default=Path("build"), help="for against: the build to compare with")
     parser.add_argument("--build", type=Path, default=Path("build"), help="a build with -DCLDIAG_TESTS=ON")
     parser.add_argument("--driver", default="libpocl.so.2", help="the one OpenCL driver to use")
     parser.add_argument("--rounds", type=int, default=21)
+    parser.add_argument("--items", type=int, default=2**18, help="the size of the data for the kernel checks; 16777216 suits a GPU")
     arguments = parser.parse_args()
     with tempfile.TemporaryDirectory() as vendors:
         Path(vendors, "only.icd").write_text(arguments.driver + "\n")
         os.environ["OCL_ICD_VENDORS"] = vendors + "/"
         os.environ.pop("OCL_ICD_FILENAMES", None)
         benchmarks = {**BENCHMARKS, "against": lambda build, rounds: against(build, arguments.other.resolve(), rounds)}
+        benchmarks.update({name: kernel_checks(arguments.items, *flags) for name, flags in KERNEL_CHECKS.items()})
         for name in arguments.names:
             benchmarks[name](arguments.build.resolve(), arguments.rounds)
 

@@ -6,8 +6,8 @@ endif()
 
 # Listed in the order of their dependencies: a folder includes only folders before it.
 set(folders base os os/${system_side} evidence system diagnose diagnose/rules reproducers capture recording child supervise
-    explain doctor protocol instrument/model instrument/frontend instrument/analysis instrument/checks instrument/emit
-    instrument/service watch watch/describe report replay replay/reduce replay/whole_run hunt cli)
+    explain doctor protocol instrument/model instrument/frontend instrument/analysis instrument/lockstep instrument/checks
+    instrument/emit instrument/service watch watch/describe report replay replay/reduce replay/whole_run hunt cli)
 if(CLDIAG_FUZZ)
   list(FILTER folders EXCLUDE REGEX "^(instrument|watch|cli|doctor|replay|hunt)")  # The fuzzer reaches none of these.
 endif()

@@ -8,6 +8,7 @@
 #include "instrument/analysis/description.hpp"
 #include "instrument/analysis/proofs.hpp"
 #include "instrument/emit/emit.hpp"
+#include "instrument/lockstep/group_proofs.hpp"
 #include "instrument/model/unsupported.hpp"
 #include "instrument/service/service.hpp"
 #include "watch/describe/describe.hpp"
@@ -53,7 +54,8 @@ void print_description(const protocol::KernelDescription& kernel) {
 
 void print_proofs(const Scope& scope, const protocol::KernelDescription& kernel, const Launch* launch) {
   print("Proofs");
-  const Proofs proofs = prove(scope, launch);
+  Proofs proofs = prove(scope, launch);
+  add_group_proofs(scope, launch, {true, true, true}, proofs);
   for (std::size_t i = 0; i < scope.accesses.size(); ++i) {
     const AccessProof& proof = proofs.of(*scope.accesses[i]);
     const protocol::Site& site = kernel.accesses.at(i);
@@ -64,6 +66,7 @@ void print_proofs(const Scope& scope, const protocol::KernelDescription& kernel,
     print(text("{} {}: {}, {}", site_text(site), site.object.empty() ? "memory" : site.object, bytes,
                proof.in_bounds ? "in bounds" : "not proved in bounds"));
   }
+  for (const std::size_t object : proofs.race_free) print(text("{}: no race", scope.objects[object].variable->name));
 }
 
 Argument argument_for(const protocol::ParameterDescription& parameter, int index, std::int64_t given) {

@@ -18,6 +18,9 @@ typedef int T;
 typedef struct { short low, high; } Pair;
 int less(int x, int by) { return x - by; }
 int sign_of(int x) { if (x < 0) return -1; return x > 0; }
+int turned(int x) { if (x >= 8) return x - 8; return x + 8; }
+void put(local int* to, int at, int value) { to[at] = value; }
+void meet(void) { barrier(CLK_LOCAL_MEM_FENCE); }
 """
 HEAD = """kernel void {}(global int* a, global int* b, constant int* c, local int* l, global int* z, int bad) {{
 const int i = get_global_id(0), n = bad - 3; uint s = 0; int j = 0; global T* p = z;"""
@@ -93,9 +96,69 @@ class Writer:
                           f"{store} = i; if (s == 1u << 31) *l = 0; }}\n"])
 
 
-def findings(build, folder, environment, seed, kernels):
+class GroupWriter(Writer):
+    """Phases of a group on local and private arrays. Most are correct, or nearly so."""
+
+    def place(self, more=()):
+        """An index below 16, which is often another for each work-item."""
+        dice = self.dice
+        step = dice.choice([1, 2, 4, 8, *more])
+        return dice.choice(["u", "u", "u", "15 - u", f"u ^ {step}", f"(u + {step}) % 16", f"(u * {step} + u) & 15",
+                            "u / 2", "min(u + 1, 15)", "(uchar)(u - 1) % 16", "(u - n) & 15", f"{step}", "i % 16",
+                            "b[i] & 15", "(uint)(u - 8) >> 28", "turned(u)", f"u < {step} ? u : u - 1", "j", "u + 1"])
+
+    def test(self, more=()):
+        dice = self.dice
+        step = dice.choice([1, 2, 4, 8, *more])
+        return dice.choice([f"u < {step}", f"u & {step}", f"(u ^ {step}) > u", "b[i] & 1", "b[i] % 3 == 0", "i < 20",
+                            f"u >= {step} && b[i] > 5", "u == 0 || u > 13", "n < 0", "u + n > 0", "!(u % 3)"])
+
+    def step(self, depth, more=()):
+        """It has no barrier."""
+        dice = self.dice
+        array, place = dice.choice(["t", "t", "t", "q", "(t + 0)"]), self.place(more)
+        own = dice.choice(["0", "1", "3", "u & 3", "n & 3", "b[i] & 3", *(f"{one} & 3" for one in more)])
+        simple = [f"{array}[{place}] = i;", f"{array}[{place}] += u;", f"s += {array}[{place}];",
+                  f"s += {array}[{place}];", f"s += t[{place}];", f"put(t, {place}, i);", f"atomic_inc(t + ({place}));",
+                  f"s += vload2(0, t + (({place}) & 14)).y;", f"((local uchar*)t)[4 * ({place}) + (u & 1)] = i;",
+                  f"w[{own}] = i;", f"s += w[{own}];", f"j = ({place}) & 15;", "q = q == t ? l : t;", "q = l;"]
+        if depth == 0 or dice.randrange(2):
+            return dice.choice(simple)
+        inner = [*more, "k"]
+        return dice.choice([
+            lambda: f"if ({self.test(more)}) {{ {self.step(depth - 1, more)} }}",
+            lambda: f"if ({self.test(more)}) {{ {self.step(depth - 1, more)} }}\nelse {{ {self.step(0, more)} }}",
+            lambda: f"for (int k = 0; k < {dice.choice(['4', '3', 'u % 3', 'b[i] % 4', '1 - n'])}; ++k) {{ "
+                    f"if ({self.test(inner)}) {dice.choice(['break', 'continue', '++s'])};\n"
+                    f"{self.step(depth - 1, inner)} }}",
+            lambda: f"switch (u % 3) {{ case 0: {self.step(0, more)} {dice.choice(['break;', ''])}\n"
+                    f"case 1: {self.step(0, more)} }}"])()
+
+    def barrier(self):
+        return self.dice.choice([*["barrier(CLK_LOCAL_MEM_FENCE);"] * 8, "meet();", "barrier(CLK_GLOBAL_MEM_FENCE);",
+                                 "if (c[1] > 99) barrier(CLK_LOCAL_MEM_FENCE);", ""])
+
+    def phase(self):
+        dice = self.dice
+        if dice.randrange(3):
+            return f"{self.barrier()}\n{self.step(2)}"
+        limit = dice.choice(["16", "4", "-n", "c[0] % 2 * 4"])
+        body = [self.barrier(), self.step(1, ["d"]), dice.choice(["", self.barrier()]), self.step(0, ["d"])]
+        return "\n".join([f"for (int d = 1; d < {limit}; d *= 2) {{", *body[dice.randrange(2):dice.randrange(2, 5)], "}"])
+
+    def kernel(self, number):
+        dice = self.dice
+        start = dice.choice([*["t[u] = i;"] * 5, f"t[{self.place()}] = i;", f"if ({self.test()}) t[u] = i;",
+                             f"if ({self.test()}) t[u] = i; else t[{self.place()}] = 0;"])
+        own = f"for (int k = 0; k < {dice.choice(['4', '4', '4', '3', '1 - n', 'b[i] % 5'])}; ++k) w[k] = k;"
+        return "\n".join([HEAD.format(f"{dice.choice(['', 'groups_'])}k{number}"),
+                          "const int u = get_local_id(0); local int t[16]; local int* q = t; int w[4]; l[u] = 0;",
+                          start, own, *(self.phase() for _ in range(dice.randrange(1, 4))), "a[i] = s; }\n"])
+
+
+def findings(build, folder, environment, seed, kernels, kind=Writer):
     """With proofs and without. Which two accesses show a race is a matter of timing."""
-    writer = Writer(seed)
+    writer = kind(seed)
     source, report = folder / "oracle.cl", folder / "oracle.json"
     source.write_text(PRELUDE + "".join(writer.kernel(number) for number in range(kernels)))
     both = []
@@ -104,7 +167,8 @@ def findings(build, folder, environment, seed, kernels):
                         build / "tests/examples/run_kernels", "0", "-w", source],
                        env={**environment, **setting}, cwd=folder, capture_output=True, timeout=3000)
         (result,) = json.loads(report.read_text())["results"]
-        assert [kernel["checked"] for kernel in result.get("kernels", [])] == [True] * kernels, result
+        # An atomic operation beside a fence may order accesses, which is the one gap that these kernels can have.
+        assert [kernel["checked"] or "atomic" in kernel["reason"] for kernel in result["kernels"]] == [True] * kernels
         both.append({(one["kernel"], one["cause"], 0 if one["cause"] == "kernel-data-race" else one["line"])
                      for one in result["findings"]})
     return both
@@ -115,10 +179,12 @@ def main():
     parser.add_argument("--build", type=Path, default=Path("build"))
     parser.add_argument("--first-seed", type=int, default=1000)
     parser.add_argument("--kernels", type=int, default=10_000)
+    parser.add_argument("--groups", action="store_true", help="write kernels with barriers and local memory")
     options = parser.parse_args()
     for seed in range(options.first_seed, options.first_seed + options.kernels // 25):
         with tempfile.TemporaryDirectory() as folder:
-            proved, unproved = findings(options.build.resolve(), Path(folder), os.environ, seed, 25)
+            proved, unproved = findings(options.build.resolve(), Path(folder), os.environ, seed, 25,
+                                        GroupWriter if options.groups else Writer)
         print(f"seed {seed}: {len(unproved)} findings; differences: {sorted(proved ^ unproved)}", flush=True)
 
 

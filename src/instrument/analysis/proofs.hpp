@@ -25,6 +25,7 @@ struct AccessProof {
   bool initialised = true;      ///< It reads a private variable that has a value by then.
   std::optional<Range> offset;  ///< From the start of its object. None if it never runs.
   Wrap wrap;                    ///< One that the address depends on.
+  bool reads_written = false;   ///< What it reads of local memory, it has written itself, or others before a barrier.
 };
 
 struct Proofs {
@@ -33,6 +34,7 @@ struct Proofs {
   std::set<const Node*> constant_conditions;
   /// The functions with a result that may end without a return statement.
   std::set<const Function*> without_return;
+  std::set<std::size_t> race_free;  ///< Objects in local memory.
   std::set<int> deciding_arguments;
   /// The most rounds of each loop that can run: infinity where a counter has no known limit, and none without one.
   std::map<const Node*, std::optional<double>> rounds;

@@ -149,6 +149,23 @@ std::set<std::size_t> followed_objects(const Subject& subject, const Uses& uses,
   return followed;
 }
 
+/// Unset values are followed from one object in local memory to the next, and into it from private variables. So local
+/// memory is left alone only if there can be none.
+void drop_written_local_objects(const Subject& subject, const Uses& uses, std::set<std::size_t>& followed) {
+  const Scope& scope = subject.scope;
+  const auto may_read_unset = [&](const Access* access) {
+    const auto stays_in_group = [&](std::size_t one) {
+      return followed.contains(one) && scope.objects[one].space != AddressSpace::global;
+    };
+    const AccessProof& proof = subject.proofs.of(*access);
+    const bool is_reported_at_once = access->space == AddressSpace::private_ && uses.of(*access) != Use::stored;
+    return proof.offset && !proof.reads_written && !is_reported_at_once && checks_read(subject, uses, *access) &&
+           std::ranges::any_of(scope.may_touch(*access), stays_in_group);
+  };
+  if (std::ranges::none_of(scope.accesses, may_read_unset))
+    std::erase_if(followed, [&](std::size_t one) { return scope.objects[one].space == AddressSpace::local; });
+}
+
 void add_hooks(const Access& access, bool checks_read, bool deferred, AccessHooks& hooks) {
   const auto space =
       static_cast<std::int64_t>(access.space == AddressSpace::constant ? AddressSpace::global : access.space);
@@ -209,7 +226,8 @@ void check_initialisation(const Subject& subject, Insertions& insertions) {
   const Uses uses(subject.scope);
   std::set<const Node*> deferred;
   std::vector<const Access*> local_loads;
-  const std::set<std::size_t> followed = followed_objects(subject, uses, insertions.skipped_checks);
+  std::set<std::size_t> followed = followed_objects(subject, uses, insertions.skipped_checks);
+  drop_written_local_objects(subject, uses, followed);
   for (const Access* access : subject.scope.accesses) {
     if (access->form == Access::Form::pixel && !subject.scope.locates(*access)) continue;
     const AccessProof& proof = subject.proofs.of(*access);

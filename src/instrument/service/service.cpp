@@ -15,6 +15,7 @@
 #include "instrument/frontend/preprocess.hpp"
 #include "instrument/frontend/pruning.hpp"
 #include "instrument/frontend/recursion_guess.hpp"
+#include "instrument/lockstep/group_proofs.hpp"
 #include "instrument/model/unsupported.hpp"
 
 namespace cldiag::instrument {
@@ -44,9 +45,12 @@ std::vector<const Function*> kernels_with_variables(const Model& model) {
 }
 
 /// The setting is for tests, which hold the findings with proofs against those without.
-Proofs proofs_for(const Scope& scope, const Launch* launch) {
+Proofs proofs_for(const Scope& scope, const Launch* launch, const protocol::KernelChecks& wanted) {
   Proofs proofs = prove(scope, launch);
-  if (!os::environment("CLDIAG_NO_PROOFS")) return proofs;
+  if (!os::environment("CLDIAG_NO_PROOFS")) {
+    add_group_proofs(scope, launch, wanted, proofs);
+    return proofs;
+  }
   Proofs none = no_proofs(scope);
   none.rounds = std::move(proofs.rounds);
   return none;
@@ -138,7 +142,7 @@ protocol::Reply Service::handle(const protocol::InstrumentRequest& request) {
   const Analysed& analysed = analyse(request);
   if (!request.selected && !analysed.shares_variables) return SkipReason{SkipReason::Kind::not_selected};
   const Launch* launch = request.specialise && !analysed.shares_variables ? &request.launch : nullptr;
-  const Proofs proofs = proofs_for(*analysed.scope, launch);
+  const Proofs proofs = proofs_for(*analysed.scope, launch, request.checks);
   const Subject subject{*analysed.scope, proofs, launch, std::ranges::any_of(analysed.units, assumes_finite)};
   Insertions insertions = run_checks(subject, request.checks);
   const bool uses_sub_groups = has_node(*analysed.scope, uses_sub_group);

@@ -1,5 +1,7 @@
 #include "layer/checks/kernel/variants.hpp"
 
+#include <utility>
+
 #include "cldiag/base/clock.hpp"
 #include "cldiag/evidence/device.hpp"
 
@@ -9,10 +11,9 @@ namespace {
 using protocol::Instrumented;
 using protocol::SkipReason;
 
-// Past any of these, a kernel gets its general form.
+// Past these, or past its most builds, a kernel gets a more general form.
 constexpr int most_requests = 64;
 constexpr double most_seconds_of_requests = 1;
-constexpr std::size_t most_specialised_builds = 2;
 
 std::size_t digest(const Instrumented& plan) {
   std::size_t hash = plan.skipped_checks.size();
@@ -32,6 +33,30 @@ Variants::ProgramState& Variants::state_of(const std::shared_ptr<const ProgramSo
 
 Variants::KernelState& Variants::state_of(const VariantRequest& wanted) {
   return state_of(wanted.launch.program, *wanted.device).kernels[{wanted.launch.kernel, wanted.only_bounds}];
+}
+
+Launch Variants::note_request(KernelState& state, Launch launch) {
+  const bool is_first = state.latest_values.empty();
+  state.latest_values.resize(launch.arguments.size());
+  for (Argument& argument : launch.arguments) {
+    if (argument.kind != ArgumentKind::value) continue;
+    if (std::exchange(state.latest_values[argument.index], argument.value) != argument.value && !is_first &&
+        state.deciding_arguments.contains(argument.index))
+      state.changing_arguments.insert(argument.index);
+    if (state.open_arguments.contains(argument.index)) argument.value.clear();
+  }
+  return launch;
+}
+
+bool Variants::leave_changing_arguments_open(KernelState& state) {
+  if (state.changing_arguments.empty() || !state.open_arguments.empty()) return false;
+  state.open_arguments = state.changing_arguments;
+  state.by_launch.clear();
+  state.deciding_arguments.clear();
+  state.most_builds = state.by_source.size() + 1;
+  state.requests = 0;
+  state.seconds = 0;
+  return true;
 }
 
 double Variants::watchdog_of(const DeviceInfo& device) {
@@ -113,17 +138,19 @@ Variant Variants::make(const VariantRequest& wanted, bool specialise) {
   const Preparation preparation = preparation_of(launch.program, wanted.context, wanted.device);
   const double watchdog = watchdog_of(device);
   protocol::KernelChecks checks = wanted.only_bounds ? protocol::KernelChecks{true} : session_.options.checks;
+  Launch as_asked;
   const bool drops_arithmetic = [&] {
     const Session::Lock lock(session_);
+    as_asked = note_request(state_of(wanted), launch);
     return state_of(wanted).drops_arithmetic;
   }();
   if (drops_arithmetic) checks.integers = checks.reals = false;
   const double began = now_seconds();
   std::variant<SkipReason, Instrumented> reply;
   if (const auto* prepared = std::get_if<protocol::Prepared>(&preparation)) {
-    reply = worker_.instrument({*prepared, launch, checks, specialise, wanted.selected, device.address_bits,
-                                device.local_bytes, watchdog > 0 || is_llvmpipe(device.name), watchdog > 0,
-                                wanted.sub_group_size});
+    reply = worker_.instrument({*prepared, std::move(as_asked), checks, specialise, wanted.selected,
+                                device.address_bits, device.local_bytes, watchdog > 0 || is_llvmpipe(device.name),
+                                watchdog > 0, wanted.sub_group_size});
   } else {
     reply = std::get<SkipReason>(preparation);
   }
@@ -169,9 +196,12 @@ Variant Variants::make(const VariantRequest& wanted, bool specialise) {
       return specialise ? state.by_launch[protocol::proof_signature(launch, state.deciding_arguments)] = same
                         : state.general.emplace(same);
     }
-    if (specialise && state.by_source.size() >= most_specialised_builds && !plan->units.empty()) plan = nullptr;
+    if (specialise && state.by_source.size() >= state.most_builds && !plan->units.empty()) {
+      plan = nullptr;
+      specialise = leave_changing_arguments_open(state);
+    }
   }
-  if (plan == nullptr) return make(wanted, false);
+  if (plan == nullptr) return make(wanted, specialise);
 
   const bool shared = plan->shares_variables;
   const std::vector<protocol::KernelInterface> kernels = plan->kernels;
@@ -213,7 +243,8 @@ Variant Variants::find(const VariantRequest& wanted) {
         return known->second;
     }
     if (state.general) return *state.general;
-    specialise = state.requests < most_requests && state.seconds < most_seconds_of_requests;
+    specialise = (state.requests < most_requests && state.seconds < most_seconds_of_requests) ||
+                 leave_changing_arguments_open(state);
     if (!may_block()) {
       state_of(wanted.launch.program, *wanted.device).ran_unchecked = true;
       orders = !std::exchange(state.ordered, true) && wanted.selected;

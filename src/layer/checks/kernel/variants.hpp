@@ -26,8 +26,9 @@ struct VariantRequest {
 };
 
 /// Finds or builds the checked form of a kernel for a launch. A launch's sizes and arguments prove many checks
-/// needless, so the first launches get forms of their own. A kernel whose launches keep changing gets one with every
-/// check. The functions that may build are called without the session's lock.
+/// needless, so the first launches get forms of their own. Where scalars keep changing, later forms do without those. A
+/// kernel whose launches still keep changing gets one with every check. The functions that may build are called without
+/// the session's lock.
 class Variants {
  public:
   explicit Variants(Session& session)
@@ -50,6 +51,11 @@ class Variants {
     std::map<std::string, Variant> by_launch;
     std::map<std::size_t, Variant> by_source;
     std::set<int> deciding_arguments;
+    std::vector<std::string> latest_values;  ///< Of the arguments in the latest request.
+    std::set<int> changing_arguments;
+    /// The worker is not given the values of these, so that one form serves them all.
+    std::set<int> open_arguments;
+    std::size_t most_builds = 2;
     int requests = 0;
     double seconds = 0;
     bool ordered = false;           ///< A callback has asked for its general form.
@@ -70,6 +76,10 @@ class Variants {
   Preparation preparation_of(const std::shared_ptr<const ProgramSource>& source,
                              const std::shared_ptr<Context>& context, const std::shared_ptr<const DeviceInfo>& device);
   KernelState& state_of(const VariantRequest& wanted);
+  /// These two need the session's lock. The first gives the launch as the worker is to see it, and the second is false
+  /// if no more arguments can be left open.
+  static Launch note_request(KernelState& state, Launch launch);
+  static bool leave_changing_arguments_open(KernelState& state);
   double watchdog_of(const DeviceInfo& device);
   /// Has the kernel's general form made on a thread of the layer, for the launches after this one.
   void order(const VariantRequest& wanted);

@@ -1,0 +1,68 @@
+// The part of the run that enters accesses into the cells of their objects.
+#include "instrument/lockstep/run.hpp"
+
+namespace cldiag::instrument::lockstep {
+
+void Run::touch_bytes(const Access& access, std::size_t followed, Who who, std::uint64_t begin, std::uint64_t end,
+                      bool is_exact) {
+  const Followed& object = followed_[followed];
+  const std::span<Cell> cells = state_.memory[followed].change();
+  spend(2 + (end - begin) / object.cell_bytes);
+  for (std::uint64_t at = begin / object.cell_bytes * object.cell_bytes; at < end; at += object.cell_bytes) {
+    Cell& cell = cells[at / object.cell_bytes];
+    if (access.reads() && !cell.is_defined_for(who)) doubts_.unwritten.insert(&access);
+    Who& earlier = access.kind == AccessKind::atomic ? cell.atomic : access.writes() ? cell.writer : cell.reader;
+    earlier = either(earlier, who);
+    if (cell.may_race()) doubts_.racing.insert(object.object);
+    const bool covers_cell = is_exact && at >= begin && at + object.cell_bytes <= end;
+    if (access.kind == AccessKind::store && covers_cell && who != several && cell.defined_by != several)
+      cell.defined_by = who;
+  }
+}
+
+void Run::touch_anywhere(const Access& access, std::size_t followed) {
+  doubts_.outside.insert(&access);
+  touch_bytes(access, followed, count_ == 1 ? Who{0} : several, 0, followed_[followed].bytes, false);
+}
+
+void Run::touch(const Node& operation, const Value& address) {
+  const auto entry = accesses_.find(&operation);
+  if (entry == accesses_.end() || state_.items.none()) return;
+  const Access& access = *entry->second;
+  ++touches_;
+  const auto found = by_variable_.find(address.object);
+  if (found == by_variable_.end()) {
+    doubts_.outside.insert(&access);
+    doubts_.unwritten.insert(&access);
+    const std::set<std::size_t> objects =
+        address.object == nullptr ? scope_.may_touch(access) : std::set<std::size_t>();
+    for (std::size_t i = 0; i < followed_.size(); ++i) {
+      if (objects.contains(followed_[i].object)) touch_anywhere(access, i);
+    }
+    return;
+  }
+  const Layout layout = access.layout();
+  const std::uint64_t bytes = followed_[found->second].bytes;
+  const bool is_indexed_swizzle = operation[0].is<Subscript>() && operation[0][0].is<Lanes>();
+  if (!address.is_known() || !layout.exact || is_indexed_swizzle) return touch_anywhere(access, found->second);
+  doubts_.arguments |= address.arguments;
+  const std::uint64_t lane_bytes = access.type->scalar().layout().size;
+  const auto touch_for = [&](Who who, std::int64_t offset) {
+    const auto begin = static_cast<std::uint64_t>(offset);
+    if (offset < 0 || begin + layout.size > bytes || begin % access.alignment != 0) return false;
+    if (access.lanes.empty()) touch_bytes(access, found->second, who, begin, begin + layout.size, true);
+    for (const int lane : access.lanes)
+      touch_bytes(access, found->second, who, begin + lane * lane_bytes, begin + (lane + 1) * lane_bytes, true);
+    return true;
+  };
+  bool is_inside = true;
+  if (address.common && !access.writes() && state_.items.count() > 1) {
+    is_inside = touch_for(several, *address.common);
+  } else {
+    for (std::size_t item = 0; item < count_ && is_inside; ++item)
+      is_inside = !state_.items[item] || touch_for(static_cast<Who>(item), address[item]);
+  }
+  if (!is_inside) touch_anywhere(access, found->second);
+}
+
+}  // namespace cldiag::instrument::lockstep

@@ -1,0 +1,45 @@
+// The exact value that an integer or a pointer has in each work-item of a group, where that is known.
+#pragma once
+
+#include <bitset>
+#include <memory>
+#include <span>
+
+#include "instrument/model/nodes.hpp"
+
+namespace cldiag::instrument::lockstep {
+
+constexpr std::size_t most_items = 1024;
+using Items = std::bitset<most_items>;
+
+/// It says nothing of the work-items that did not compute it.
+struct Value {
+  std::optional<std::int64_t> common;                    ///< If all have the same.
+  std::shared_ptr<const std::vector<std::int64_t>> own;  ///< Or else, by work-item.
+  const Variable* object = nullptr;                      ///< Of a pointer, whose number is its offset there.
+  std::uint64_t arguments = 0;                           ///< A bit for each scalar argument that it rests on.
+
+  bool is_known() const { return common || own; }
+  std::int64_t operator[](std::size_t item) const { return common ? *common : (*own)[item]; }
+};
+
+/// Computes for those of a group's `count` work-items that are in `items`.
+struct Arithmetic {
+  const Items& items;
+  std::size_t count = 1;
+
+  /// `type` is that of the operands, or of the left one for a shift; null for an offset. The result is unknown if the
+  /// operation is undefined in any work-item.
+  Value apply(Operator op, const Value& a, const Value& b, const Type* type) const;
+  Value convert(const Value& value, const Type& to) const;
+  /// Of min, max, clamp, mul24 or mad24.
+  Value call(Builtin::Kind function, std::span<const Value> arguments, const Type& type) const;
+};
+
+bool is_whole_number(const Type* type);
+
+/// The value where two paths meet. A work-item that may come either way needs the same on both.
+Value join(const Value& a, const Items& with_a, const Value& b, const Items& with_b, std::size_t count);
+bool are_same(const Value& a, const Value& b, const Items& items, std::size_t count);
+
+}  // namespace cldiag::instrument::lockstep
