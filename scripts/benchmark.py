@@ -163,7 +163,7 @@ def kernel_checks(items: int, *flags: str) -> Callable[[Path, int], None]:
             times: dict[str, list[dict[str, float]]] = {side: [] for side in sides}
             for turn in range(rounds):
                 for side in [*sides][turn % len(sides):] + [*sides][:turn % len(sides)]:
-                    # clFFT has a real race, for which the status is 1.
+                    # pyopencl's scan has a real race, for which the status is 1.
                     done = subprocess.run([str(word) for word in sides[side]], check=False, capture_output=True, text=True)
                     times[side].append(json.loads(done.stdout or done.stderr))
                     if side in flags and turn == 0:
@@ -303,6 +303,7 @@ def main() -> None:
         Path(vendors, "only.icd").write_text(arguments.driver + "\n")
         os.environ["OCL_ICD_VENDORS"] = vendors + "/"
         os.environ.pop("OCL_ICD_FILENAMES", None)
+        os.environ["PYOPENCL_NO_CACHE"] = "1"  # A binary from a bare run could not be checked.
         benchmarks = {**BENCHMARKS, "against": lambda build, rounds: against(build, arguments.other.resolve(), rounds)}
         benchmarks.update({name: kernel_checks(arguments.items, *flags) for name, flags in KERNEL_CHECKS.items()})
         for name in arguments.names:

@@ -25,6 +25,7 @@ QUEUE = cl.CommandQueue(CONTEXT)
 QUEUES = ctypes.pointer(ctypes.c_void_p(QUEUE.int_ptr))
 PROGRAM = cl.Program(CONTEXT, Path(__file__).with_name("kernels.cl").read_text()).build()
 DICE = numpy.random.default_rng(1)
+REALS, INTEGERS = DICE.random(ITEMS, numpy.float32), DICE.integers(0, ITEMS, ITEMS, numpy.int32)
 ROW_MAJOR, AS_IT_IS, TRANSPOSED = 101, 111, 112
 
 
@@ -33,11 +34,11 @@ def on_device(values, kind=numpy.int32):
 
 
 def reals(count=ITEMS):
-    return on_device(DICE.random(count), numpy.float32)
+    return on_device(REALS[:count], numpy.float32)
 
 
-def integers(count=ITEMS, limit=ITEMS):
-    return on_device(DICE.integers(0, limit, count))
+def integers(count=ITEMS):
+    return on_device(INTEGERS[:count])
 
 
 def own(name, items, *arguments, changes=False):
@@ -93,8 +94,8 @@ def matrix_product():
 
 
 WORKLOADS = {
-    "sparse product": lambda: own("sparse_product", ITEMS // 8, on_device(range(0, ITEMS + 1, 8)), integers(), reals(),
-                                  reals(), reals()),
+    "sparse product": lambda: own("sparse_product", ITEMS // 8, on_device(numpy.arange(0, ITEMS + 1, 8)), integers(),
+                                  reals(), reals(), reals()),
     "binary search": lambda: own("binary_search", ITEMS // 4, on_device(numpy.arange(ITEMS)), integers(), integers(),
                                  numpy.int32(ITEMS)),
     "scatter": lambda: own("scatter", ITEMS, on_device(DICE.permutation(ITEMS)), reals(), reals()),

@@ -121,7 +121,8 @@ class GroupWriter(Writer):
         simple = [f"{array}[{place}] = i;", f"{array}[{place}] += u;", f"s += {array}[{place}];",
                   f"s += {array}[{place}];", f"s += t[{place}];", f"put(t, {place}, i);", f"atomic_inc(t + ({place}));",
                   f"s += vload2(0, t + (({place}) & 14)).y;", f"((local uchar*)t)[4 * ({place}) + (u & 1)] = i;",
-                  f"w[{own}] = i;", f"s += w[{own}];", f"j = ({place}) & 15;", "q = q == t ? l : t;", "q = l;"]
+                  f"w[{own}] = i;", f"s += w[{own}];", f"j = ({place}) & 15;", "q = q == t ? l : t;", "q = l;",
+                  f"{{ local int* both[2] = {{t, t + 1}}; both[b[i] & 1][({place}) % 15] = i; }}"]
         if depth == 0 or dice.randrange(2):
             return dice.choice(simple)
         inner = [*more, "k"]
@@ -151,25 +152,35 @@ class GroupWriter(Writer):
         start = dice.choice([*["t[u] = i;"] * 5, f"t[{self.place()}] = i;", f"if ({self.test()}) t[u] = i;",
                              f"if ({self.test()}) t[u] = i; else t[{self.place()}] = 0;"])
         own = f"for (int k = 0; k < {dice.choice(['4', '4', '4', '3', '1 - n', 'b[i] % 5'])}; ++k) w[k] = k;"
-        return "\n".join([HEAD.format(f"{dice.choice(['', 'groups_'])}k{number}"),
+        group = dice.choice([*["16 * (int)get_group_id(0)"] * 3, "i / 16 * 16", "(i >> 4) << 4", "i - u", "48 - (i - u)",
+                             "i / 32 * 16", "(i & 15) * 0", "8 * (int)get_group_id(0)", "(uchar)(i / 16 * 128) / 8"])
+        stores = [f"a[{group} + ({self.place()})] = i;", f"a[{group} + ({self.place()})] = i;",
+                  f"a[i / 16 + 4 * ({self.place()})] = i;", f"if (i {dice.choice(['<', '==', '>'])} "
+                  f"{dice.choice([0, 15, 16, 63, 64])}) a[{dice.choice(['u', '0', group])}] = i;",
+                  f"if ({self.test()}) a[{dice.choice([group, group + ' + u', 'u'])}] = i;",
+                  f"a[{group} + (u ^ 1)] = i; a[{group} + ({self.place()})] += 1;"]
+        return "\n".join([HEAD.format(f"{dice.choice(['', 'groups_', 'groups_'])}k{number}"),
                           "const int u = get_local_id(0); local int t[16]; local int* q = t; int w[4]; l[u] = 0;",
-                          start, own, *(self.phase() for _ in range(dice.randrange(1, 4))), "a[i] = s; }\n"])
+                          start, own, *(self.phase() for _ in range(dice.randrange(1, 4))), "z[i] = s;",
+                          dice.choice(stores) + " }\n"])
 
 
 def findings(build, folder, environment, seed, kernels, kind=Writer):
-    """With proofs and without. Which two accesses show a race is a matter of timing."""
+    """With proofs and without. Which two accesses show a race is a matter of timing, so its object stands for it."""
     writer = kind(seed)
     source, report = folder / "oracle.cl", folder / "oracle.json"
     source.write_text(PRELUDE + "".join(writer.kernel(number) for number in range(kernels)))
+    # Oclgrind cannot run some instructions that its optimiser makes.
+    options = "-w -cl-opt-disable" if kind is GroupWriter else "-w"
     both = []
     for setting in ({}, {"CLDIAG_NO_PROOFS": "1"}):
         subprocess.run([build / "cldiag", "watch", "--all", "--report", report, "--",
-                        build / "tests/examples/run_kernels", "0", "-w", source],
+                        build / "tests/examples/run_kernels", "0", options, source],
                        env={**environment, **setting}, cwd=folder, capture_output=True, timeout=3000)
         (result,) = json.loads(report.read_text())["results"]
         # An atomic operation beside a fence may order accesses, which is the one gap that these kernels can have.
         assert [kernel["checked"] or "atomic" in kernel["reason"] for kernel in result["kernels"]] == [True] * kernels
-        both.append({(one["kernel"], one["cause"], 0 if one["cause"] == "kernel-data-race" else one["line"])
+        both.append({(one["kernel"], one["cause"], one["name"] if "race" in one["cause"] else one["line"])
                      for one in result["findings"]})
     return both
 

@@ -34,7 +34,7 @@ struct Proofs {
   std::set<const Node*> constant_conditions;
   /// The functions with a result that may end without a return statement.
   std::set<const Function*> without_return;
-  std::set<std::size_t> race_free;  ///< Objects in local memory.
+  std::set<std::size_t> race_free;  ///< Objects.
   std::set<int> deciding_arguments;
   /// The most rounds of each loop that can run: infinity where a counter has no known limit, and none without one.
   std::map<const Node*, std::optional<double>> rounds;

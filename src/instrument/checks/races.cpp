@@ -122,8 +122,8 @@ class RaceCheck {
       std::erase_if(objects, [&](std::size_t object) {
         // A buffer can be one argument's constant memory and another's global memory.
         const Object& one = scope_.objects[object];
-        return is_local(object) ? subject_.proofs.race_free.contains(object)
-                                : one.space != AddressSpace::global && !one.is_argument;
+        return subject_.proofs.race_free.contains(object) ||
+               (!is_local(object) && one.space != AddressSpace::global && !one.is_argument);
       });
       const std::optional<Range>& offset = subject_.proofs.of(*access).offset;
       if (objects.empty() || !offset) continue;

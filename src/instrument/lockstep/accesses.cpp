@@ -22,7 +22,18 @@ void Run::touch_bytes(const Access& access, std::size_t followed, Who who, std::
 
 void Run::touch_anywhere(const Access& access, std::size_t followed) {
   doubts_.outside.insert(&access);
+  if (setting_.space == AddressSpace::global) return void(doubts_.racing.insert(followed_[followed].object));
   touch_bytes(access, followed, count_ == 1 ? Who{0} : several, 0, followed_[followed].bytes, false);
+}
+
+void Run::touch_buffer(const Access& access, std::size_t followed, const Value& address) {
+  Shares& shares = followed_[followed].shares;
+  if (!arithmetic().fits(address, nullptr) || !shares.take_slopes(address.slopes))
+    return touch_anywhere(access, followed);
+  spend(32 * count_);
+  for (std::size_t item = 0; item < count_; ++item) {
+    if (state_.items[item]) shares.add(static_cast<Who>(item), address[item], access.layout().size);
+  }
 }
 
 void Run::touch(const Node& operation, const Value& address) {
@@ -46,6 +57,7 @@ void Run::touch(const Node& operation, const Value& address) {
   const bool is_indexed_swizzle = operation[0].is<Subscript>() && operation[0][0].is<Lanes>();
   if (!address.is_known() || !layout.exact || is_indexed_swizzle) return touch_anywhere(access, found->second);
   doubts_.arguments |= address.arguments;
+  if (setting_.space == AddressSpace::global) return touch_buffer(access, found->second, address);
   const std::uint64_t lane_bytes = access.type->scalar().layout().size;
   const auto touch_for = [&](Who who, std::int64_t offset) {
     const auto begin = static_cast<std::uint64_t>(offset);

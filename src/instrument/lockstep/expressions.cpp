@@ -55,7 +55,7 @@ Value Run::address_of(const Node& lvalue) {
 Value Run::operate(Operator op, const Value& a, const Value& b, const Type* operands, const Type& result) {
   if (result.is(Type::Kind::pointer)) return moved(a, b, exact_size(result.element), op);
   if (!is_whole_number(operands) || !is_whole_number(&result)) return {};
-  spend(a.own || b.own ? count_ : 0);
+  spend(a.has_slopes() || b.has_slopes() ? 4 * count_ : a.own || b.own ? count_ : 0);
   return arithmetic().apply(op, a, b, operands);
 }
 
@@ -100,7 +100,9 @@ Value Run::choose(const Node& operation) {
 Value Run::work_item_value(const Node& operation, const Value& dimension) const {
   using Is = Builtin::Kind;
   const Launch* launch = setting_.launch;
-  if (launch == nullptr || !dimension.common || *dimension.common < 0 || *dimension.common > 2) return {};
+  if (launch == nullptr || !dimension.common || dimension.has_slopes() || *dimension.common < 0 ||
+      *dimension.common > 2)
+    return {};
   const auto d = static_cast<std::size_t>(*dimension.common);
   const auto along = [](const std::vector<std::uint64_t>& sizes, std::size_t axis) {
     return static_cast<std::int64_t>(axis < sizes.size() ? sizes[axis] : 1);
@@ -112,11 +114,18 @@ Value Run::work_item_value(const Node& operation, const Value& dimension) const 
   if (operation.calls(Is::global_size) && setting_.knows_scalars) value.common = global;
   if (operation.calls(Is::group_count) && setting_.knows_scalars && has_equal_groups) value.common = global / local;
   if (operation.calls(Is::local_size) && has_equal_groups) value.common = local;
-  if (!operation.calls(Is::local_id) || setting_.space != AddressSpace::local) return value;
+  const bool has_group_id = setting_.space == AddressSpace::global;
+  const auto offset = static_cast<std::int64_t>(d < launch->global_offset.size() ? launch->global_offset[d] : 0);
+  if (operation.calls(Is::group_id) && has_group_id) value.common = 0;
+  if (operation.builtin().is(Is::group_id, Is::global_id) && groups_.at(d) > 1)
+    value.slopes.at(d) = operation.calls(Is::group_id) ? 1 : local;
+  const bool is_global_id = operation.calls(Is::global_id) && has_group_id;
+  if (!is_global_id && (!operation.calls(Is::local_id) || setting_.space == AddressSpace::private_)) return value;
   std::int64_t step = 1;
   for (std::size_t axis = 0; axis < d; ++axis) step *= along(launch->local_size, axis);
   std::vector<std::int64_t> ids(count_);
-  for (std::size_t item = 0; item < count_; ++item) ids[item] = static_cast<std::int64_t>(item) / step % local;
+  for (std::size_t item = 0; item < count_; ++item)
+    ids[item] = static_cast<std::int64_t>(item) / step % local + (is_global_id ? offset : 0);
   value.own = std::make_shared<const std::vector<std::int64_t>>(std::move(ids));
   return value;
 }
@@ -145,7 +154,8 @@ Value Run::builtin(const Node& operation) {
   }
   if (!operation.has(Type::Kind::integer) || arguments.empty()) return {};
   spend(count_);
-  if (builtin.asks_about_range()) return work_item_value(operation, arguments[0]);
+  if (builtin.asks_about_range())
+    return arithmetic().convert(work_item_value(operation, arguments[0]), *operation.type);
   return builtin.is_integer_function() ? arithmetic().call(builtin.kind, arguments, *operation.type) : Value{};
 }
 

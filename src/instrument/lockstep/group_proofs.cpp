@@ -23,11 +23,12 @@ Sizes followable(const Scope& scope, const Launch* launch, AddressSpace space) {
   Sizes sizes;
   for (std::size_t i = 0; i < scope.objects.size(); ++i) {
     const Object& object = scope.objects[i];
-    if (object.space != space || object.variable == nullptr || scope.escaped.contains(i)) continue;
+    if (object.space != space || object.variable == nullptr) continue;
     if (object.variable->is_parameter != object.is_argument) continue;
     const Layout layout = object.is_argument ? Layout{launch->arguments.at(object.variable->slot).bytes, 1, true}
                                              : object.variable->type->layout();
-    if (layout.exact && layout.size > 0 && layout.size <= most_bytes) sizes[i] = layout.size;
+    if (layout.exact && layout.size > 0 && (layout.size <= most_bytes || space == AddressSpace::global))
+      sizes[i] = layout.size;
   }
   for (const Access* access : scope.accesses) {
     for (const std::size_t object : is_single(*access) ? std::set<std::size_t>() : scope.may_touch(*access))
@@ -71,6 +72,21 @@ bool has_orderly_barriers(const Scope& scope, const Proofs& proofs) {
     if (function->body.any(waits)) waiting.insert(function);
   }
   return true;
+}
+
+void note_arguments(const lockstep::Doubts& doubts, const Launch* launch, Proofs& proofs) {
+  for (int i = 0; launch != nullptr && i < std::ssize(launch->arguments); ++i) {
+    if ((doubts.arguments >> std::min(i, 63) & 1) != 0) proofs.deciding_arguments.insert(i);
+  }
+}
+
+bool can_run(const Scope& scope) {
+  const auto is_opaque = [](const Function* function) {
+    return function->has_jumps || std::ranges::any_of(function->skipped_checks, [](const protocol::SkippedCheck& one) {
+             return one.kind == protocol::SkippedCheck::Kind::unknown_function;
+           });
+  };
+  return scope.kernels.size() == 1 && std::ranges::none_of(scope.functions, is_opaque);
 }
 
 class GroupProver {
@@ -143,9 +159,7 @@ class GroupProver {
     if (!doubts) return std::nullopt;
     for (const Access* access : accesses_within(objects))
       proofs_.accesses.at(access).in_bounds = proofs_.of(*access).in_bounds || !doubts->outside.contains(access);
-    for (int i = 0; launch_ != nullptr && i < std::ssize(launch_->arguments); ++i) {
-      if ((doubts->arguments >> std::min(i, 63) & 1) != 0) proofs_.deciding_arguments.insert(i);
-    }
+    note_arguments(*doubts, launch_, proofs_);
     return doubts;
   }
 
@@ -158,15 +172,30 @@ class GroupProver {
 }  // namespace
 
 void add_group_proofs(const Scope& scope, const Launch* launch, const protocol::KernelChecks& wanted, Proofs& proofs) {
-  const auto is_opaque = [](const Function* function) {
-    return function->has_jumps || std::ranges::any_of(function->skipped_checks, [](const protocol::SkippedCheck& one) {
-             return one.kind == protocol::SkippedCheck::Kind::unknown_function;
-           });
-  };
-  if (scope.kernels.size() != 1 || std::ranges::any_of(scope.functions, is_opaque)) return;
+  if (!can_run(scope)) return;
   GroupProver prover(scope, launch, wanted, proofs);
   prover.prove_private();
   if (has_equal_groups(launch)) prover.prove_local();
+}
+
+bool add_buffer_proofs(const Scope& scope, const Launch* launch, const std::set<std::size_t>& objects, Proofs& proofs) {
+  if (objects.empty() || !can_run(scope) || !has_equal_groups(launch)) return false;
+  Sizes buffers = followable(scope, launch, AddressSpace::global);
+  std::erase_if(buffers, [&](const auto& entry) {
+    const Object& object = scope.objects[entry.first];
+    if (!objects.contains(entry.first) || !object.is_argument || is_image(*object.variable->type)) return true;
+    const std::uint64_t allocation = launch->arguments.at(object.variable->slot).allocation;
+    return allocation == 0 || std::ranges::count(launch->arguments, allocation, &Argument::allocation) > 1;
+  });
+  if (buffers.empty()) return false;
+  const std::optional<lockstep::Doubts> doubts =
+      lockstep::Run(scope, {AddressSpace::global, launch, true}, buffers).find_doubts();
+  if (!doubts || doubts->racing.size() == buffers.size()) return false;
+  for (const auto& [object, bytes] : buffers) {
+    if (!doubts->racing.contains(object)) proofs.race_free.insert(object);
+  }
+  note_arguments(*doubts, launch, proofs);
+  return true;
 }
 
 }  // namespace cldiag::instrument

@@ -1,10 +1,11 @@
-// Runs a kernel on the host for all work-items of a group at once, without its data and without the group's id. What
-// holds in this run therefore holds in every group. Where a condition is not known, it takes both paths and joins them.
+// Runs a kernel on the host for all work-items of a group at once, without its data. The group's id is
+// unknown, or for global memory a symbol, so what holds in this run holds in every group. Where a condition is not
+// known, it takes both paths and joins them.
 #pragma once
 
 #include "cldiag/evidence/launch.hpp"
 #include "instrument/analysis/scope.hpp"
-#include "instrument/lockstep/memory.hpp"
+#include "instrument/lockstep/shares.hpp"
 
 namespace cldiag::instrument::lockstep {
 
@@ -37,6 +38,7 @@ class Run {
     std::size_t object = 0;
     std::uint64_t bytes = 0;
     std::uint64_t cell_bytes = 1;
+    Shares shares;  ///< In global memory, they take the place of cells.
   };
   struct State {
     Items items;                   ///< Those that may be here.
@@ -65,7 +67,7 @@ class Run {
   Value call(const Function& function, std::vector<Value> arguments);
 
   // Expressions, in expressions.cpp.
-  Arithmetic arithmetic() const { return {state_.items, count_}; }
+  Arithmetic arithmetic() const { return {state_.items, count_, groups_}; }
   Value evaluate(const Node& node);
   Value address_of(const Node& lvalue);
   Value moved(const Value& pointer, const Value& index, std::optional<std::uint64_t> stride,
@@ -79,6 +81,7 @@ class Run {
 
   // Accesses, in accesses.cpp.
   void touch(const Node& operation, const Value& address);
+  void touch_buffer(const Access& access, std::size_t followed, const Value& address);
   void touch_anywhere(const Access& access, std::size_t followed);
   void touch_bytes(const Access& access, std::size_t followed, Who who, std::uint64_t begin, std::uint64_t end,
                    bool is_exact);
@@ -86,6 +89,7 @@ class Run {
   const Scope& scope_;
   Setting setting_;
   std::size_t count_ = 1;
+  Slopes groups_{1, 1, 1};
   std::vector<Followed> followed_;
   std::unordered_map<const Variable*, std::size_t> by_variable_;
   std::unordered_map<const Node*, const Access*> accesses_;  ///< Those that may touch an object that is followed.

@@ -10,15 +10,18 @@ namespace cldiag::instrument::lockstep {
 Run::Run(const Scope& scope, const Setting& setting, const std::map<std::size_t, std::uint64_t>& objects)
     : scope_(scope),
       setting_(setting),
-      count_(setting.space == AddressSpace::local ? setting.launch->group_size() : 1) {
+      count_(setting.space != AddressSpace::private_ ? setting.launch->group_size() : 1) {
+  const bool is_global = setting.space == AddressSpace::global;
   for (const auto& [number, bytes] : objects) {
     const Object& object = scope.objects[number];
     const Type& type = object.is_argument ? *object.variable->type->element : *object.variable->type;
     const std::uint64_t cell_bytes = std::max<std::uint64_t>(type.smallest_part(), 1);
     by_variable_[object.variable] = followed_.size();
     followed_.push_back({number, bytes, cell_bytes});
-    state_.memory.emplace_back((bytes + cell_bytes - 1) / cell_bytes);
+    state_.memory.emplace_back(is_global ? 0 : (bytes + cell_bytes - 1) / cell_bytes);
   }
+  for (std::size_t d = 0; is_global && d < setting.launch->local_size.size(); ++d)
+    groups_.at(d) = static_cast<std::int64_t>(setting.launch->global_size[d] / setting.launch->local_size[d]);
   for (const Access* access : scope.accesses) {
     if (std::ranges::any_of(scope.may_touch(*access), [&](std::size_t one) { return objects.contains(one); }))
       accesses_[access->operation] = access;
@@ -41,6 +44,9 @@ std::optional<Doubts> Run::find_doubts() try {
                                         *parameter.type);
   }
   call(kernel, std::move(arguments));
+  for (const Followed& one : followed_) {
+    if (!doubts_.racing.contains(one.object) && !one.shares.are_apart(groups_)) doubts_.racing.insert(one.object);
+  }
   return std::move(doubts_);
 } catch (const GivenUp&) {
   return std::nullopt;
@@ -76,7 +82,7 @@ bool Run::covers(const State& before, const State& joined) const {
 }
 
 Run::State Run::divide(const Value& condition) {
-  guessed_ = !condition.is_known() || condition.object != nullptr;
+  guessed_ = !condition.is_known() || condition.has_slopes();
   if (guessed_) return state_;
   doubts_.arguments |= condition.arguments;
   if (condition.common) return *condition.common != 0 ? State{} : std::exchange(state_, {});
@@ -164,7 +170,7 @@ void Run::declare(const Node& declaration) {
   const Variable& variable = *declaration.as<Declaration>().variable;
   const auto start_anew = [&](Who defined_by) {
     const auto own = by_variable_.find(&variable);
-    if (own == by_variable_.end() || setting_.space == AddressSpace::local) return;
+    if (own == by_variable_.end() || setting_.space != AddressSpace::private_) return;
     spend(state_.memory[own->second].size());
     std::ranges::fill(state_.memory[own->second].change(), Cell{defined_by});
   };

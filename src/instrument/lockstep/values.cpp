@@ -68,7 +68,7 @@ Number compute(Operator op, std::int64_t a, std::int64_t b, const Type* type) {
 
 template <class Compute>
 Value for_each_item(const Arithmetic& group, const Value& a, const Value& b, const Compute& compute_one) {
-  if (!a.is_known() || !b.is_known()) return {};
+  if (!a.is_known() || !b.is_known() || a.has_slopes() || b.has_slopes()) return {};
   Value result{.arguments = a.arguments | b.arguments};
   if (a.common && b.common) {
     result.common = compute_one(*a.common, *b.common);
@@ -91,11 +91,13 @@ bool is_whole_number(const Type* type) {
 }
 
 Value Arithmetic::apply(Operator op, const Value& a, const Value& b, const Type* type) const {
+  if (a.has_slopes() || b.has_slopes()) return apply_to_slopes(op, a, b, type);
   return for_each_item(*this, a, b, [&](std::int64_t x, std::int64_t y) { return compute(op, x, y, type); });
 }
 
 Value Arithmetic::convert(const Value& value, const Type& to) const {
   if (!is_whole_number(&to)) return {};
+  if (value.has_slopes()) return fits(value, &to) ? value : Value{};
   return for_each_item(*this, value, {0}, [&](std::int64_t x, std::int64_t /*none*/) {
     return Number(wrapped(static_cast<std::uint64_t>(x), to));
   });
@@ -112,15 +114,19 @@ Value Arithmetic::call(Builtin::Kind function, std::span<const Value> arguments,
   }
   if (function == Is::multiply_add24)
     return apply(Operator::add, call(Is::multiply24, arguments, type), arguments[2], &type);
-  return for_each_item(*this, arguments[0], arguments[1], [&](std::int64_t x, std::int64_t y) {
+  if (function == Is::multiply24) {
     constexpr std::int64_t limit = std::int64_t{1} << 23;
-    if (function != Is::multiply24) return Number(is_less(x, y, &type) == (function == Is::min) ? x : y);
-    return std::min(x, y) < -limit || std::max(x, y) >= limit ? std::nullopt : compute(Operator::multiply, x, y, &type);
+    const bool is_defined =
+        lies_within(arguments[0], -limit, limit - 1) && lies_within(arguments[1], -limit, limit - 1);
+    return is_defined ? apply(Operator::multiply, arguments[0], arguments[1], &type) : Value{};
+  }
+  return for_each_item(*this, arguments[0], arguments[1], [&](std::int64_t x, std::int64_t y) {
+    return Number(is_less(x, y, &type) == (function == Is::min) ? x : y);
   });
 }
 
 bool are_same(const Value& a, const Value& b, const Items& items, std::size_t count) {
-  if (a.object != b.object || a.is_known() != b.is_known()) return false;
+  if (a.object != b.object || a.is_known() != b.is_known() || a.slopes != b.slopes) return false;
   if (a.common == b.common && a.own == b.own) return true;
   for (std::size_t item = 0; item < count; ++item) {
     if (items[item] && a[item] != b[item]) return false;

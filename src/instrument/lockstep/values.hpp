@@ -1,6 +1,7 @@
 // The exact value that an integer or a pointer has in each work-item of a group, where that is known.
 #pragma once
 
+#include <array>
 #include <bitset>
 #include <memory>
 #include <span>
@@ -11,6 +12,8 @@ namespace cldiag::instrument::lockstep {
 
 constexpr std::size_t most_items = 1024;
 using Items = std::bitset<most_items>;
+/// One number for each dimension.
+using Slopes = std::array<std::int64_t, 3>;
 
 /// It says nothing of the work-items that did not compute it.
 struct Value {
@@ -18,8 +21,10 @@ struct Value {
   std::shared_ptr<const std::vector<std::int64_t>> own;  ///< Or else, by work-item.
   const Variable* object = nullptr;                      ///< Of a pointer, whose number is its offset there.
   std::uint64_t arguments = 0;                           ///< A bit for each scalar argument that it rests on.
+  Slopes slopes{};  ///< The numbers are those of the first group, and grow by these with each group's id.
 
   bool is_known() const { return common || own; }
+  bool has_slopes() const { return slopes != Slopes{}; }
   std::int64_t operator[](std::size_t item) const { return common ? *common : (*own)[item]; }
 };
 
@@ -27,6 +32,7 @@ struct Value {
 struct Arithmetic {
   const Items& items;
   std::size_t count = 1;
+  Slopes groups{1, 1, 1};  ///< How many there are.
 
   /// `type` is that of the operands, or of the left one for a shift; null for an offset. The result is unknown if the
   /// operation is undefined in any work-item.
@@ -34,6 +40,14 @@ struct Arithmetic {
   Value convert(const Value& value, const Type& to) const;
   /// Of min, max, clamp, mul24 or mad24.
   Value call(Builtin::Kind function, std::span<const Value> arguments, const Type& type) const;
+
+  // These are in group_slopes.cpp.
+  /// The least and the most that slopes add.
+  std::optional<std::pair<std::int64_t, std::int64_t>> reach_of(const Slopes& slopes) const;
+  bool lies_within(const Value& value, std::int64_t least, std::int64_t most) const;
+  bool fits(const Value& value, const Type* type) const;
+  Value compare_in_all_groups(Operator op, const Value& a, const Value& b) const;
+  Value apply_to_slopes(Operator op, const Value& a, const Value& b, const Type* type) const;
 };
 
 bool is_whole_number(const Type* type);

@@ -45,9 +45,19 @@ std::vector<const Function*> kernels_with_variables(const Model& model) {
 }
 
 /// The setting is for tests, which hold the findings with proofs against those without.
+bool uses_proofs() { return !os::environment("CLDIAG_NO_PROOFS"); }
+
+std::set<std::size_t> objects_with_race_records(const Insertions& insertions) {
+  std::set<std::size_t> objects;
+  for (const auto& [object, use] : insertions.shadows) {
+    if (use.cell_bytes > 0) objects.insert(object);
+  }
+  return objects;
+}
+
 Proofs proofs_for(const Scope& scope, const Launch* launch, const protocol::KernelChecks& wanted) {
   Proofs proofs = prove(scope, launch);
-  if (!os::environment("CLDIAG_NO_PROOFS")) {
+  if (uses_proofs()) {
     add_group_proofs(scope, launch, wanted, proofs);
     return proofs;
   }
@@ -142,9 +152,11 @@ protocol::Reply Service::handle(const protocol::InstrumentRequest& request) {
   const Analysed& analysed = analyse(request);
   if (!request.selected && !analysed.shares_variables) return SkipReason{SkipReason::Kind::not_selected};
   const Launch* launch = request.specialise && !analysed.shares_variables ? &request.launch : nullptr;
-  const Proofs proofs = proofs_for(*analysed.scope, launch, request.checks);
+  Proofs proofs = proofs_for(*analysed.scope, launch, request.checks);
   const Subject subject{*analysed.scope, proofs, launch, std::ranges::any_of(analysed.units, assumes_finite)};
   Insertions insertions = run_checks(subject, request.checks);
+  if (uses_proofs() && add_buffer_proofs(*analysed.scope, launch, objects_with_race_records(insertions), proofs))
+    insertions = run_checks(subject, request.checks);
   const bool uses_sub_groups = has_node(*analysed.scope, uses_sub_group);
   // The request has the size of one kernel's sub-groups only.
   const std::uint32_t sub_group_size = uses_sub_groups && !analysed.shares_variables ? request.sub_group_size : 0;
