@@ -40,6 +40,9 @@ Lines triggers_of(const Call& call, const Objects& objects) {
   Lines triggers;
   if (call.is(clEnqueueReadBuffer, clEnqueueSVMMemcpy)) return triggers;
   if (std::ranges::any_of(operands, is_sub_buffer)) triggers.push_back(name + " sub-buffer");
+  const auto is_parent = [](const Object* object) { return object != nullptr && !object->parts.empty(); };
+  if (call.is(clEnqueueMigrateMemObjects) && std::ranges::any_of(operands, is_parent))
+    triggers.push_back(name + " parent");
   triggers.push_back(name);
   return triggers;
 }

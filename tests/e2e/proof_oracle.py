@@ -122,6 +122,7 @@ class GroupWriter(Writer):
                   f"s += {array}[{place}];", f"s += t[{place}];", f"put(t, {place}, i);", f"atomic_inc(t + ({place}));",
                   f"s += vload2(0, t + (({place}) & 14)).y;", f"((local uchar*)t)[4 * ({place}) + (u & 1)] = i;",
                   f"w[{own}] = i;", f"s += w[{own}];", f"j = ({place}) & 15;", "q = q == t ? l : t;", "q = l;",
+                  f"s += ({place}) * {dice.choice([134217728, 143165576, 143165577])};", f"s += 64 / (({place}) - 15);",
                   f"{{ local int* both[2] = {{t, t + 1}}; both[b[i] & 1][({place}) % 15] = i; }}"]
         if depth == 0 or dice.randrange(2):
             return dice.choice(simple)
@@ -174,7 +175,7 @@ def findings(build, folder, environment, seed, kernels, kind=Writer):
     options = "-w -cl-opt-disable" if kind is GroupWriter else "-w"
     both = []
     for setting in ({}, {"CLDIAG_NO_PROOFS": "1"}):
-        subprocess.run([build / "cldiag", "watch", "--all", "--report", report, "--",
+        subprocess.run([build / "cldiag", "watch", "--all", "--numbers", "--report", report, "--",
                         build / "tests/examples/run_kernels", "0", options, source],
                        env={**environment, **setting}, cwd=folder, capture_output=True, timeout=3000)
         (result,) = json.loads(report.read_text())["results"]

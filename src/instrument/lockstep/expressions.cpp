@@ -70,7 +70,7 @@ Value Run::modify(const Node& operation) {
   const Value operand = steps ? Value{1} : evaluate(operation[Assignment::value]);
   const Value before = load(operation);
   const Variable* variable = kept_variable(operation[0]);
-  if (variable == nullptr || state_.items.none()) return {};
+  if (variable == nullptr || state_.items.none()) return noted(operation, {});
   Value after = operand;
   if (operation.op() != Operator::none && operation.is_pointer()) {
     after = operate(operation.op(), before, operand, nullptr, *operation.type);
@@ -79,7 +79,7 @@ Value Run::modify(const Node& operation) {
     const Value result = operate(operation.op(), arithmetic().convert(before, type), operand, &type, type);
     after = type.is(Type::Kind::boolean) ? Value{} : arithmetic().convert(result, *operation.type);
   }
-  state_.variables[variable->slot] = after;
+  state_.variables[variable->slot] = noted(operation, after);
   return steps && operation.as<Increment>().is_postfix ? before : after;
 }
 
@@ -159,9 +159,18 @@ Value Run::builtin(const Node& operation) {
   return builtin.is_integer_function() ? arithmetic().call(builtin.kind, arguments, *operation.type) : Value{};
 }
 
+Value Run::noted(const Node& operation, Value result) {
+  if (!result.is_known() || result.arguments != 0) doubts_.operations.insert(&operation);
+  return result;
+}
+
 Value Run::evaluate(const Node& node) {
   spend(8);
   if (state_.items.none()) return {};
+  return node.is<Binary, Unary>() ? noted(node, result_of(node)) : result_of(node);
+}
+
+Value Run::result_of(const Node& node) {
   if (node.is<Load>()) return load(node);
   if (node.is<Conversion>()) {
     const Value operand = evaluate(node[0]);

@@ -159,6 +159,7 @@ class GroupProver {
     if (!doubts) return std::nullopt;
     for (const Access* access : accesses_within(objects))
       proofs_.accesses.at(access).in_bounds = proofs_.of(*access).in_bounds || !doubts->outside.contains(access);
+    std::erase_if(proofs_.doubtful_operations, [&](const Node* one) { return !doubts->operations.contains(one); });
     note_arguments(*doubts, launch_, proofs_);
     return doubts;
   }

@@ -3,6 +3,8 @@
 // known, it takes both paths and joins them.
 #pragma once
 
+#include <unordered_set>
+
 #include "cldiag/evidence/launch.hpp"
 #include "instrument/analysis/scope.hpp"
 #include "instrument/lockstep/shares.hpp"
@@ -18,10 +20,11 @@ struct Setting {
 
 /// What may be wrong with the accesses to the objects that were followed.
 struct Doubts {
-  std::set<const Access*> outside;    ///< It may leave its object, or touch one that was not followed.
-  std::set<const Access*> unwritten;  ///< It may read bytes that nothing has written.
-  std::set<std::size_t> racing;       ///< Objects.
-  std::uint64_t arguments = 0;        ///< The scalars that the run rests on.
+  std::set<const Access*> outside;             ///< It may leave its object, or touch one that was not followed.
+  std::set<const Access*> unwritten;           ///< It may read bytes that nothing has written.
+  std::set<std::size_t> racing;                ///< Objects.
+  std::unordered_set<const Node*> operations;  ///< Its result may be undefined, or rests on a scalar.
+  std::uint64_t arguments = 0;                 ///< The scalars that the run rests on.
 };
 
 class Run {
@@ -69,6 +72,8 @@ class Run {
   // Expressions, in expressions.cpp.
   Arithmetic arithmetic() const { return {state_.items, count_, groups_}; }
   Value evaluate(const Node& node);
+  Value result_of(const Node& node);
+  Value noted(const Node& operation, Value result);
   Value address_of(const Node& lvalue);
   Value moved(const Value& pointer, const Value& index, std::optional<std::uint64_t> stride,
               Operator direction = Operator::add);

@@ -27,6 +27,8 @@ class DefectTriggers final : public Observer {
       const std::shared_ptr<Buffer> buffer = session_.tracker.find(handle);
       const Part* part = part_of(buffer.get());
       if (part != nullptr && (wanted->flags & CL_MIGRATE_MEM_OBJECT_HOST) == 0) continue;
+      if (buffer && parts_.contains(buffer->id) && (wanted->flags & CL_MIGRATE_MEM_OBJECT_HOST) != 0)
+        report(call, "parent");
       if (part != nullptr && part->was_launched && unused_.contains(buffer->parent->id)) report(call, "unused-parent");
       note(buffer);
     }
