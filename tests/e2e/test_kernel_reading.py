@@ -282,6 +282,7 @@ def test_the_findings_with_the_proofs_of_one_group_are_those_without(machine):
     here = machine(*DRIVERS[:1] if "gpu" in DRIVERS else [])
     if "gpu" not in DRIVERS:
         (here.vendors / "0-oclgrind.icd").write_text(OCLGRIND)  # It needs no time to compile.
+        here.env["OCLGRIND_NUM_THREADS"] = "1"  # Which read of a fault is named depends on the order of the groups.
     proved, unproved = proof_oracle.findings(BUILD, here.folder, here.env, 1, 16, proof_oracle.GroupWriter)
     assert proved == unproved and 4 <= len({kernel for kernel, _, _ in proved}) < 16
 

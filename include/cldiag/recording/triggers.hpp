@@ -5,8 +5,8 @@
 
 namespace cldiag::recording {
 
-/// The most specific first. Each is a function's name, alone or with "sub-buffer" or "overlapping" behind it. A call
-/// that every program needs has none. A migration counts as that of a sub-buffer only if it goes to the host.
+/// The most specific first. Each is a function's name, alone or with "sub-buffer", "parent" or "overlapping" behind it.
+/// A call that every program needs has none. A migration counts as that of a sub-buffer only if it goes to the host.
 Lines triggers_of(const Call& call, const Objects& objects);
 
 }  // namespace cldiag::recording
