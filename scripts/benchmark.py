@@ -177,6 +177,24 @@ def kernel_checks(items: int, *flags: str) -> Callable[[Path, int], None]:
     return measure
 
 
+def programs(build: Path, rounds: int) -> None:
+    """Whole programs whose time is mostly that of their builds, from empty caches and from full ones."""
+    tests = Path(__file__).resolve().parents[1] / "tests"
+
+    def seconds(command: Sequence[object], caches: str | None) -> float:
+        with tempfile.TemporaryDirectory() as fresh:
+            folders = {name: caches or fresh for name in ("XDG_CACHE_HOME", "XDG_STATE_HOME", "CUDA_CACHE_PATH")}
+            start = time.monotonic()
+            subprocess.run([str(word) for word in command], env={**os.environ, **folders}, check=False, capture_output=True)
+            return time.monotonic() - start
+
+    for name, script in (("OpenCV", "projects/opencv.py"), ("pyopencl", "examples/pyopencl_algorithms.py")):
+        program = [sys.executable, "-I", tests / script]
+        with tempfile.TemporaryDirectory() as bare, tempfile.TemporaryDirectory() as watched:
+            for title, own, others in (("cold", None, None), ("warm", bare, watched)):
+                compare(f"--all, {name}, {title}", functools.partial(seconds, program, own), functools.partial(seconds, [*checker(build, "--all"), *program], others), min(rounds, 3))
+
+
 def oclgrind(build: Path, _rounds: int) -> None:
     for flag, theirs in (("--bounds", []), ("--races", ["--data-races"]), ("--uninit", ["--uninitialized"])):
         ratios = []
@@ -284,7 +302,7 @@ def against(build: Path, other: Path, rounds: int) -> None:
 
 BENCHMARKS: dict[str, Callable[[Path, int], None]] = {
     "storm": storm, "probe": probe, "explain": explain, "watch": watch, "memory": memory, "allocation": allocation,
-    "oclgrind": oclgrind, "racecheck": racecheck, "building": building, "suite": suite, "capture": capture, "record": record,
+    "programs": programs, "oclgrind": oclgrind, "racecheck": racecheck, "building": building, "suite": suite, "capture": capture, "record": record,
     "merge": merge, "hunt": hunt,
 }
 KERNEL_CHECKS = {"checks": ["--bounds", "--all"], "races": ["--races"], "uninit": ["--uninit"], "numbers": ["--numbers"]}

@@ -70,7 +70,7 @@ class CWriter {
     std::string program;
     bool wanted = true;
     for (const std::string& line : split(embedded_file("src/recording/standalone/main.c"), '\n')) {
-      if (line.starts_with("/* cldiag: for")) {
+      if (trim(line).starts_with("/* cldiag: for")) {
         const std::string helper(trim(between(line, "for", "*/")));
         wanted = helper == "all" || contains(run, helper + "(");
       } else if (line == "/* cldiag: run */") {

@@ -74,9 +74,9 @@ int main(int argc, char** argv) {
   const char* wishes[] = {WISHES};
   cl_platform_id platforms[17] = {0};
   char name[2048] = "";
-/* cldiag: for exit */
+  /* cldiag: for exit */
   atexit(linger);
-/* cldiag: for all */
+  /* cldiag: for all */
   clGetPlatformIDs(16, platforms, NULL);
   for (int wish = 0; wish < 3 && !device; ++wish) {
     for (int p = 0; platforms[p] && !device; ++p) {

@@ -83,6 +83,8 @@ std::optional<Padding> try_paddings(Session& session, const Context& context) {
   const DeviceInfo& device = *context.devices.front();
   // The trial costs a build, so it is spared the driver that the project's own tests cover, and all later processes.
   if (device.is_pocl() && device.cpu) return Padding::host_memory;
+  // Oclgrind stops every overrun itself, and would print the trial's as if it were the program's.
+  if (device.platform == "Oclgrind") return Padding::none;
   const std::string folder = session.options.folder.get();
   const std::size_t key = std::hash<std::string>()(join({device.platform, device.name, device.driver}, "\n"));
   const std::string file = folder.empty() ? "" : text("{}/padding-{:016x}", folder, key);
