@@ -90,7 +90,8 @@ def applied(function, *arguments):
 
 def matrix_product():
     n = SIDE // 4
-    return clblast("gemm", ROW_MAJOR, AS_IT_IS, AS_IT_IS, n, n, n, 1.0, reals(), 0, n, reals(), 0, n, 0.0, reals(), 0, n)
+    return clblast("gemm", ROW_MAJOR, AS_IT_IS, AS_IT_IS, n, n, n, 1.0, reals(), 0, n, reals(), 0, n, 0.0,
+                   reals(), 0, n)
 
 
 WORKLOADS = {

@@ -146,15 +146,17 @@ class GroupWriter(Writer):
             return f"{self.barrier()}\n{self.step(2)}"
         limit = dice.choice(["16", "4", "-n", "c[0] % 2 * 4"])
         body = [self.barrier(), self.step(1, ["d"]), dice.choice(["", self.barrier()]), self.step(0, ["d"])]
-        return "\n".join([f"for (int d = 1; d < {limit}; d *= 2) {{", *body[dice.randrange(2):dice.randrange(2, 5)], "}"])
+        kept = body[dice.randrange(2):dice.randrange(2, 5)]
+        return "\n".join([f"for (int d = 1; d < {limit}; d *= 2) {{", *kept, "}"])
 
     def kernel(self, number):
         dice = self.dice
         start = dice.choice([*["t[u] = i;"] * 5, f"t[{self.place()}] = i;", f"if ({self.test()}) t[u] = i;",
                              f"if ({self.test()}) t[u] = i; else t[{self.place()}] = 0;"])
         own = f"for (int k = 0; k < {dice.choice(['4', '4', '4', '3', '1 - n', 'b[i] % 5'])}; ++k) w[k] = k;"
-        group = dice.choice([*["16 * (int)get_group_id(0)"] * 3, "i / 16 * 16", "(i >> 4) << 4", "i - u", "48 - (i - u)",
-                             "i / 32 * 16", "(i & 15) * 0", "8 * (int)get_group_id(0)", "(uchar)(i / 16 * 128) / 8"])
+        group = dice.choice([*["16 * (int)get_group_id(0)"] * 3, "i / 16 * 16", "(i >> 4) << 4", "i - u",
+                             "48 - (i - u)", "i / 32 * 16", "(i & 15) * 0", "8 * (int)get_group_id(0)",
+                             "(uchar)(i / 16 * 128) / 8"])
         stores = [f"a[{group} + ({self.place()})] = i;", f"a[{group} + ({self.place()})] = i;",
                   f"a[i / 16 + 4 * ({self.place()})] = i;", f"if (i {dice.choice(['<', '==', '>'])} "
                   f"{dice.choice([0, 15, 16, 63, 64])}) a[{dice.choice(['u', '0', group])}] = i;",

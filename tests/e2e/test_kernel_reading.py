@@ -298,6 +298,30 @@ def test_common_kernels_need_no_shadow_memory(machine, kernel, arguments):
     assert "Proofs" in output and not re.findall(r"not proved|__cld_race\(|__cld_define\([^&]+&\w+, [34],", output)
 
 
+CHANGING_SCALAR = """
+import numpy, pyopencl as cl
+context = cl.create_some_context(False)
+source = "kernel void k(global int* out, global int* in, int time) { out[get_global_id(0)] = in[time / 3]; }"
+program = cl._cl._Program(context, source)
+program.build(b"")
+kernel, queue = cl.Kernel(program, "k"), cl.CommandQueue(context)
+out, data = (cl.Buffer(context, cl.mem_flags.COPY_HOST_PTR, hostbuf=numpy.zeros(64, numpy.int32)) for _ in range(2))
+for time in range(193):
+    kernel.set_arg(0, out), kernel.set_arg(1, data), kernel.set_arg(2, numpy.int32(time))
+    cl.enqueue_nd_range_kernel(queue, kernel, (64,), (16,))
+queue.finish()
+"""
+
+
+def test_a_scalar_that_keeps_changing_costs_only_the_proofs_that_rest_on_it(machine):
+    here = machine("pocl")
+    here.env.update(POCL_CACHE_DIR=str(here.folder / "cache"), POCL_LEAVE_KERNEL_COMPILER_TEMP_FILES="1")
+    (finding,) = here.watch("/usr/bin/python3", "-c", CHANGING_SCALAR, flags=["--all"], status=1)[0]["findings"]
+    assert (finding["cause"], finding["launch"], finding["index"]) == (OVERRUN, 193, 64)
+    forms = {file.read_text().partition("__cld_kernel_k")[2] for file in (here.folder / "cache").rglob("*.cl")} - {""}
+    assert [(form.count("__cld_in_bounds("), form.count("__cld_race(")) for form in forms] == [(1, 0)]
+
+
 def test_the_instrumenter_runs_alone(machine):
     here = machine()
     saved(here, "int twice(int x) { return 2 * x; }", "out[i] = in[twice(i)]; barrier(CLK_LOCAL_MEM_FENCE);")

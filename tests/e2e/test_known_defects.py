@@ -93,6 +93,11 @@ def test_the_ticket_for_a_crash_in_a_driver_has_its_stack(machine):
     assert "libpocl" in (here.folder / "ticket.md").read_text().split("Backtrace")[1].split("</details>")[0]
 
 
+def test_the_trial_of_guard_zones_is_silent_on_oclgrind(machine):
+    done = with_oclgrind(machine).run("watch", "--", example("late_overrun"), status=1)
+    assert "kernel-out-of-bounds" in done.stderr and "Invalid write" not in done.stderr
+
+
 def test_a_programs_callback_gets_oclgrinds_message_under_watch(machine):
     here = with_oclgrind(machine)
     here.run("watch", "--report", "watched.json", "--", *here.command, "run", "rotation-by-shifts", "--report",

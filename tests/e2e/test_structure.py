@@ -13,7 +13,8 @@ layer/platform layer/platform/preload layer/platform/posix layer/platform/window
 layer/checks layer/checks/capture layer/checks/guards layer/checks/kernel layer/checks/recording
 layer/checks/refusals layer/entry
 instrument instrument/model instrument/frontend instrument/analysis instrument/lockstep instrument/checks
-instrument/emit instrument/service watch/describe watch report replay replay/reduce replay/whole_run hunt cli .""".split()
+instrument/emit instrument/service
+watch/describe watch report replay replay/reduce replay/whole_run hunt cli .""".split()
 # These pairs may not know each other at all.
 STRANGERS = [("layer", "instrument"), ("layer", "watch"), ("layer", "diagnose"),
              ("instrument/checks", "instrument/frontend"), ("instrument/analysis", "instrument/frontend"),

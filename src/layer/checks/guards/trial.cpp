@@ -65,12 +65,14 @@ Padding run_trials(Session& session, const Context& context, const DeviceInfo& d
       own(session, driver.clCreateProgramWithSource(context.get(), 1, &source, nullptr, nullptr));
   if (!queue || !program || driver.clBuildProgram(program.get(), 0, nullptr, "", nullptr, nullptr) != CL_SUCCESS)
     return Padding::none;
+  // Oclgrind stops such an overrun itself, and would print the trial's as if it were the program's.
+  const bool may_overrun_host_memory = device.cpu && device.platform != "Oclgrind";
   for (const Padding padding : {Padding::host_memory, Padding::sub_buffer, Padding::zone_behind}) {
     // A driver may map a buffer in the host's memory in another way.
     const auto works_with = [&](cl_mem_flags flags) {
       return works(session, context, *queue, program.get(), padding, flags);
     };
-    if ((device.cpu || padding != Padding::host_memory) && works_with(0) &&
+    if ((may_overrun_host_memory || padding != Padding::host_memory) && works_with(0) &&
         (padding != Padding::sub_buffer || works_with(CL_MEM_ALLOC_HOST_PTR)))
       return padding;
   }
@@ -83,8 +85,6 @@ std::optional<Padding> try_paddings(Session& session, const Context& context) {
   const DeviceInfo& device = *context.devices.front();
   // The trial costs a build, so it is spared the driver that the project's own tests cover, and all later processes.
   if (device.is_pocl() && device.cpu) return Padding::host_memory;
-  // Oclgrind stops every overrun itself, and would print the trial's as if it were the program's.
-  if (device.platform == "Oclgrind") return Padding::none;
   const std::string folder = session.options.folder.get();
   const std::size_t key = std::hash<std::string>()(join({device.platform, device.name, device.driver}, "\n"));
   const std::string file = folder.empty() ? "" : text("{}/padding-{:016x}", folder, key);
