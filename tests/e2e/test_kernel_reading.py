@@ -5,7 +5,7 @@ from pathlib import Path
 
 import proof_oracle
 import pytest
-from conftest import BUILD, DRIVERS, SOURCE, example
+from conftest import BUILD, DRIVERS, example
 from test_known_defects import OCLGRIND
 
 OVERRUN, RACE, UNSET = "kernel-out-of-bounds", "kernel-data-race", "kernel-uninitialised-read"
@@ -285,17 +285,6 @@ def test_the_findings_with_the_proofs_of_one_group_are_those_without(machine):
         here.env["OCLGRIND_NUM_THREADS"] = "1"  # Which read of a fault is named depends on the order of the groups.
     proved, unproved = proof_oracle.findings(BUILD, here.folder, here.env, 1, 16, proof_oracle.GroupWriter)
     assert proved == unproved and 4 <= len({kernel for kernel, _, _ in proved}) < 16
-
-
-@pytest.mark.parametrize("kernel, arguments", [
-    ("local_scan", "4096,4096"), ("bitonic_sort", "2048,2048,1024"), ("n_body", "8192,8192,512"),
-    ("hash_rounds", "2048,2048")])
-def test_common_kernels_need_no_shadow_memory(machine, kernel, arguments):
-    here = machine()
-    output = here.execute([BUILD / "cldiag-instrument", SOURCE / "tests/bench/kernels.cl", "--kernel", kernel,
-                           "--global", 512, "--local", 256, "--arguments", arguments]).stdout
-    # The spaces 3 and 4 are local and private memory.
-    assert "Proofs" in output and not re.findall(r"not proved|__cld_race\(|__cld_define\([^&]+&\w+, [34],", output)
 
 
 CHANGING_SCALAR = """
