@@ -38,7 +38,7 @@ void add_known_defects(const Watched& watched, std::vector<Finding>& findings) {
     const bool in_driver = evidence.hang || (evidence.crash && evidence.crash->in == Code::driver);
     // A defect that needs several attempts is a race, so its trigger is no proof even in the call that failed.
     const bool is_its_call = in_driver && failed_call == call && defect.attempts == 1;
-    // A driver that aborts does so in the C library.
+    // A driver that aborts does so in the C library, but so does a callback of the program.
     const bool may_be_driver = in_driver || (call == "exit" && evidence.crash && evidence.crash->in == Code::unknown);
     if (!is_hidden && !is_its_call && !(may_be_driver && std::ranges::all_of(findings, is_guess))) continue;
     Finding finding = finding_of(defect, is_hidden || is_its_call ? Confidence::likely : Confidence::possible);
@@ -50,7 +50,8 @@ void add_known_defects(const Watched& watched, std::vector<Finding>& findings) {
                                            : text("It ended with {}.", symptom_of(evidence))));
     if (is_hidden) finding.advice.emplace_back("To see the failure itself, run: cldiag watch --no-guards -- PROGRAM");
     if (is_its_call) std::erase_if(findings, is_guess);
-    findings.insert(std::ranges::find_if(findings, is_guess), std::move(finding));
+    findings.insert(in_driver || is_hidden ? std::ranges::find_if(findings, is_guess) : findings.end(),
+                    std::move(finding));
   }
 }
 

@@ -25,6 +25,16 @@ void add_callers(Fact& fact) {
         text("{} was called from {}.", stack.front(), join({stack.begin() + 1, stack.end()}, ", and that from ")));
 }
 
+/// Where the driver tells nothing of a parameter, the layer takes a number that equals a handle for that object.
+bool is_about_number(const Event& event) {
+  const auto* released = std::get_if<ReleasedObjectUsed>(&event.body);
+  const auto* mixed = std::get_if<ContextsMixed>(&event.body);
+  const std::optional<KernelArgument> argument = released != nullptr ? released->argument
+                                                 : mixed != nullptr  ? mixed->argument
+                                                                     : std::nullopt;
+  return argument && argument->takes_memory_object == false;
+}
+
 class SlotReader {
  public:
   SlotReader(const Slot& slot, std::optional<double> launch_limit, const EventLog& log, const Ending& ending)
@@ -196,6 +206,7 @@ class SlotReader {
       const auto* ignored = std::get_if<ErrorIgnored>(&event.body);
       const Answer harm = ignored != nullptr ? did_harm(*ignored, used_null) : Answer::yes;
       const auto* rejected = std::get_if<LaunchRejected>(&event.body);
+      if (is_about_number(event)) continue;
       if (harm == Answer::no || (rejected != nullptr && excused_.contains(rejected->launch.kernel))) continue;
       if (ignored != nullptr && ignored->use == ErrorIgnored::Use::null_argument && std::exchange(has_null, true))
         continue;

@@ -218,7 +218,9 @@ TABLE = "int t[{0}]; for (int j = 0; j < {0}; ++j) t[j] = in[j & 255]; out[i] = 
 @pytest.mark.parametrize("options, body, reason", [
     ("-DANY_GROUPS", "int s = get_local_id(0);" + "s += in[in[s & 255] ^ 1];" * 60 + "out[i] = s;", None),
     ("-DANY_GROUPS", TABLE.format(850), None),
-    ("", TABLE.format(3400), "all but the bounds, since the other checks might not have fitted the stack"),
+    # An index from data keeps the table from being proved written.
+    ("", TABLE.format(3400).replace("t[j]", "t[j + in[0]]"),
+     "all but the bounds, since the other checks might not have fitted the stack"),
     ("", TABLE.format(3580).replace(" & 511", ""), "might not fit the 1 MiB of stack")], ids=range(4))
 def test_a_checked_form_fits_the_stack_or_is_not_used(machine, options, body, reason):
     """The stack has 16 KiB for each of 64 work-items, and 4 KiB for each of 256."""

@@ -128,7 +128,7 @@ def test_watch_names_the_known_defect_behind_a_crash_at_the_exit(machine, driver
         result, _ = here.watch("sh", "-c", "cd out && exec ./repro", flags=["--no-guards"], status=None)
         if result["findings"]:
             break
-    assert (result["findings"][0].get("known"), result["findings"][0]["confidence"]) == (name, "possible")
+    assert [(one["known"], one["confidence"]) for one in result["findings"] if "known" in one] == [(name, "possible")]
 
 
 @pytest.mark.skipif(not REAL["gpu"], reason="it needs NVIDIA's driver 580.178")

@@ -168,7 +168,7 @@ def test_quotes_in_options_are_not_guessed_at(machine, options):
 @pytest.mark.parametrize("rounds, checked", [("100", True), ("30000", False), ("100 * c[0]", True),
                                              ("30000 * c[0]", False)])
 def test_a_kernel_whose_loops_llvmpipe_would_cut_short_runs_unchecked(machine, rounds, checked):
-    body = f"""int t[8]; for (int i = 0; i < 8; ++i) t[i] = 0;
+    body = f"""int t[8]; for (int i = 0; i < 8; ++i) t[(i + c[0]) & 7] = 0;
         for (int i = 0; i < {rounds}; ++i) t[b[i & 63] & 7] += i;
         a[get_global_id(0)] = t[c[0]];"""
     here = machine("rusticl")

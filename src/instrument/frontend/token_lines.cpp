@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "cldiag/base/lists.hpp"
 #include "cldiag/base/numbers.hpp"
 #include "cldiag/base/text.hpp"
 #include "cldiag/instrument/tokens.hpp"
@@ -52,21 +53,40 @@ std::ptrdiff_t open_parentheses(std::string_view code) {
   return open;
 }
 
+/// Of a macro that is called in another's argument, Clang gives only the outer call's line and that of the definition.
+/// This gives the one line of the outer call that names it.
+std::optional<int> line_naming_macro(const LineFinder& finder, SourceText::Line call, int definition) {
+  const auto text_of = [&](int number) { return trim(finder.given_text({0, call.file, number})); };
+  while (definition > 1 && text_of(definition - 1).ends_with('\\')) --definition;
+  const std::vector<std::string_view> head = tokens_of(text_of(definition));
+  if (head.size() < 3 || head[0] != "#" || head[1] != "define") return std::nullopt;
+  constexpr int longest_call = 100;
+  std::vector<int> naming;
+  std::ptrdiff_t open = 0;
+  for (int number = call.number; number == call.number || (open > 0 && number < call.number + longest_call); ++number) {
+    open += open_parentheses(text_of(number));
+    if (is_among(head[2], tokens_of(text_of(number)))) naming.push_back(number);
+  }
+  return naming.size() == 1 ? std::optional(naming.front()) : std::nullopt;
+}
+
 /// Appends the parts of a line, whose macro calls end at the source's line `last` or before.
-void add_parts(const SourceText::Line& line, int last, std::span<const DumpedToken> tokens,
+void add_parts(const LineFinder& finder, const SourceText::Line& line, int last, std::span<const DumpedToken> tokens,
                const std::vector<std::uint64_t>& offsets, std::vector<SourceText::Line>& lines) {
   std::vector<SourceText::Line> parts;
   for (std::size_t i = 0; i < tokens.size(); ++i) {
     const DumpedToken& token = tokens[i];
     const std::int64_t shift = line.number - tokens.front().line;
     const bool in_call = token.spelled && *token.spelled >= token.line && *token.spelled + shift <= last;
-    const auto number = static_cast<int>((in_call ? *token.spelled : token.line) + shift);
+    auto number = static_cast<int>((in_call ? *token.spelled : token.line) + shift);
+    if (!in_call && token.spelled && open_parentheses(finder.given_text({0, line.file, number})) > 0)
+      number = line_naming_macro(finder, {0, line.file, number}, static_cast<int>(*token.spelled)).value_or(number);
     if (parts.empty() || parts.back().number != number || parts.back().in_definition == in_call)
       parts.push_back({parts.empty() ? line.offset : offsets[i], line.file, number, !in_call});
   }
-  // Of a macro that is called in another's argument, Clang gives only the outer call's line.
   for (std::size_t i = 1; i + 1 < parts.size(); ++i) {
-    if (parts[i].in_definition && parts[i - 1].number == parts[i + 1].number) parts[i].number = parts[i - 1].number;
+    if (parts[i].in_definition && parts[i].number == line.number && parts[i - 1].number == parts[i + 1].number)
+      parts[i].number = parts[i - 1].number;
   }
   if (std::ranges::all_of(parts, [&](const SourceText::Line& part) { return part.number == line.number; }))
     parts = {line};
@@ -87,6 +107,7 @@ bool joins_lines(const SourceText& source) {
 void divide_lines(SourceText& source, std::string_view dump) {
   const std::vector<DumpedToken> dumped = read_dump(dump);
   std::span<const DumpedToken> rest(dumped);
+  const LineFinder finder(source);
   std::vector<SourceText::Line> lines;
   for (std::size_t i = 0; i < source.lines.size(); ++i) {
     const SourceText::Line& line = source.lines[i];
@@ -102,7 +123,7 @@ void divide_lines(SourceText& source, std::string_view dump) {
     rest = rest.subspan(own.size());
     const auto goes_on = [&](const SourceText::Line& one) { return one.file == line.file && one.number > line.number; };
     const auto next = std::find_if(source.lines.begin() + static_cast<std::ptrdiff_t>(i), source.lines.end(), goes_on);
-    add_parts(line, next != source.lines.end() ? next->number : INT32_MAX, own, offsets, lines);
+    add_parts(finder, line, next != source.lines.end() ? next->number : INT32_MAX, own, offsets, lines);
   }
   source.lines = std::move(lines);
 }
