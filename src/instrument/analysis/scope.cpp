@@ -248,6 +248,14 @@ bool Scope::has_untraced_image_writes() const {
   return std::ranges::any_of(functions, [&](const Function* function) { return function->body.any(is_untraced); });
 }
 
+bool Scope::calls_unknown_function() const {
+  const auto is_unknown = [](const protocol::SkippedCheck& one) {
+    return one.kind == protocol::SkippedCheck::Kind::unknown_function;
+  };
+  return std::ranges::any_of(
+      functions, [&](const Function* function) { return std::ranges::any_of(function->skipped_checks, is_unknown); });
+}
+
 bool Scope::uses_program_variables() const {
   const auto is_shared = [](const Node& node) {
     return node.is<Reference>() && node.variable()->type->space == AddressSpace::global &&

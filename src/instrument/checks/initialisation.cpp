@@ -118,15 +118,10 @@ std::set<std::size_t> followed_objects(const Subject& subject, const Uses& uses,
                                        std::set<protocol::SkippedCheck>& skipped) {
   constexpr std::uint64_t largest_private = 65536;
   const Scope& scope = subject.scope;
-  const auto calls_unknown = [](const Function* function) {
-    return std::any_of(
-        function->skipped_checks.begin(), function->skipped_checks.end(),
-        [](const protocol::SkippedCheck& one) { return one.kind == protocol::SkippedCheck::Kind::unknown_function; });
-  };
   const auto loses_origin = [&](const Access* access) { return access->writes() && scope.targets_of(*access).unknown; };
-  const bool unseen_writes = std::any_of(scope.functions.begin(), scope.functions.end(), calls_unknown) ||
-                             (scope.escaped.size() > most_escaped_objects &&
-                              std::any_of(scope.accesses.begin(), scope.accesses.end(), loses_origin));
+  const bool unseen_writes =
+      scope.calls_unknown_function() || (scope.escaped.size() > most_escaped_objects &&
+                                         std::any_of(scope.accesses.begin(), scope.accesses.end(), loses_origin));
   const bool unseen_pixels = scope.has_untraced_image_writes();
   std::set<std::size_t> followed;
   for (const Access* access : scope.accesses) {

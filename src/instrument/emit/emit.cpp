@@ -17,8 +17,8 @@ using protocol::HiddenArgument;
 /// With more hooks than this, drivers take far longer to build them inline than the kernel itself.
 constexpr std::size_t most_inline_hooks = 100;
 
-std::set<std::uint32_t> written_parameters(const Scope& scope, const Function& kernel, bool calls_unknown) {
-  std::set<std::size_t> objects = calls_unknown ? scope.escaped : std::set<std::size_t>();
+std::set<std::uint32_t> written_parameters(const Scope& scope, const Function& kernel) {
+  std::set<std::size_t> objects = scope.calls_unknown_function() ? scope.escaped : std::set<std::size_t>();
   for (const Access* access : scope.accesses) {
     if (access->writes()) objects.merge(scope.may_touch(*access));
   }
@@ -217,13 +217,10 @@ protocol::Instrumented emit(const Model& model, const std::vector<SourceText>& u
                                 .races = insertions.races,
                                 .own_local_bytes = plan.own_local_bytes,
                                 .skipped_checks = insertions.skipped_checks};
-  const bool calls_unknown = std::any_of(
-      result.skipped_checks.begin(), result.skipped_checks.end(),
-      [](const protocol::SkippedCheck& one) { return one.kind == protocol::SkippedCheck::Kind::unknown_function; });
   for (const Function* kernel : scope.kernels) {
     result.kernels.push_back({kernel->name, checked_name(*kernel, false),
                               static_cast<std::uint32_t>(kernel->parameter_count), plan.hidden_arguments(*kernel),
-                              sampler_parameters(*kernel), written_parameters(scope, *kernel, calls_unknown),
+                              sampler_parameters(*kernel), written_parameters(scope, *kernel),
                               scope.has_foreign_pointers, describe_parameters(*kernel)});
   }
   result.checks_arithmetic = !insertions.operations.empty() || !insertions.traces.empty();

@@ -1,6 +1,7 @@
 // The part of the run that evaluates expressions.
 #include <utility>
 
+#include "instrument/analysis/hazards.hpp"
 #include "instrument/analysis/intervals.hpp"
 #include "instrument/lockstep/run.hpp"
 
@@ -75,7 +76,7 @@ Value Run::modify(const Node& operation) {
   if (operation.op() != Operator::none && operation.is_pointer()) {
     after = operate(operation.op(), before, operand, nullptr, *operation.type);
   } else if (operation.op() != Operator::none) {
-    const Type& type = steps ? *operation.type : *operation.as<Assignment>().computes_in;
+    const Type& type = *computed_type(operation);
     const Value result = operate(operation.op(), arithmetic().convert(before, type), operand, &type, type);
     after = type.is(Type::Kind::boolean) ? Value{} : arithmetic().convert(result, *operation.type);
   }

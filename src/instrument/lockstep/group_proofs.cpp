@@ -81,12 +81,8 @@ void note_arguments(const lockstep::Doubts& doubts, const Launch* launch, Proofs
 }
 
 bool can_run(const Scope& scope) {
-  const auto is_opaque = [](const Function* function) {
-    return function->has_jumps || std::ranges::any_of(function->skipped_checks, [](const protocol::SkippedCheck& one) {
-             return one.kind == protocol::SkippedCheck::Kind::unknown_function;
-           });
-  };
-  return scope.kernels.size() == 1 && std::ranges::none_of(scope.functions, is_opaque);
+  return scope.kernels.size() == 1 && !scope.calls_unknown_function() &&
+         std::ranges::none_of(scope.functions, &Function::has_jumps);
 }
 
 class GroupProver {
