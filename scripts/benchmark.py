@@ -5,6 +5,7 @@ import argparse
 import functools
 import json
 import os
+import re
 import statistics
 import subprocess
 import sys
@@ -146,17 +147,50 @@ def record(build: Path, rounds: int) -> None:
         print(f"record, {count:,} launches: the program peaked at {int(done.stderr.split()[1]) * 1024 / 1e6:.1f} MB; {disk / 1e6:.0f} MB on disk", flush=True)
 
 
-KERNELS = ("copy", "stencil", "product", "tiled", "reduction", "histogram")
-
-
 def checker(build: Path, flag: str) -> list[object]:
     return [build / "cldiag", "watch", flag, "--"]
 
 
-def kernel_checks(items: int, *flags: str) -> Callable[[Path, int], None]:
+BENCH = Path(__file__).resolve().parents[1] / "tests/bench"
+OWN_KERNELS = ("sparse product", "binary search", "scatter", "local scan", "bitonic sort", "n-body", "hash rounds", "changing scalar")
+Ratios = dict[str, dict[str, float]]
+Peer = Callable[[int, dict[str, float]], Ratios]
+
+
+def last_figure(command: Sequence[object], limit: float) -> float | None:
+    """The number that a command prints beside a tool's messages. None if it fails or takes too long."""
+    done = subprocess.run(["timeout", "-s", "KILL", str(limit), *map(str, command)], check=False, capture_output=True, text=True)
+    figures = re.findall(r"(?m)^(?:\{.*: )?([0-9.e-]+)\}?$", done.stdout)
+    return float(figures[-1]) if figures else None
+
+
+def oclgrind(items: int, bare: dict[str, float]) -> Ratios:
+    """Each kernel has a process of its own, since Oclgrind crashes on some."""
+    ratios: Ratios = {}
+    for title, flags in (("Oclgrind", []), ("Oclgrind with races and uninitialised values", ["--data-races", "--uninitialized"])):
+        times = {name: last_figure(["oclgrind", *flags, sys.executable, BENCH / "kernel_times.py", items, name], 120) for name in bare}
+        ratios[title] = {name: seconds / bare[name] for name, seconds in times.items() if seconds}
+    return ratios
+
+
+def sanitizer(items: int, _bare: dict[str, float]) -> Ratios:
+    """Needs nvcc and compute-sanitizer. Its ratios are against the bare CUDA program."""
+    source = (BENCH / "kernels.cl").read_text().replace(", local int* keys) {", ") { local int keys[256];")
+    for word, twin in (("global ", ""), ("kernel ", "__global__ "), ("local ", "__shared__ ")):
+        source = re.sub(rf"\b{word}", twin, source)
+    with tempfile.TemporaryDirectory() as folder:
+        Path(folder, "kernels.cuh").write_text(source)
+        twins = Path(folder, "twins")
+        output_of(["nvcc", "-O2", "-lineinfo", "-arch=native", "-I", folder, "-o", twins, BENCH / "twins.cu"])
+        bare = {name: float(output_of([twins, items, name])) for name in OWN_KERNELS}
+        times = {tool: {name: last_figure(["compute-sanitizer", "--tool", tool, twins, items, name], 30) for name in bare} for tool in ("memcheck", "racecheck")}
+    return {tool: {name: seconds / bare[name] for name, seconds in its.items() if seconds} for tool, its in times.items()}
+
+
+def kernel_checks(items: int, flags: Sequence[str], peer: Peer | None) -> Callable[[Path, int], None]:
     """One process times all kernels, so that a GPU's driver starts only once for each figure."""
     def measure(build: Path, rounds: int) -> None:
-        program = [sys.executable, Path(__file__).resolve().parents[1] / "tests/bench/kernel_times.py", items]
+        program = [sys.executable, BENCH / "kernel_times.py", items]
         with tempfile.TemporaryDirectory() as folder:
             report = Path(folder, "report.json")
             sides = {"bare": program, "control": program, **{flag: [build / "cldiag", "watch", flag, "--report", report, "--", *program] for flag in flags}}
@@ -169,12 +203,22 @@ def kernel_checks(items: int, *flags: str) -> Callable[[Path, int], None]:
                     if side in flags and turn == 0:
                         (result,) = json.loads(report.read_text())["results"]
                         print(f"{side}: findings in {[one.get('kernel') for one in result['findings']]}; not all checked: {[one['name'] for one in result['kernels'] if not one['checked']]}", flush=True)
-        ratios = {side: {name: statistics.median(run[name] / bare[name] for run, bare in zip(times[side], times["bare"])) for name in times["bare"][0]} for side in [*flags, "control"]}
-        for name, seconds in times["bare"][0].items():
-            print(f"{name}, {seconds * 1000:.3f} ms: " + "; ".join(f"{side} {ratios[side][name]:.2f}" for side in ratios))
-        print("geometric mean: " + "; ".join(f"{side} {statistics.geometric_mean(ratios[side].values()):.2f}" for side in ratios), flush=True)
+        bare = {name: statistics.median(run[name] for run in times["bare"]) for name in times["bare"][0]}
+        ratios = {side: {name: statistics.median(run[name] / own[name] for run, own in zip(times[side], times["bare"])) for name in bare} for side in [*flags, "control"]}
+        print_ratios(bare, ratios)
+        if peer:
+            print_ratios(bare, peer(items, bare), ratios)
 
     return measure
+
+
+def print_ratios(bare: dict[str, float], ratios: Ratios, beside: Ratios | None = None) -> None:
+    """A tool that has run only some kernels stands beside cldiag's means for those."""
+    for name, seconds in bare.items():
+        print(f"{name}, {seconds * 1000:.3f} ms: " + "; ".join(f"{side} {its[name]:.2f}" for side, its in ratios.items() if name in its))
+    for side, its in ratios.items():
+        means = [f"{title} {statistics.geometric_mean(one[name] for name in its):.2f} ({max(one[name] for name in its):.2f})" for title, one in {side: its, **(beside or {})}.items() if its]
+        print(f"geometric mean (worst) of {len(its)}: " + "; ".join(means), flush=True)
 
 
 def programs(build: Path, rounds: int) -> None:
@@ -193,26 +237,6 @@ def programs(build: Path, rounds: int) -> None:
         with tempfile.TemporaryDirectory() as bare, tempfile.TemporaryDirectory() as watched:
             for title, own, others in (("cold", None, None), ("warm", bare, watched)):
                 compare(f"--all, {name}, {title}", functools.partial(seconds, program, own), functools.partial(seconds, [*checker(build, "--all"), *program], others), min(rounds, 3))
-
-
-def oclgrind(build: Path, _rounds: int) -> None:
-    for flag, theirs in (("--bounds", []), ("--races", ["--data-races"]), ("--uninit", ["--uninitialized"])):
-        ratios = []
-        for name in KERNELS:
-            size = 64 if name in ("product", "tiled") else 256
-            ratios.append(workload(build, ["oclgrind", *theirs], name, size, 1)() / workload(build, checker(build, flag), name, size, 50)())
-        print(f"Oclgrind's time against {flag}: geometric mean {statistics.geometric_mean(ratios):.0f}, from {min(ratios):.0f} to {max(ratios):.0f}", flush=True)
-
-
-def racecheck(build: Path, _rounds: int) -> None:
-    """Needs nvcc and compute-sanitizer."""
-    with tempfile.TemporaryDirectory() as folder:
-        twins = Path(folder, "twins")
-        output_of(["nvcc", "-O2", "-lineinfo", "-arch=native", "-o", twins, Path(__file__).parent.parent / "tests/bench/twins.cu"])
-        for name, size in (("tiled", 512), ("reduction", 2048), ("histogram", 2048)):
-            lines = output_of(["compute-sanitizer", "--tool", "racecheck", twins, name, size, 2]).splitlines()
-            theirs = float(next(line for line in lines if not line.startswith("="))) / 2
-            print(f"racecheck takes {theirs / workload(build, checker(build, '--races'), name, size, 20)():.0f} times as long as --races on {name} of {size}", flush=True)
 
 
 def building(build: Path, rounds: int) -> None:
@@ -302,9 +326,10 @@ def against(build: Path, other: Path, rounds: int) -> None:
 
 BENCHMARKS: dict[str, Callable[[Path, int], None]] = {
     "storm": storm, "probe": probe, "explain": explain, "watch": watch, "memory": memory, "allocation": allocation,
-    "programs": programs, "oclgrind": oclgrind, "racecheck": racecheck, "building": building, "suite": suite, "capture": capture, "record": record,
+    "programs": programs, "building": building, "suite": suite, "capture": capture, "record": record,
     "merge": merge, "hunt": hunt,
 }
+PEERS: dict[str, Peer] = {"oclgrind": oclgrind, "sanitizer": sanitizer}
 KERNEL_CHECKS = {"checks": ["--bounds", "--all"], "races": ["--races"], "uninit": ["--uninit"], "numbers": ["--numbers"]}
 
 
@@ -316,6 +341,7 @@ def main() -> None:
     parser.add_argument("--driver", default="libpocl.so.2", help="the one OpenCL driver to use")
     parser.add_argument("--rounds", type=int, default=21)
     parser.add_argument("--items", type=int, default=2**18, help="the size of the data for the kernel checks; 16777216 suits a GPU")
+    parser.add_argument("--beside", choices=PEERS, help="also run the kernels of the kernel checks under this tool")
     arguments = parser.parse_args()
     with tempfile.TemporaryDirectory() as vendors:
         Path(vendors, "only.icd").write_text(arguments.driver + "\n")
@@ -323,7 +349,7 @@ def main() -> None:
         os.environ.pop("OCL_ICD_FILENAMES", None)
         os.environ["PYOPENCL_NO_CACHE"] = "1"  # A binary from a bare run could not be checked.
         benchmarks = {**BENCHMARKS, "against": lambda build, rounds: against(build, arguments.other.resolve(), rounds)}
-        benchmarks.update({name: kernel_checks(arguments.items, *flags) for name, flags in KERNEL_CHECKS.items()})
+        benchmarks.update({name: kernel_checks(arguments.items, flags, PEERS.get(arguments.beside)) for name, flags in KERNEL_CHECKS.items()})
         for name in arguments.names:
             benchmarks[name](arguments.build.resolve(), arguments.rounds)
 

@@ -8,7 +8,6 @@
 #include "instrument/analysis/description.hpp"
 #include "instrument/analysis/proofs.hpp"
 #include "instrument/emit/emit.hpp"
-#include "instrument/lockstep/group_proofs.hpp"
 #include "instrument/model/unsupported.hpp"
 #include "instrument/service/service.hpp"
 #include "watch/describe/describe.hpp"
@@ -21,6 +20,7 @@ struct Wishes {
   std::string options;
   Launch launch;
   std::vector<std::int64_t> arguments;
+  std::vector<std::size_t> unwritten;
   bool compiles = false;
 };
 
@@ -52,10 +52,8 @@ void print_description(const protocol::KernelDescription& kernel) {
   for (const std::string& file : kernel.included_files) print("  includes " + file);
 }
 
-void print_proofs(const Scope& scope, const protocol::KernelDescription& kernel, const Launch* launch) {
+void print_proofs(const Scope& scope, const protocol::KernelDescription& kernel, const Proofs& proofs) {
   print("Proofs");
-  Proofs proofs = prove(scope, launch);
-  add_group_proofs(scope, launch, {true, true, true}, proofs);
   for (std::size_t i = 0; i < scope.accesses.size(); ++i) {
     const AccessProof& proof = proofs.of(*scope.accesses[i]);
     const protocol::Site& site = kernel.accesses.at(i);
@@ -67,6 +65,7 @@ void print_proofs(const Scope& scope, const protocol::KernelDescription& kernel,
                proof.in_bounds ? "in bounds" : "not proved in bounds"));
   }
   for (const std::size_t object : proofs.race_free) print(text("{}: no race", scope.objects[object].variable->name));
+  for (const std::size_t object : proofs.filled) print(text("{}: all written", scope.objects[object].variable->name));
 }
 
 Argument argument_for(const protocol::ParameterDescription& parameter, int index, std::int64_t given) {
@@ -109,7 +108,10 @@ class Tool {
       request.launch.arguments.push_back(argument_for(kernel.parameters[i], static_cast<int>(i), wishes_.arguments[i]));
     print("Kernel " + name);
     print_description(kernel);
-    print_proofs(scope, kernel, request.specialise ? &request.launch : nullptr);
+    for (const std::size_t index : wishes_.unwritten) request.launch.arguments.at(index).has_undefined_bytes = true;
+    print_proofs(
+        scope, kernel,
+        decide_checks(scope, analysed.units, request.specialise ? &request.launch : nullptr, request.checks).first);
     const protocol::Reply reply = service_.answer(request);
     if (const auto* reason = std::get_if<SkipReason>(&reply)) throw Unsupported(reason->kind, reason->detail);
     const std::vector<SourceUnit>& units = std::get<protocol::Instrumented>(reply).units;
@@ -149,6 +151,9 @@ int main(int argc, char** argv) try {
                                   ->expected(1, 3);
   app.add_option("--local", wishes.launch.local_size, "The work-group size")->delimiter(',')->needs(global);
   app.add_option("--arguments", wishes.arguments, "For each parameter, the bytes of its memory or its integer value")
+      ->delimiter(',')
+      ->needs(global);
+  app.add_option("--unwritten", wishes.unwritten, "The arguments whose buffers nothing has written yet")
       ->delimiter(',')
       ->needs(global);
   app.add_flag("--compile", wishes.compiles, "Exit with 1 unless Clang accepts the rewritten source");

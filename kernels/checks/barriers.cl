@@ -37,7 +37,7 @@ __CLD_INLINE bool __cld_all_arrive(__CLD_REPORTER, uint site) {
     if (c->group.off == 0) {
       __cld_record_hit(c->record, c->launch, calls, c->x, c->y, c->z, site, CLD_DIVERGENCE, CLD_UNKNOWN_OBJECT,
                        last - (first >> 16), c->group.items, 0, 0, missing,
-                       (uint4)(__cld_global_id(c, c->group.number, first >> 16), first & 0xFFFF), 0);
+                       (uint4)(__cld_global_id(__CLD_SHAPE(&c->group), c->group.number, first >> 16), first & 0xFFFF), 0);
     }
     if (++c->group.divergences > __CLD_MOST_DIVERGENCES) c->group.off = ~0u;
   }

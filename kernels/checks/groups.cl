@@ -24,6 +24,7 @@ __CLD_INLINE void __cld_start_group(__CLD_CONTEXT c, cld_groups groups, __global
   g->owner = g->item;
 #endif
   g->scratch = scratch;
+  g->pool = 0;
   g->local_epoch = g->global_epoch = g->off = g->condition = g->turn = g->divergences = 0;
 }
 
@@ -32,12 +33,15 @@ __CLD_INLINE void __cld_clear(__CLD_CONTEXT c, __local uint* words, uint count) 
   for (uint i = c->group.item; i < count; i += c->group.items) words[i] = 0;
 }
 
-__CLD_INLINE uint3 __cld_global_id(__CLD_CONTEXT c, ulong group, uint item) {
-  __private __cld_group* g = &c->group;
-  if (item >= g->items) item = 0;
-  return (uint3)(g->offset[0] + (uint)(group % g->count[0]) * g->size[0] + item % g->size[0],
-                 g->offset[1] + (uint)(group / g->count[0] % g->count[1]) * g->size[1] + item / g->size[0] % g->size[1],
-                 g->offset[2] + (uint)(group / g->count[0] / g->count[1]) * g->size[2] + item / g->size[0] / g->size[1]);
+// The first three arguments of __cld_global_id.
+#define __CLD_THREE(array) (uint3)(array[0], array[1], array[2])
+#define __CLD_SHAPE(g) __CLD_THREE((g)->size), __CLD_THREE((g)->count), __CLD_THREE((g)->offset)
+
+__CLD_INLINE uint3 __cld_global_id(uint3 size, uint3 count, uint3 offset, ulong group, uint item) {
+  if (item >= size.x * size.y * size.z) item = 0;
+  return (uint3)(offset.x + (uint)(group % count.x) * size.x + item % size.x,
+                 offset.y + (uint)(group / count.x % count.y) * size.y + item / size.x % size.y,
+                 offset.z + (uint)(group / count.x / count.y) * size.z + item / size.x / size.y);
 }
 
 // Gives an origin the shadow memory of its object.

@@ -121,17 +121,16 @@ __CLD_INLINE void __cld_store_suspect(__CLD_REPORTER) {
   if (__builtin_expect(c->suspect != 0, 0)) __cld_report_use(c, calls);
 }
 
-// Sets the suspect bits of some bytes of local memory to `mark`, unless that is negative. Returns whether any was set.
-__CLD_APART bool __cld_suspect_bits(__CLD_CONTEXT c, __CLD_ORIGIN o, ulong at, ulong bytes, int mark) {
-  if ((o->flags & CLD_HAS_SUSPECT_BITS) == 0 || !__cld_holds(o, at, bytes)) return false;
+// Sets some suspect bits to `mark`, unless that is negative. Returns whether any was set.
+__CLD_APART bool __cld_mark_suspects(volatile __CLD_POOL uint* pool, ulong bit, ulong plane, ulong bytes, int mark) {
   uint found = 0;
-  for (ulong bit = o->first_bit + __cld_suspect_plane(o) + (at - o->base), taken; bytes != 0; bit += taken, bytes -= taken) {
+  for (ulong taken; bytes != 0; bit += taken, bytes -= taken) {
     taken = min(bytes, 32 - (bit & 31));
     const uint mask = 0xFFFFFFFFu >> (32 - taken) << (bit & 31);
-    volatile __CLD_POOL uint* word = (__CLD_POOL uint*)c->group.pool + (bit >> 5);
+    volatile __CLD_POOL uint* word = pool + ((bit + plane) >> 5);
     const uint had = *word & mask;
 #ifdef __CLD_CARRIES_OUT
-    found |= had & *(word - __cld_suspect_plane(o) / 32);  // A copy of unset bytes is followed apart.
+    found |= had & pool[bit >> 5];  // A copy of unset bytes is followed apart.
 #else
     found |= had;
 #endif
@@ -139,6 +138,11 @@ __CLD_APART bool __cld_suspect_bits(__CLD_CONTEXT c, __CLD_ORIGIN o, ulong at, u
     if (mark == 0 && had != 0) atomic_and(word, ~mask);
   }
   return found != 0;
+}
+
+__CLD_INLINE bool __cld_suspect_bits(__CLD_CONTEXT c, __CLD_ORIGIN o, ulong at, ulong bytes, int mark) {
+  return (o->flags & CLD_HAS_SUSPECT_BITS) != 0 && __cld_holds(o, at, bytes) &&
+         __cld_mark_suspects((__CLD_POOL uint*)c->group.pool, o->first_bit + (at - o->base), __cld_suspect_plane(o), bytes, mark);
 }
 
 __CLD_INLINE void __cld_take_on(__CLD_REPORTER, __CLD_ORIGIN o, ulong at, ulong bytes) {

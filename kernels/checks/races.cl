@@ -24,6 +24,16 @@ __CLD_INLINE bool __cld_clash(uint one, uint other) {
   return one != other || one == CLD_ANY_VALUE;
 }
 
+__CLD_INLINE ulong __cld_first_record(ulong owner, uint colour, ulong site) {
+  return (colour >= CLD_ANY_VALUE ? __CLD_STORED : 0) | colour << __CLD_COLOUR_AT | site << CLD_RACE_FIXED_BITS | owner << __CLD_OWNER_AT;
+}
+
+__CLD_INLINE uint __cld_colour_of(const __private uchar* value, ulong bytes) {
+  uint hash = 0;
+  for (ulong i = 0; i < bytes; ++i) hash = (hash + value[i] + 1) * 0x9E3779B1u;
+  return max(hash >> 21, CLD_ANY_VALUE + 1u);
+}
+
 // Returns the record as it should be after this access, and leaves the visit's result in `found`.
 __CLD_INLINE ulong __cld_step(ulong old, ulong owner, ulong epoch, uint colour, ulong site, uint format,
                               __private ulong* found) {
@@ -31,8 +41,7 @@ __CLD_INLINE ulong __cld_step(ulong old, ulong owner, ulong epoch, uint colour, 
   const uint second_at = __CLD_OWNER_AT + owner_bits, epoch_at = second_at + second_bits;
   const ulong lost = (1UL << second_bits) - 1;
   const ulong stored = colour >= CLD_ANY_VALUE ? __CLD_STORED : 0;
-  const ulong fresh = stored | colour << __CLD_COLOUR_AT | site << CLD_RACE_FIXED_BITS | owner << __CLD_OWNER_AT |
-                      epoch << (epoch_at - 1) << 1;
+  const ulong fresh = __cld_first_record(owner, colour, site) | epoch << (epoch_at - 1) << 1;
   *found = 0;
   if (old == 0 || old >> (epoch_at - 1) >> 1 != epoch) return fresh;
 
@@ -91,32 +100,25 @@ __CLD_INLINE ulong __cld_step(ulong old, ulong owner, ulong epoch, uint colour, 
 __CLD_VISIT(global, __global)
 __CLD_VISIT(pool, __CLD_POOL)
 
-__CLD_APART void __cld_report_race(__CLD_REPORTER, uint site, __CLD_ORIGIN o, ulong offset, ulong bytes, uint stride,
-                                   ulong owner, ulong found) {
-  const ulong in_group = (1UL << c->group.bits) - 1;
+// The functions that are not inlined take values only. With a pointer to the context, every work-item would have to put
+// all of that on its stack, which takes longer than a short kernel.
+__CLD_APART void __cld_report_race(__global cld_record* record, cld_launch launch, ulong calls, uint3 id, uint site, uint object,
+                                   ulong offset, ulong size, ulong bytes, uint stride, uint3 group_size, uint3 group_count,
+                                   uint3 global_offset, uint bits, ulong owner, ulong found) {
+  const ulong in_group = (1UL << bits) - 1;
   const ulong other = found & 0xFFFFFFFFFFFFUL;
   const bool lost = (found & __CLD_OWNER_LOST) != 0;
   const uint spread = lost ? 0 : (other ^ owner) > in_group ? CLD_OTHER_GROUP : (uint)(other ^ owner);
-  const uint3 id = __cld_global_id(c, other >> c->group.bits, other & in_group);
-  __cld_record_hit(c->record, c->launch, calls, c->x, c->y, c->z, site, CLD_DATA_RACE, o->object, offset, o->size, bytes,
-                   stride, c->group.items, (uint4)(id, (uint)(found >> 48 & __CLD_SITE_MASK) | (lost ? CLD_ITEM_UNKNOWN : 0)), spread);
+  const uint3 other_id = __cld_global_id(group_size, group_count, global_offset, other >> bits, other & in_group);
+  __cld_record_hit(record, launch, calls, id.x, id.y, id.z, site, CLD_DATA_RACE, object, offset, size, bytes, stride,
+                   group_size.x * group_size.y * group_size.z,
+                   (uint4)(other_id, (uint)(found >> 48 & __CLD_SITE_MASK) | (lost ? CLD_ITEM_UNKNOWN : 0)), spread);
 }
 
-// Without a value, `colour` holds for every cell. Returns whether it found a race.
-__CLD_APART bool __cld_touch(__CLD_REPORTER, uint site, __CLD_ORIGIN o, ulong at, ulong bytes, uint stride, uint colour,
-                             const __private uchar* value, uint item) {
-  if (!__cld_holds(o, at, bytes) || c->group.divergences != 0) return false;
-  const bool is_local = o->space == __CLD_LOCAL;
-  const uint epoch = is_local ? c->group.local_epoch : c->group.global_epoch;
-  const uint within = (uint)(c->group.formats >> 32) | c->group.sub_group_bits << 16;
-  const uint across = (uint)c->group.formats | (__CLD_TWO_RECORDS ? c->group.bits : c->group.sub_group_bits) << 16;
-  if ((ulong)epoch >> (64 - __CLD_OWNER_AT - (within & 0xFF) - (within >> 8 & 0xFF)) != 0) {
-    __cld_flag(c, CLD_TOO_MANY_BARRIERS);
-    return false;
-  }
-  const ulong group = c->group.number << c->group.bits;
-  const uint shift = o->flags & CLD_CELL_SHIFT;
-  const ulong start = at - o->base, end = min(start + bytes, o->covered);
+// Without a value, `colour` holds for every cell. Returns what the last visit gave, and the offset of its bytes.
+__CLD_APART ulong2 __cld_visit_cells(__global ulong* scratch, __CLD_POOL ulong* pool, bool is_local, ulong records, uint shift,
+                                     ulong start, ulong end, ulong group, uint item, uint epoch, uint within, uint across,
+                                     uint site, uint colour, const __private uchar* value) {
   ulong from = start, to = start, found = 0;
   const bool in_group_only = (colour & CLD_GROUP_SCOPE) != 0;
   colour &= ~CLD_GROUP_SCOPE;
@@ -124,22 +126,47 @@ __CLD_APART bool __cld_touch(__CLD_REPORTER, uint site, __CLD_ORIGIN o, ulong at
     from = to;
     const ulong cell = from >> shift;
     to = min((cell + 1) << shift, end);
-    if (value != 0) {
-      uint hash = 0;
-      for (ulong i = from; i < to; ++i) hash = (hash + value[i - start] + 1) * 0x9E3779B1u;
-      colour = max(hash >> 21, CLD_ANY_VALUE + 1u);
-    }
+    if (value != 0) colour = __cld_colour_of(value + (from - start), to - from);
     found = 0;
     const uint outside = !in_group_only ? colour : colour == CLD_ATOMIC ? CLD_ANY_VALUE : CLD_READ;
-    if (!is_local) found = __cld_visit_global(c->group.scratch + o->records + (cell << __CLD_TWO_RECORDS), group | item, 0, outside, site, across);
+    if (!is_local) found = __cld_visit_global(scratch + records + (cell << __CLD_TWO_RECORDS), group | item, 0, outside, site, across);
     if (found == 0 && (is_local || __CLD_TWO_RECORDS)) {
-      found = is_local ? __cld_visit_pool(c->group.pool + o->records + cell, item, epoch, colour, site, within)
-                       : __cld_visit_global(c->group.scratch + o->records + 2 * cell + 1, item, epoch, colour, site, within);
+      found = is_local ? __cld_visit_pool(pool + records + cell, item, epoch, colour, site, within)
+                       : __cld_visit_global(scratch + records + 2 * cell + 1, item, epoch, colour, site, within);
       found |= group;
     }
   }
-  if (found >= __CLD_RACE) __cld_report_race(c, calls, site, o, from, bytes, stride, group | item, found);
-  return found >= __CLD_RACE;
+  return (ulong2)(found, from);
+}
+
+// Returns whether it found a race.
+__CLD_CHECK bool __cld_touch(__CLD_REPORTER, uint site, __CLD_ORIGIN o, ulong at, ulong bytes, uint stride, uint colour,
+                             const __private uchar* value, uint item) {
+  if (!__cld_holds(o, at, bytes) || c->group.divergences != 0) return false;
+  __private __cld_group* g = &c->group;
+  const bool is_local = o->space == __CLD_LOCAL;
+  const ulong group = g->number << g->bits, start = at - o->base;
+  const uint shift = o->flags & CLD_CELL_SHIFT;
+#if defined(cl_khr_int64_base_atomics) && !__CLD_TWO_RECORDS
+  // Most stores to a buffer are the first access to their one cell.
+  if (!is_local && value != 0 && bytes == 1UL << shift && (start & (bytes - 1)) == 0 && start + bytes <= o->covered) {
+    const ulong first = __cld_first_record(group | item, __cld_colour_of(value, bytes), min((ulong)site, __CLD_SITE_MASK));
+    if (atom_cmpxchg((volatile __global ulong*)g->scratch + o->records + (start >> shift), 0UL, first) == 0) return false;
+  }
+#endif
+  const uint epoch = is_local ? g->local_epoch : g->global_epoch;
+  const uint within = (uint)(g->formats >> 32) | g->sub_group_bits << 16;
+  const uint across = (uint)g->formats | (__CLD_TWO_RECORDS ? g->bits : g->sub_group_bits) << 16;
+  if ((ulong)epoch >> (64 - __CLD_OWNER_AT - (within & 0xFF) - (within >> 8 & 0xFF)) != 0) {
+    __cld_flag(c, CLD_TOO_MANY_BARRIERS);
+    return false;
+  }
+  const ulong2 found = __cld_visit_cells(g->scratch, g->pool, is_local, o->records, shift, start, min(start + bytes, o->covered),
+                                         group, item, epoch, within, across, site, colour, value);
+  if (__builtin_expect(found.x < __CLD_RACE, 1)) return false;
+  __cld_report_race(c->record, c->launch, calls, (uint3)(c->x, c->y, c->z), site, o->object, found.y, o->size, bytes, stride,
+                    __CLD_SHAPE(g), g->bits, group | item, found.x);
+  return true;
 }
 
 __CLD_INLINE void __cld_race(__CLD_REPORTER, uint site, __CLD_ORIGIN o, ulong at, ulong bytes, uint stride, uint colour,

@@ -22,6 +22,7 @@ ITEMS = int(sys.argv[1])
 SIDE = math.isqrt(ITEMS)
 CONTEXT = cl.create_some_context(interactive=False)
 QUEUE = cl.CommandQueue(CONTEXT)
+IS_SIMULATED = QUEUE.device.name == "Oclgrind Simulator"
 QUEUES = ctypes.pointer(ctypes.c_void_p(QUEUE.int_ptr))
 PROGRAM = cl.Program(CONTEXT, Path(__file__).with_name("kernels.cl").read_text()).build()
 DICE = numpy.random.default_rng(1)
@@ -136,8 +137,8 @@ def main():
     for name in sys.argv[2:] or WORKLOADS:
         work = WORKLOADS[name]()
         # These rounds have the builds, also those that come only once a scalar has changed often.
-        seconds_of(work, 100 if name == "changing scalar" else 2, 0)
-        times[name] = seconds_of(work, 3, 0.1)
+        seconds_of(work, 1 if IS_SIMULATED else 100 if name == "changing scalar" else 3, 0)
+        times[name] = seconds_of(work, 1 if IS_SIMULATED else 3, 0.2)
     print(json.dumps(times))
 
 

@@ -1,63 +1,84 @@
-// The kernels of workloads.cpp that use local memory, in CUDA, for timing Compute Sanitizer beside --races.
-// Usage: twins NAME SIZE ROUNDS. Prints the seconds that the rounds took, after one that is not timed.
+// The kernels of kernels.cl as CUDA kernels, since Compute Sanitizer takes no OpenCL. They get the launches that
+// kernel_times.py gives them. Usage: twins ITEMS NAME. Prints the seconds of one launch, after one that is not timed.
+#include <algorithm>
 #include <chrono>
+#include <cmath>
 #include <cstdio>
+#include <functional>
+#include <map>
+#include <numeric>
+#include <random>
 #include <string>
 #include <vector>
 
-__global__ void tiled(const float* a, const float* b, float* c, int n) {
-  __shared__ float left[16][16], right[16][16];
-  const int u = threadIdx.x, v = threadIdx.y, x = blockIdx.x * 16 + u, y = blockIdx.y * 16 + v;
-  float sum = 0;
-  for (int start = 0; start < n; start += 16) {
-    left[v][u] = a[y * n + start + u];
-    right[v][u] = b[(start + v) * n + x];
-    __syncthreads();
-    for (int k = 0; k < 16; ++k) sum += left[v][k] * right[k][u];
-    __syncthreads();
-  }
-  c[y * n + x] = sum;
-}
+struct alignas(16) Four {
+  float x, y, z, w;
 
-__global__ void reduction(const float* a, const float*, float* c, int n) {
-  __shared__ float part[256];
-  const int i = threadIdx.y * 16 + threadIdx.x;
-  part[i] = a[(blockIdx.y * 16 + threadIdx.y) * n + blockIdx.x * 16 + threadIdx.x];
-  for (int half = 128; half > 0; half /= 2) {
-    __syncthreads();
-    if (i < half) part[i] += part[i + half];
-  }
-  if (i == 0) c[blockIdx.y * gridDim.x + blockIdx.x] = part[0];
-}
+  Four() = default;
+  __device__ Four(float all) : x(all), y(all), z(all), w(all) {}
+  __device__ Four(float a, float b, float c, float d) : x(a), y(b), z(c), w(d) {}
+  __device__ Four operator-(Four o) const { return {x - o.x, y - o.y, z - o.z, w - o.w}; }
+  __device__ Four operator*(float f) const { return {x * f, y * f, z * f, w * f}; }
+  __device__ void operator+=(Four o) { *this = {x + o.x, y + o.y, z + o.z, w + o.w}; }
+};
 
-__global__ void histogram(const float* a, const float*, float* c, int n) {
-  __shared__ unsigned bins[256];
-  const int i = threadIdx.y * 16 + threadIdx.x;
-  bins[i] = 0;
-  __syncthreads();
-  atomicAdd(&bins[__float_as_uint(a[(blockIdx.y * 16 + threadIdx.y) * n + blockIdx.x * 16 + threadIdx.x]) >> 8 & 255],
-            1);
-  __syncthreads();
-  if (bins[i] > 0) atomicAdd(reinterpret_cast<unsigned*>(c) + i, bins[i]);
+#define float4 Four
+#define get_global_id(d) (blockIdx.x * blockDim.x + threadIdx.x)
+#define get_local_id(d) threadIdx.x
+#define get_group_id(d) blockIdx.x
+#define get_local_size(d) blockDim.x
+#define barrier(fences) __syncthreads()
+#define rotate(x, by) __funnelshift_l(x, x, by)
+#include "kernels.cuh"  // scripts/benchmark.py makes it.
+
+template <class Value>
+Value* on_device(const std::vector<Value>& values) {
+  Value* copy = nullptr;
+  cudaMalloc(&copy, values.size() * sizeof(Value));
+  cudaMemcpy(copy, values.data(), values.size() * sizeof(Value), cudaMemcpyHostToDevice);
+  return copy;
 }
 
 int main(int argc, char** argv) {
-  if (argc != 4) return 2;
-  const std::string name = argv[1];
-  const int size = std::stoi(argv[2]);
-  std::vector<float> content(size * size);
-  for (std::size_t i = 0; i < content.size(); ++i) content[i] = static_cast<float>(i * 2654435761U % 1000003) / 1000003;
-  float* buffers[3];
-  for (float*& buffer : buffers) {
-    cudaMalloc(&buffer, content.size() * sizeof(float));
-    cudaMemcpy(buffer, content.data(), content.size() * sizeof(float), cudaMemcpyHostToDevice);
-  }
-  const auto kernel = name == "tiled" ? tiled : name == "reduction" ? reduction : histogram;
-  std::chrono::steady_clock::time_point start;
-  for (int round = 0; round <= std::stoi(argv[3]); ++round) {
-    if (round == 1) start = std::chrono::steady_clock::now();
-    kernel<<<dim3(size / 16, size / 16), dim3(16, 16)>>>(buffers[0], buffers[1], buffers[2], size);
+  if (argc != 3) return 2;
+  const int items = std::atoi(argv[1]);
+  const int bodies = 8 * static_cast<int>(std::sqrt(items));
+  const int groups = items / 256;
+  std::mt19937 dice(1);
+  std::vector<int> numbers(items + 8);
+  std::iota(numbers.begin(), numbers.end(), 0);
+  const int* sorted = on_device(numbers);
+  for (int i = 0; i <= items / 8; ++i) numbers[i] = 8 * i;
+  const int* starts = on_device(numbers);
+  numbers.resize(items);
+  std::iota(numbers.begin(), numbers.end(), 0);
+  std::shuffle(numbers.begin(), numbers.end(), dice);
+  const int* shuffled = on_device(numbers);
+  int* integers = on_device(numbers);
+  std::vector<float> reals(items);
+  for (float& real : reals) real = std::generate_canonical<float, 24>(dice);
+  const float* in = on_device(reals);
+  const float* more = on_device(reals);
+  float* out = on_device(reals);
+  int time = 0;
+  const std::map<std::string, std::function<void()>> launches{
+      {"sparse product", [&] { sparse_product<<<groups / 8, 256>>>(starts, shuffled, in, more, out); }},
+      {"binary search", [&] { binary_search<<<groups / 4, 256>>>(sorted, shuffled, integers, items); }},
+      {"scatter", [&] { scatter<<<groups, 256>>>(shuffled, in, out); }},
+      {"local scan", [&] { local_scan<<<groups / 2, 256>>>((const uint*)shuffled, (uint*)integers); }},
+      {"bitonic sort", [&] { bitonic_sort<<<groups, 256>>>(shuffled, integers); }},
+      {"n-body", [&] { n_body<<<bodies / 256, 256>>>((const Four*)in, (Four*)out, bodies); }},
+      {"hash rounds", [&] { hash_rounds<<<groups, 256>>>((const uint*)shuffled, (uint*)integers); }},
+      {"changing scalar", [&] { changing_scalar<<<groups, 256>>>(in, out, items, ++time); }}};
+  const std::function<void()>& launch = launches.at(argv[2]);
+  std::chrono::duration<double> taken{};
+  int rounds = 0;
+  for (int batch = 0; batch == 0 || taken.count() < 0.1; batch = std::max(1, rounds / 2)) {
+    const auto start = std::chrono::steady_clock::now();
+    for (int i = 0; i < std::max(batch, 1); ++i) launch();
     if (cudaDeviceSynchronize() != cudaSuccess) return 1;
+    if (batch > 0) taken += std::chrono::steady_clock::now() - start;
+    rounds += batch;
   }
-  std::printf("%.9f\n", std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count());
+  std::printf("%.9f\n", taken.count() / rounds);
 }

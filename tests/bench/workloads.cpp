@@ -12,51 +12,11 @@ namespace {
 
 constexpr const char* source = R"(
 kernel void nothing(global float* a, global float* b, global float* c, int n) {}
-kernel void copy(global const float* a, global const float* b, global float* c, int n) {
-  const size_t i = get_global_id(1) * n + get_global_id(0);
-  c[i] = a[i];
-}
-kernel void stencil(global const float* a, global const float* b, global float* c, int n) {
-  const int x = get_global_id(0), y = get_global_id(1), i = y * n + x;
-  if (x > 0 && y > 0 && x < n - 1 && y < n - 1) c[i] = 0.2f * (a[i] + a[i - 1] + a[i + 1] + a[i - n] + a[i + n]);
-}
 kernel void product(global const float* a, global const float* b, global float* c, int n) {
   const int x = get_global_id(0), y = get_global_id(1);
   float sum = 0;
   for (int k = 0; k < n; ++k) sum += a[y * n + k] * b[k * n + x];
   c[y * n + x] = sum;
-}
-kernel void tiled(global const float* a, global const float* b, global float* c, int n) {
-  local float left[16][16], right[16][16];
-  const int x = get_global_id(0), y = get_global_id(1), u = get_local_id(0), v = get_local_id(1);
-  float sum = 0;
-  for (int start = 0; start < n; start += 16) {
-    left[v][u] = a[y * n + start + u];
-    right[v][u] = b[(start + v) * n + x];
-    barrier(CLK_LOCAL_MEM_FENCE);
-    for (int k = 0; k < 16; ++k) sum += left[v][k] * right[k][u];
-    barrier(CLK_LOCAL_MEM_FENCE);
-  }
-  c[y * n + x] = sum;
-}
-kernel void reduction(global const float* a, global const float* b, global float* c, int n) {
-  local float part[256];
-  const int i = get_local_id(1) * 16 + get_local_id(0);
-  part[i] = a[get_global_id(1) * n + get_global_id(0)];
-  for (int half_size = 128; half_size > 0; half_size /= 2) {
-    barrier(CLK_LOCAL_MEM_FENCE);
-    if (i < half_size) part[i] += part[i + half_size];
-  }
-  if (i == 0) c[get_group_id(1) * get_num_groups(0) + get_group_id(0)] = part[0];
-}
-kernel void histogram(global const uint* a, global const float* b, global uint* c, int n) {
-  local uint bins[256];
-  const int i = get_local_id(1) * 16 + get_local_id(0);
-  bins[i] = 0;
-  barrier(CLK_LOCAL_MEM_FENCE);
-  atomic_inc(&bins[(a[get_global_id(1) * n + get_global_id(0)] >> 8) & 255]);
-  barrier(CLK_LOCAL_MEM_FENCE);
-  if (bins[i] > 0) atomic_add(&c[i], bins[i]);
 })";
 
 }  // namespace

@@ -168,13 +168,85 @@ class GroupWriter(Writer):
                           dice.choice(stores) + " }\n"])
 
 
+class LaunchWriter(Writer):
+    """Ways to share 64 elements among 96 work-items, each followed by a kernel that reads them all. Most are correct,
+    or nearly so."""
+
+    def near(self, right, *wrong):
+        return self.dice.choice(wrong) if self.dice.randrange(7) == 0 else right
+
+    def limit(self):
+        return self.near(self.dice.choice(["64", "(67 + n)"]), "63", "65", "(66 + n)", "(68 + n)")
+
+    def share(self, is_grid):
+        """Code that runs {} for the elements k of a work-item."""
+        dice, near, limit = self.dice, self.near, self.limit()
+        if is_grid:
+            edge, width = near("8", "7", "9"), near("8", "7", "9")
+            return dice.choice([
+                f"if (x < {edge}) {{{{ const int k = y * {width} + x; {{}} }}}}",
+                f"if (x < {edge} && y < {near(8, 7)}) {{{{ const int k = x * {width} + 7 - y; {{}} }}}}",
+                f"if (x >= {near(4, 3, 5)}) {{{{ const int k = ((y + x / 4 * 2) % {near(8, 6)}) * 8 + x - 4; {{}} }}}}",
+                f"{{{{ const int k = y * {near(12, 11, 13)} + x; if (k < {limit}) {{{{ {{}} }}}} }}}}"])
+        size = dice.choice([6, 8, 10, 16])
+        place = dice.choice(["i", "i", "63 - i", "(i + 24) % 64", "i / 16 + i % 16 * 4", "i ^ 9", "(i & 7) * 8 + (i >> 3)",
+                             "(g + 3) % 8 * 8 + u", "i % 32 + i / 32 * 32", "max(i - 1, 0) + (i > 0)",
+                             near("i", "min(i + 1, 63)", "i / 2", "(uint)(i - 1) % 65u", "i + g / 7", "(uchar)(i * 5) / 5")])
+        return dice.choice([
+            f"if (i < {limit}) {{{{ const int k = {place}; {{}} }}}}",
+            f"if (g {near('< 8', '<= 8', '< 7', '!= 9')}) {{{{ const int k = {place}; {{}} }}}}",
+            f"for (int k = g * {size} + u; k < min(g * {size} + {near(size, size + 1, size - 1)}, {limit}); "
+            f"k += {near(8, 7, 9)}) {{{{ {{}} }}}}",
+            f"if (i < 24) for (int k = i; k < {limit}; k += {near(24, 23, 25)}) {{{{ {{}} }}}}",
+            f"for (int k = 3 * i; k < 3 * i + {near(3, 2, 4)}; ++k) {{{{ if (k >= {limit}) "
+            f"{dice.choice(['break', 'continue'])}; {{}} }}}}"])
+
+    def store(self):
+        dice = self.dice
+        test = dice.choice(["b[k & 63] & 1", "k & 1", "g == 2", "c[u] > 3"])
+        return dice.choice([
+            *["z[k] = i;"] * 4, f"if ({test}) z[k] = i; else z[k] = -i;", f"if ({test}) ++s; z[k] = i;",
+            f"for (int r = 0; r < 3; ++r) {{ if ({test}) break; ++s; }} z[k] = i;", "z[k] = i; z[k] += 2;",
+            f"z[k] = less({test} ? i : -i, sign_of(c[u] - 2));", "((global Pair*)z)[k].low = i; "
+            f"((global Pair*)z)[k].{self.near('high', 'low')} = i;",
+            self.near("z[k] = i;", f"if ({test}) z[k] = i;", f"for (int r = 0; r < 1; ++r) {{ if ({test}) continue; "
+                      "z[k] = i; }", "z[k] += i;", f"switch (k & 1) {{ case 0: if ({test}) break; default: z[k] = i; }}",
+                      f"for (int r = 0; r < c[u] - 1; ++r) z[k] = i;", f"({test}) && (z[k] = i);")])
+
+    def use(self):
+        dice = self.dice
+        return dice.choice([
+            "s += b[k];", f"s += b[k {dice.choice('+-')} 1];", "s += c[k / 4];", "s += z[k];", "s += z[k ^ 1];",
+            "s += z[k & ~3];", "s += z[63 - k];", "a[k] = i;", "a[k] += i;", "a[k & ~1] = i;", "s += a[k ^ 2];",
+            f"s += k * {dice.choice([34087042, 34087043])};", "s += 64 / (k - 64);", "t[u] = k;", "t[k & 7] = k;",
+            "s += t[u];", "s += t[u ^ 1];", "s += t[k % 9];"])
+
+    def kernel(self, number):
+        dice = self.dice
+        name = f"{dice.choice(['row', 'row', 'grid'])}_k{number}"
+        share = self.share(name.startswith("grid"))
+        lines = [share.format(self.store())]
+        for _ in range(dice.randrange(3)):
+            wait = dice.choice(["", "meet();", *["barrier(CLK_GLOBAL_MEM_FENCE | CLK_LOCAL_MEM_FENCE);"] * 3,
+                                "if (c[1] > 99) barrier(CLK_GLOBAL_MEM_FENCE);"])
+            lines += [wait, dice.choice([share, share, self.share(name.startswith("grid"))]).format(self.use())]
+        if len(lines) == 1 and dice.randrange(3) == 0:
+            lines.insert(0, f"if ({dice.choice(['i > 63', 'g > 7', 'c[u] > 7', 'c[u] > 99', 'i == 5'])}) return;")
+        names = "const int x = i, y = get_global_id(1), g = get_group_id(0); local int t[8];\n" \
+                "const int u = get_local_id(1) * 4 + get_local_id(0); {{ const int i = y * 12 + x;"
+        return "\n".join([HEAD.format(name), names.format(), *lines, "} if (s == 1u << 31) l[get_local_id(0)] = 0; }",
+                          HEAD.format(name + "_reads"), "const int k = get_global_id(1) * 12 + i;",
+                          "if (k < 64) a[k] = z[k] + 1u; }\n"])
+
+
 def findings(build, folder, environment, seed, kernels, kind=Writer):
     """With proofs and without. Which two accesses show a race is a matter of timing, so its object stands for it."""
     writer = kind(seed)
     source, report = folder / "oracle.cl", folder / "oracle.json"
     source.write_text(PRELUDE + "".join(writer.kernel(number) for number in range(kernels)))
+    kernel_count = source.read_text().count("kernel void")
     # Oclgrind cannot run some instructions that its optimiser makes.
-    options = "-w -cl-opt-disable" if kind is GroupWriter else "-w"
+    options = "-w" if kind is Writer else "-w -cl-opt-disable"
     both = []
     for setting in ({}, {"CLDIAG_NO_PROOFS": "1"}):
         subprocess.run([build / "cldiag", "watch", "--all", "--numbers", "--report", report, "--",
@@ -182,7 +254,7 @@ def findings(build, folder, environment, seed, kernels, kind=Writer):
                        env={**environment, **setting}, cwd=folder, capture_output=True, timeout=3000)
         (result,) = json.loads(report.read_text())["results"]
         # An atomic operation beside a fence may order accesses, which is the one gap that these kernels can have.
-        assert [kernel["checked"] or "atomic" in kernel["reason"] for kernel in result["kernels"]] == [True] * kernels
+        assert [one["checked"] or "atomic" in one["reason"] for one in result["kernels"]] == [True] * kernel_count
         both.append({(one["kernel"], one["cause"], one["name"] if "race" in one["cause"] else one["line"])
                      for one in result["findings"]})
     return both
@@ -193,12 +265,14 @@ def main():
     parser.add_argument("--build", type=Path, default=Path("build"))
     parser.add_argument("--first-seed", type=int, default=1000)
     parser.add_argument("--kernels", type=int, default=10_000)
-    parser.add_argument("--groups", action="store_true", help="write kernels with barriers and local memory")
+    parser.add_argument("--groups", dest="kind", action="store_const", const=GroupWriter, default=Writer,
+                        help="write kernels with barriers and local memory")
+    parser.add_argument("--launches", dest="kind", action="store_const", const=LaunchWriter,
+                        help="write kernels whose groups differ at the edge of their data")
     options = parser.parse_args()
     for seed in range(options.first_seed, options.first_seed + options.kernels // 25):
         with tempfile.TemporaryDirectory() as folder:
-            proved, unproved = findings(options.build.resolve(), Path(folder), os.environ, seed, 25,
-                                        GroupWriter if options.groups else Writer)
+            proved, unproved = findings(options.build.resolve(), Path(folder), os.environ, seed, 25, options.kind)
         print(f"seed {seed}: {len(unproved)} findings; differences: {sorted(proved ^ unproved)}", flush=True)
 
 

@@ -1,4 +1,4 @@
-"""Which checks the run of one work-group spares, and which it must leave. The expected ones are model-labelled."""
+"""Which checks a run on the host spares, and which it must leave. The expected ones are model-labelled."""
 
 import re
 
@@ -15,7 +15,7 @@ kernel void k(global int* out, constant int* in, int n) {
 FULL = "t[u] = u; WAIT; "
 # The spaces 3 and 4 are local and private memory.
 HOOKS = {"race": r"__cld_race\(", "unset": r"__cld_define\([^&]+&\w+, [34],", "bounds": r"__cld_in_bounds\(",
-         "overflow": r"__cld_check_sum\("}
+         "overflow": r"__cld_check_sum\(", "bits": r"uint\* __cld_bits\d"}
 CASES = {
     "neighbours after a barrier": (FULL + "s = t[u ^ 1];", ""),
     "neighbours with no barrier": ("t[u] = u; s = t[u ^ 1];", "race unset"),
@@ -45,6 +45,36 @@ CASES = {
     "shares that wrap": ("out[64 + (uchar)(g * 128) / 8 + (u ^ 5)] = u;", "race"),
     "a store of some groups": ("if (g > 1 && u == 0) out[64] = g;", "race"),
 }
+GLOBAL_WAIT = "barrier(CLK_GLOBAL_MEM_FENCE); "
+PIECE = "for (int k = g * {} + u; k < min(g * {} + {}, n); k += 16) out[k] = k;"
+# 63 groups of 16 work-items write a new buffer of 1,000 integers, and `n` is 1,000.
+LAUNCH_CASES = {
+    "the edge of the data": ("if (i < n) out[i] = i;", ""),
+    "one element short": ("if (i < n - 1) out[i] = i;", "bits"),
+    "one element too many": ("if (i <= n) out[i] = i;", "bounds bits"),
+    "an early return": ("if (i >= n) return; out[i] = i;", ""),
+    "a return that data decides": ("if (i >= n || in[u]) return; out[i] = i;", "bits"),
+    "paths that meet again": ("for (int k = 0; k < 9; ++k) if (in[k]) break; if (i < n) out[i] = i;", ""),
+    "a round that may end early": ("for (int k = i; k < n; k += 1008) { if (in[u]) continue; out[k] = i; }", "bits"),
+    "a loop that data may skip": ("for (int k = 0; k < in[u] && i < n; ++k) out[i] = i;", "bits"),
+    "half of each element": ("if (i < n) ((global short*)out)[2 * i] = 1;", "bits"),
+    "an update": ("if (i < n) out[i] |= 1;", "bits"),
+    "an update of its own store": ("if (i < n) { out[i] = 1; out[i] |= 2; }", ""),
+    "a piece for each group": (PIECE.format(48, 48, 48), ""),
+    "pieces that overlap": (PIECE.format(48, 48, 49), "race"),
+    "pieces with gaps": (PIECE.format(48, 48, 47), "bits"),
+    "from the end": ("if (i < n) out[n - 1 - i] = i;", ""),
+    "a rotation": ("if (i < n) out[(i + 500) % n] = i;", ""),
+    "a rotation onto itself": ("out[(i + 500) % n] = i;", "race"),
+    "the last element many times": ("out[min(i, n - 1)] = i;", "race"),
+    "a neighbour after a barrier": (f"if (i < n) out[i] = i; {GLOBAL_WAIT} if (i < n) s = out[i ^ 1];", ""),
+    "a barrier for local memory": ("if (i < n) out[i] = i; WAIT; if (i < n) s = out[i ^ 1];", "race"),
+    "a barrier that may not run": (f"if (i < n) out[i] = i; if (in[0]) {GLOBAL_WAIT} if (i < n) s = out[i ^ 1];",
+                                   "race bits"),
+    "the next group's element": (f"if (i < n) out[i] = i; {GLOBAL_WAIT} if (i + 1 < n) s = out[i + 1];", "race bits"),
+    "a tile at the edge": ("if (i < n) t[u] = u; WAIT; if (i < n) out[i] = t[u ^ 1];", ""),
+    "a tile beyond the edge": ("if (i < n) t[u] = u; WAIT; if (i < n) out[i] = t[u ^ 8];", "unset"),
+}
 
 
 def checks_in(here, source, *arguments):
@@ -58,6 +88,23 @@ def test_just_the_needed_checks_are_left(machine, case):
     here, (body, left) = machine(), CASES[case]
     (here.folder / "k.cl").write_text(HEAD + body + ("}" if "out[" in body else "out[get_global_id(0)] = s; }"))
     assert checks_in(here, "k.cl", "--global", 64, "--local", 16, "--arguments", "1024,64,3") == left
+
+
+@pytest.mark.parametrize("case", LAUNCH_CASES)
+def test_just_the_needed_checks_of_a_launch_are_left(machine, case):
+    here, (body, left) = machine(), LAUNCH_CASES[case]
+    (here.folder / "k.cl").write_text(f"{HEAD} const int i = get_global_id(0); {body} }}")
+    launch = ["--global", 1008, "--local", 16, "--arguments", "4000,64,1000", "--unwritten", 0]
+    assert checks_in(here, "k.cl", *launch) == left
+
+
+@pytest.mark.parametrize("width, left", [(100, ""), (99, "race bits"), (101, "race bounds bits")])
+def test_an_image_needs_no_local_size_for_its_proofs(machine, width, left):
+    here = machine()
+    (here.folder / "k.cl").write_text("""kernel void k(global int* out, int pitch) {
+        const int x = get_global_id(0), y = get_global_id(1);
+        if (x < 100 && y < 70) out[mad24(y, pitch, x)] = x; }""")
+    assert checks_in(here, "k.cl", "--global", "128,80", "--arguments", f"28000,{width}", "--unwritten", 0) == left
 
 
 @pytest.mark.parametrize("kernel, arguments", [("local_scan", "4096,4096"), ("bitonic_sort", "2048,2048,1024"),

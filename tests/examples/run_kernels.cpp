@@ -4,6 +4,8 @@
 // host memory. With the option -DFROM_BINARY the program is kept in cached.bin for later runs.
 // A kernel runs as one group of 16, unless its name begins with groups_, which makes that four groups. With alias_, `b`
 // is `a`. With fresh_, the host has written only the first half of `z`. Kernels with chain_ share an unwritten `z`.
+// With row_ there are 12 groups of 8, and with grid_ 3 by 4 groups of 4 by 2. Each of those gets a new unwritten `z`,
+// unless its name ends in _reads.
 #include <algorithm>
 #include <fstream>
 #include <map>
@@ -95,15 +97,19 @@ int main(int argc, char** argv) {
                          : clCreateSubBuffer(copied(sizeof numbers), 0, CL_BUFFER_CREATE_TYPE_REGION, &start, nullptr);
     cl_mem b =
         clCreateBuffer(cl.context, simulated ? CL_MEM_COPY_HOST_PTR : CL_MEM_USE_HOST_PTR, sizeof host, host, nullptr);
-    cl_mem z = bad != 0 ? nullptr : name.starts_with("chain_") ? chained : copied(sizeof host);
+    const bool is_row = name.starts_with("row_");
+    const bool is_grid = name.starts_with("grid_");
+    if ((is_row || is_grid) && !name.ends_with("_reads")) chained = cl.buffer(sizeof host);
+    cl_mem z = bad != 0 ? nullptr : name.starts_with("chain_") || is_row || is_grid ? chained : copied(sizeof host);
     if (name.starts_with("fresh_")) {
       z = cl.buffer(sizeof host);
       clEnqueueWriteBuffer(cl.queue, z, CL_TRUE, 0, sizeof host / 2, numbers, 0, nullptr, nullptr);
     }
     set_arguments(kernel, a, name.starts_with("alias_") ? a : b, copied(64), Local{64}, z, bad);
-    const std::size_t group = 16;
-    const std::size_t items = name.starts_with("groups_") ? 4 * group : group;
-    const cl_int launched = clEnqueueNDRangeKernel(cl.queue, kernel, 1, nullptr, &items, &group, 0, nullptr, nullptr);
+    const std::size_t group[] = {is_grid ? 4U : is_row ? 8U : 16U, 2};
+    const std::size_t items[] = {group[0] * (is_grid ? 3 : is_row ? 12 : name.starts_with("groups_") ? 4 : 1), 8};
+    const cl_int launched =
+        clEnqueueNDRangeKernel(cl.queue, kernel, is_grid ? 2 : 1, nullptr, items, group, 0, nullptr, nullptr);
     unsigned sum = 0;
     for (cl_mem buffer : {a, b}) {
       if (clEnqueueReadBuffer(cl.queue, buffer, CL_TRUE, 0, sizeof host, numbers, 0, nullptr, nullptr) != CL_SUCCESS ||

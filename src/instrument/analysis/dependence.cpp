@@ -23,6 +23,13 @@ Dependence::IsSource differences_in_group(const Scope& scope) {
   return [racy](const Node& node) { return racy.contains(&node) || (node.is<BuiltinCall>() && node.builtin().varies); };
 }
 
+bool is_data(const Node& node) {
+  if (node.names_place()) return false;
+  if (node.has(Type::Kind::floating) || node.has(Type::Kind::vector)) return true;
+  if (node.is<Load>()) return !node[0].is<Reference>() || !node[0].variable()->is_plain();
+  return node.is<BuiltinCall>() && !node.builtin().asks_about_range() && !node.builtin().is_integer_function();
+}
+
 const Node& target_of(const Node& jump) {
   const Node* around = &jump;
   const auto ends_here = [&] {

@@ -51,6 +51,9 @@ class Dependence {
 /// The operations whose results can differ between the work-items of a group, whatever their operands.
 Dependence::IsSource differences_in_group(const Scope& scope);
 
+/// A value that no proof follows.
+bool is_data(const Node& node);
+
 /// The loop or the switch that a break or a continue leaves, or the function's body for a return.
 const Node& target_of(const Node& jump);
 

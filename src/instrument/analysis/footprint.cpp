@@ -5,14 +5,6 @@
 namespace cldiag::instrument {
 namespace {
 
-/// A value that the analysis of ranges does not follow.
-bool is_data(const Node& node) {
-  if (node.names_place()) return false;
-  if (node.has(Type::Kind::floating) || node.has(Type::Kind::vector)) return true;
-  if (node.is<Load>()) return !node[0].is<Reference>() || !node[0].variable()->is_plain();
-  return node.is<BuiltinCall>() && !node.builtin().asks_about_range() && !node.builtin().is_integer_function();
-}
-
 bool is_data_or_id(const Node& node) { return is_data(node) || (node.is<BuiltinCall>() && node.builtin().gives_id()); }
 
 /// A range check leaves some work-items out. In a part of the launch that it treats alike, the accesses are exact.

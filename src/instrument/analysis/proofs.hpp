@@ -35,6 +35,8 @@ struct Proofs {
   /// The functions with a result that may end without a return statement.
   std::set<const Function*> without_return;
   std::set<std::size_t> race_free;  ///< Objects.
+  /// The buffers of which the launch writes every byte, and reads none before that.
+  std::set<std::size_t> filled;
   std::set<int> deciding_arguments;
   /// The most rounds of each loop that can run: infinity where a counter has no known limit, and none without one.
   std::map<const Node*, std::optional<double>> rounds;

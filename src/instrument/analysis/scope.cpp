@@ -256,6 +256,11 @@ bool Scope::calls_unknown_function() const {
       functions, [&](const Function* function) { return std::ranges::any_of(function->skipped_checks, is_unknown); });
 }
 
+bool Scope::notices_groups() const {
+  return std::ranges::any_of(objects, [](const Object& one) { return one.space == AddressSpace::local; }) ||
+         std::ranges::any_of(functions, [](const Function* function) { return function->body.any(depends_on_groups); });
+}
+
 bool Scope::uses_program_variables() const {
   const auto is_shared = [](const Node& node) {
     return node.is<Reference>() && node.variable()->type->space == AddressSpace::global &&

@@ -66,6 +66,8 @@ class Scope {
   bool is_called(const Function& function) const { return called_.contains(&function); }
   bool uses_program_variables() const;
   bool calls_unknown_function() const;
+  /// If not, groups of any size give the same results.
+  bool notices_groups() const;
   /// It may write to an image with a call that is none of its accesses, or whose pixel is not known.
   bool has_untraced_image_writes() const;
 

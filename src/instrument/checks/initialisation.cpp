@@ -129,7 +129,7 @@ std::set<std::size_t> followed_objects(const Subject& subject, const Uses& uses,
     for (const std::size_t number : proof.offset ? scope.may_touch(*access) : std::set<std::size_t>()) {
       const Object& object = scope.objects[number];
       const bool matters = checks_read(subject, uses, *access) || object.space == AddressSpace::global;
-      if (!matters || !may_be_undefined(subject, object)) continue;
+      if (!matters || !may_be_undefined(subject, object) || subject.proofs.filled.contains(number)) continue;
       if (object.space == AddressSpace::private_ && object.variable->type->layout().size > largest_private) {
         skipped.insert({protocol::SkippedCheck::Kind::large_variable, object.variable->name});
       } else if (access->form == Access::Form::pixel && (unseen_pixels || !scope.locates(*access))) {

@@ -5,6 +5,7 @@
 //
 // An access gets no check if the launch's sizes show that no other work-item's access can meet it.
 #include <algorithm>
+#include <bit>
 
 #include "cldiag/base/text.hpp"
 #include "instrument/analysis/dependence.hpp"
@@ -33,6 +34,11 @@ struct Candidate {
 };
 
 bool is_atomic(const Node& node) { return node.is<BuiltinCall>() && node.builtin().is_atomic(); }
+
+bool reinterprets_pointer(const Node& node) {
+  return node.is<Conversion>() && node.is_pointer() && node[0].is_pointer() &&
+         !is_alike(*node.type->element, *node[0].type->element);
+}
 
 /// Whether no two work-items can touch the same byte with these accesses. In local memory only one group counts.
 bool are_apart(const Candidate& one, const Candidate& other, const Axes& extents, bool local) {
@@ -189,6 +195,16 @@ class RaceCheck {
       insertions_.skipped_checks.insert({SkippedCheck::Kind::ordered_by_atomics});
   }
 
+  /// A struct that is only ever touched as a whole needs fewer records than its members would.
+  std::uint64_t cell_in(const Object& object, const Access& access) const {
+    const Layout layout = access.type->layout();
+    const bool is_whole_element = object.is_argument && access.form == Access::Form::lvalue && layout.exact &&
+                                  access.type->is(Type::Kind::record) && !access.type->has_padding() &&
+                                  is_alike(*access.type, *object.variable->type->element) && layout.size > 0 &&
+                                  !scope_.targets_of(access).unknown && !any_call(reinterprets_pointer);
+    return is_whole_element ? std::uint64_t{1} << std::countr_zero(layout.size) : cell_of(access);
+  }
+
   void add_hooks(const Candidate& candidate) {
     const Access& access = *candidate.access;
     AccessHooks& hooks = insertions_.accesses[&access];
@@ -209,7 +225,8 @@ class RaceCheck {
       protocol::ShadowUse& use = insertions_.shadows[number];
       const Type* whole = object.is_argument ? object.variable->type->element : object.variable->type;
       const std::uint64_t aligned_to = object.is_argument && !is_local(number) ? 128 : whole->least_alignment();
-      use.cell_bytes = std::min({use.cell_bytes == 0 ? aligned_to : use.cell_bytes, cell_of(access), aligned_to});
+      use.cell_bytes =
+          std::min({use.cell_bytes == 0 ? aligned_to : use.cell_bytes, cell_in(object, access), aligned_to});
       use.may_race_alone = use.may_race_alone || access.writes();
     }
   }

@@ -90,12 +90,6 @@ std::uint64_t private_bytes(const Scope& scope, BytesByFunction bytes, bool with
   return most;
 }
 
-bool notices_groups(const Scope& scope) {
-  return std::ranges::any_of(scope.objects, [](const Object& one) { return one.space == AddressSpace::local; }) ||
-         std::ranges::any_of(scope.functions,
-                             [](const Function* function) { return function->body.any(depends_on_groups); });
-}
-
 class UnitWriter {
  public:
   UnitWriter(Plan& plan, std::size_t unit, BytesByFunction& added_bytes)
@@ -231,7 +225,7 @@ protocol::Instrumented emit(const Model& model, const std::vector<SourceText>& u
   for (std::size_t unit = 0; unit < units.size(); ++unit)
     result.units.push_back({UnitWriter(plan, unit, added).write(model, target.keep_originals), units[unit].options});
   result.private_memory = {private_bytes(scope, {}, false), private_bytes(scope, added, true) + context_bytes(plan),
-                           notices_groups(scope)};
+                           scope.notices_groups()};
   result.races.site_bits = std::min(static_cast<std::uint32_t>(std::bit_width(plan.sites.size())), most_site_bits);
   for (SourceUnit& unit : result.units) unit.source.insert(0, prelude(plan, result));
   result.sites = std::move(plan.sites);

@@ -10,7 +10,7 @@
 namespace cldiag::instrument {
 namespace {
 
-constexpr std::size_t most_files = 1024;
+constexpr std::size_t most_files = 4096;
 constexpr std::size_t largest_entry = std::size_t{16} << 20;
 
 /// A fixed number of files bounds the cache's size: a new key replaces whatever had its place.

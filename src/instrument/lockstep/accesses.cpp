@@ -1,4 +1,5 @@
 // The part of the run that enters accesses into the cells of their objects.
+#include "instrument/analysis/intervals.hpp"
 #include "instrument/lockstep/run.hpp"
 
 namespace cldiag::instrument::lockstep {
@@ -22,17 +23,43 @@ void Run::touch_bytes(const Access& access, std::size_t followed, Who who, std::
 
 void Run::touch_anywhere(const Access& access, std::size_t followed) {
   doubts_.outside.insert(&access);
-  if (setting_.space == AddressSpace::global) return void(doubts_.racing.insert(followed_[followed].object));
+  if (is_buffer(scope_.objects[followed_[followed].object])) {
+    doubts_.racing.insert(followed_[followed].object);
+    if (access.reads()) doubts_.unwritten.insert(&access);
+    return;
+  }
   touch_bytes(access, followed, count_ == 1 ? Who{0} : several, 0, followed_[followed].bytes, false);
 }
 
 void Run::touch_buffer(const Access& access, std::size_t followed, const Value& address) {
-  Shares& shares = followed_[followed].shares;
-  if (!arithmetic().fits(address, nullptr) || !shares.take_slopes(address.slopes))
+  Followed& buffer = followed_[followed];
+  const std::uint64_t bytes = access.layout().size;
+  if (buffer.bytes < bytes || !arithmetic().lies_within(address, 0, static_cast<std::int64_t>(buffer.bytes - bytes)))
     return touch_anywhere(access, followed);
-  spend(32 * count_);
-  for (std::size_t item = 0; item < count_; ++item) {
-    if (state_.items[item]) shares.add(static_cast<Who>(item), address[item], access.layout().size);
+  spend((buffer.use ? 32 : 1) * count_);
+  const bool defines = access.kind == AccessKind::store && access.lanes.empty() && !access.type->has_padding();
+  for (std::size_t item = 0; buffer.use && item < count_; ++item) {
+    if (!state_.items[item]) continue;
+    const auto begin = static_cast<std::uint64_t>(address[item]);
+    const Share share{{begin, begin + bytes}, item, access.writes()};
+    if (access.reads() && !buffer.use->is_defined_for(address.slopes, share)) doubts_.unwritten.insert(&access);
+    buffer.use->add(address.slopes, share);
+    if (defines && state_.sure[item]) buffer.use->define(address.slopes, share);
+  }
+}
+
+void Run::pass_barrier(const Node& call) {
+  if (state_.items.count() != count_) throw GivenUp{};
+  ++barriers_;
+  const int fences = fences_of(call).value_or(0);
+  for (Cells& cells : state_.memory) {
+    spend(cells.size());
+    if ((fences & 1) != 0) cells.pass_barrier();
+  }
+  // The accesses to buffers are not kept apart by path.
+  if (state_.sure.count() != count_ || !frame_->stands_alone || !stands_alone(call)) return;
+  for (Followed& one : followed_) {
+    if (one.use) one.use->pass_barrier((fences & 2) != 0);
   }
 }
 
@@ -55,9 +82,11 @@ void Run::touch(const Node& operation, const Value& address) {
   const Layout layout = access.layout();
   const std::uint64_t bytes = followed_[found->second].bytes;
   const bool is_indexed_swizzle = operation[0].is<Subscript>() && operation[0][0].is<Lanes>();
+  cut_for(address, operation);
   if (!address.is_known() || !layout.exact || is_indexed_swizzle) return touch_anywhere(access, found->second);
   doubts_.arguments |= address.arguments;
-  if (setting_.space == AddressSpace::global) return touch_buffer(access, found->second, address);
+  if (is_buffer(scope_.objects[followed_[found->second].object])) return touch_buffer(access, found->second, address);
+  if (address.has_slopes()) return touch_anywhere(access, found->second);
   const std::uint64_t lane_bytes = access.type->scalar().layout().size;
   const auto touch_for = [&](Who who, std::int64_t offset) {
     const auto begin = static_cast<std::uint64_t>(offset);

@@ -2,7 +2,6 @@
 #include <utility>
 
 #include "instrument/analysis/hazards.hpp"
-#include "instrument/analysis/intervals.hpp"
 #include "instrument/lockstep/run.hpp"
 
 namespace cldiag::instrument::lockstep {
@@ -56,8 +55,10 @@ Value Run::address_of(const Node& lvalue) {
 Value Run::operate(Operator op, const Value& a, const Value& b, const Type* operands, const Type& result) {
   if (result.is(Type::Kind::pointer)) return moved(a, b, exact_size(result.element), op);
   if (!is_whole_number(operands) || !is_whole_number(&result)) return {};
-  spend(a.has_slopes() || b.has_slopes() ? 4 * count_ : a.own || b.own ? count_ : 0);
-  return arithmetic().apply(op, a, b, operands);
+  Value computed = arithmetic().apply(op, a, b, operands);
+  const std::size_t passes = a.has_slopes() || b.has_slopes() ? (computed.cut ? 32 : 4) : 1;
+  spend(passes * (a.own || b.own ? count_ : 0));
+  return computed;
 }
 
 Value Run::load(const Node& operation) {
@@ -86,6 +87,7 @@ Value Run::modify(const Node& operation) {
 
 Value Run::choose(const Node& operation) {
   const bool is_logical = operation.is<Binary>();
+  const Items sure = state_.sure;
   // The first operand of a fallback is also its result, which is left unknown.
   State others = branch(is_logical ? operation : operation[0]);
   const Value taken = is_logical ? Value{1} : operation.is<Conditional>() ? evaluate(operation[1]) : Value{};
@@ -95,6 +97,7 @@ Value Run::choose(const Node& operation) {
                  : state_.items.none() ? taken
                                        : lockstep::join(taken, others.items, not_taken, state_.items, count_);
   join(state_, std::move(others));
+  meet_again(sure);
   return result;
 }
 
@@ -115,18 +118,19 @@ Value Run::work_item_value(const Node& operation, const Value& dimension) const 
   if (operation.calls(Is::global_size) && setting_.knows_scalars) value.common = global;
   if (operation.calls(Is::group_count) && setting_.knows_scalars && has_equal_groups) value.common = global / local;
   if (operation.calls(Is::local_size) && has_equal_groups) value.common = local;
-  const bool has_group_id = setting_.space == AddressSpace::global;
   const auto offset = static_cast<std::int64_t>(d < launch->global_offset.size() ? launch->global_offset[d] : 0);
-  if (operation.calls(Is::group_id) && has_group_id) value.common = 0;
-  if (operation.builtin().is(Is::group_id, Is::global_id) && groups_.at(d) > 1)
+  if (operation.calls(Is::global_offset) && setting_.knows_scalars) value.common = offset;
+  if (operation.calls(Is::group_id) && is_whole_launch()) value.common = block_.first.at(d);
+  if (operation.builtin().is(Is::group_id, Is::global_id) && block_.count.at(d) > 1)
     value.slopes.at(d) = operation.calls(Is::group_id) ? 1 : local;
-  const bool is_global_id = operation.calls(Is::global_id) && has_group_id;
+  const bool is_global_id = operation.calls(Is::global_id) && is_whole_launch();
   if (!is_global_id && (!operation.calls(Is::local_id) || setting_.space == AddressSpace::private_)) return value;
   std::int64_t step = 1;
   for (std::size_t axis = 0; axis < d; ++axis) step *= along(launch->local_size, axis);
   std::vector<std::int64_t> ids(count_);
   for (std::size_t item = 0; item < count_; ++item)
-    ids[item] = static_cast<std::int64_t>(item) / step % local + (is_global_id ? offset : 0);
+    ids[item] =
+        static_cast<std::int64_t>(item) / step % local + (is_global_id ? offset + block_.first.at(d) * local : 0);
   value.own = std::make_shared<const std::vector<std::int64_t>>(std::move(ids));
   return value;
 }
@@ -145,14 +149,7 @@ Value Run::builtin(const Node& operation) {
               ? moved(arguments[last], arguments[last - 1], size ? std::optional(*size * builtin.step) : size)
               : arguments[builtin.is(Is::second_result) ? last : 0]);
   }
-  if (builtin.is(Is::barrier) && setting_.space == AddressSpace::local) {
-    if (state_.items.count() != count_) throw GivenUp{};
-    ++barriers_;
-    for (Cells& cells : state_.memory) {
-      spend(cells.size());
-      if ((fences_of(operation).value_or(0) & 1) != 0) cells.pass_barrier();
-    }
-  }
+  if (builtin.is(Is::barrier) && setting_.space != AddressSpace::private_) pass_barrier(operation);
   if (!operation.has(Type::Kind::integer) || arguments.empty()) return {};
   spend(count_);
   if (builtin.asks_about_range())
@@ -161,7 +158,8 @@ Value Run::builtin(const Node& operation) {
 }
 
 Value Run::noted(const Node& operation, Value result) {
-  if (!result.is_known() || result.arguments != 0) doubts_.operations.insert(&operation);
+  if (!result.is_known()) doubts_.operations.insert(&operation);
+  if (result.arguments != 0) doubts_.scalars_of_operations[&operation] |= result.arguments;
   return result;
 }
 
@@ -191,7 +189,7 @@ Value Run::result_of(const Node& node) {
   }
   std::vector<Value> operands;
   for (const Node& child : node.children) operands.push_back(evaluate(child));
-  if (node.is<Call>()) return call(*node.as<Call>().callee, std::move(operands));
+  if (node.is<Call>()) return call(*node.as<Call>().callee, std::move(operands), stands_alone(node));
   if (const std::optional<std::uint64_t> size =
           node.is<SizeOf>() ? exact_size(node.as<SizeOf>().measured) : std::nullopt)
     return {static_cast<std::int64_t>(*size)};

@@ -9,7 +9,4 @@ namespace cldiag::instrument {
 /// where that could spare one of the wanted checks.
 void add_group_proofs(const Scope& scope, const Launch* launch, const protocol::KernelChecks& wanted, Proofs& proofs);
 
-/// The same for races in these buffers, which ranges have left in doubt. Returns whether it has proved anything.
-bool add_buffer_proofs(const Scope& scope, const Launch* launch, const std::set<std::size_t>& objects, Proofs& proofs);
-
 }  // namespace cldiag::instrument

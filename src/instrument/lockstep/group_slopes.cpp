@@ -34,8 +34,12 @@ std::optional<std::pair<std::int64_t, std::int64_t>> Arithmetic::reach_of(const 
 bool Arithmetic::lies_within(const Value& value, std::int64_t least, std::int64_t most) const {
   const auto reach = reach_of(value.slopes);
   if (!reach || !value.is_known()) return false;
+  const auto is_within = [&](std::int64_t first) {
+    return first >= least - reach->first && first <= most - reach->second;
+  };
+  if (value.common) return is_within(*value.common);
   for (std::size_t item = 0; item < count; ++item) {
-    if (items[item] && (value[item] < least - reach->first || value[item] > most - reach->second)) return false;
+    if (items[item] && !is_within(value[item])) return false;
   }
   return true;
 }
@@ -79,16 +83,60 @@ Value Arithmetic::apply_to_slopes(Operator op, const Value& a, const Value& b, c
   if (op == Operator::bit_and && number >= 0 && (number & (number + 1)) == 0)
     return with(Operator::remainder, number + 1);
   const bool divides = op == Operator::divide || op == Operator::remainder;
-  const auto is_multiple = [&](std::int64_t slope) { return slope % number == 0; };
-  if (divides && (number <= 0 || !lies_within(a, 0, largest) || !std::ranges::all_of(a.slopes, is_multiple))) return {};
+  if (divides && (number <= 0 || !lies_within(a, 0, largest) || !keeps_quotient(a, number))) return {};
   if (!is_sum && !divides && op != Operator::multiply) return {};
   Value result = apply(op, in_first_group(a), in_first_group(b), nullptr);
   for (std::size_t d = 0; d < result.slopes.size(); ++d) {
     const Value slope = apply(op, {a.slopes.at(d)}, {is_sum ? b.slopes.at(d) : number}, nullptr);
     if (!slope.common) return {};
-    result.slopes.at(d) = *slope.common;
+    const bool stays_in_remainder = divides && a.slopes.at(d) % number != 0;
+    result.slopes.at(d) = !stays_in_remainder ? *slope.common : op == Operator::remainder ? a.slopes.at(d) : 0;
   }
   return fits(result, type) ? result : Value{};
+}
+
+bool Arithmetic::keeps_quotient(const Value& value, std::int64_t divisor) const {
+  Slopes uneven = value.slopes;
+  for (std::int64_t& slope : uneven) slope = slope % divisor == 0 ? 0 : slope;
+  const auto reach = reach_of(uneven);
+  for (std::size_t item = 0; reach && uneven != Slopes{} && item < count; ++item) {
+    if (items[item] && (value[item] + reach->first) / divisor != (value[item] + reach->second) / divisor) return false;
+  }
+  return reach.has_value();
+}
+
+Value Arithmetic::known_or_cut(const Value& a, const Value& b,
+                               const std::function<Value(const Arithmetic&)>& compute) const {
+  if (Value result = compute(*this); result.is_known()) return result;
+  std::optional<Cut> cut;
+  double widest = 0;
+  for (std::size_t d = 0; d < groups.size(); ++d) {
+    const double width = std::max(std::abs(static_cast<double>(a.slopes.at(d)) - static_cast<double>(b.slopes.at(d))),
+                                  a.slopes.at(d) != 0 ? 0.5 : 0) *
+                         static_cast<double>(groups.at(d) - 1);
+    if (width > widest) std::tie(cut, widest) = std::pair(Cut{d}, width);
+  }
+  if (!cut) return {};
+  const auto is_known_for = [&](std::int64_t first_groups) {
+    Arithmetic some = *this;
+    some.groups.at(cut->dimension) = first_groups;
+    return compute(some).is_known();
+  };
+  for (std::int64_t too_many = is_known_for(2) ? groups.at(cut->dimension) : 2; too_many - cut->groups > 1;) {
+    const std::int64_t middle = (cut->groups + too_many) / 2;
+    (is_known_for(middle) ? cut->groups : too_many) = middle;
+  }
+  return {.cut = cut};
+}
+
+Value Arithmetic::least_or_greatest(const Value& a, const Value& b, bool least, const Type& type) const {
+  Value takes_a = apply(least ? Operator::less_equal : Operator::greater_equal, a, b, &type);
+  if (!takes_a.is_known()) return takes_a;
+  Items with_a;
+  for (std::size_t item = 0; item < count; ++item) with_a[item] = items[item] && takes_a[item] != 0;
+  Value result = with_a == items ? a : with_a.none() ? b : join(a, with_a, b, items & ~with_a, count);
+  result.arguments |= takes_a.arguments;
+  return result;
 }
 
 }  // namespace cldiag::instrument::lockstep

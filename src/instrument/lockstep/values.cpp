@@ -84,6 +84,15 @@ Value for_each_item(const Arithmetic& group, const Value& a, const Value& b, con
   return result;
 }
 
+/// The result of an operation on these, if one is unknown.
+std::optional<Value> unknown_among(std::span<const Value> operands) {
+  std::optional<Value> result;
+  for (const Value& operand : operands) {
+    if (!operand.is_known() && (!result || !operand.cut)) result = Value{.cut = operand.cut};
+  }
+  return result;
+}
+
 }  // namespace
 
 bool is_whole_number(const Type* type) {
@@ -91,13 +100,18 @@ bool is_whole_number(const Type* type) {
 }
 
 Value Arithmetic::apply(Operator op, const Value& a, const Value& b, const Type* type) const {
-  if (a.has_slopes() || b.has_slopes()) return apply_to_slopes(op, a, b, type);
+  if (!a.is_known() || !b.is_known()) return unknown_among(std::array{a, b}).value_or(Value{});
+  if (a.has_slopes() || b.has_slopes())
+    return known_or_cut(a, b, [&](const Arithmetic& some) { return some.apply_to_slopes(op, a, b, type); });
   return for_each_item(*this, a, b, [&](std::int64_t x, std::int64_t y) { return compute(op, x, y, type); });
 }
 
 Value Arithmetic::convert(const Value& value, const Type& to) const {
   if (!is_whole_number(&to)) return {};
-  if (value.has_slopes()) return fits(value, &to) ? value : Value{};
+  if (!value.is_known()) return {.cut = value.cut};
+  if (value.has_slopes() && to.is(Type::Kind::boolean)) return apply(Operator::not_equal, value, {0}, nullptr);
+  if (value.has_slopes())
+    return known_or_cut(value, {}, [&](const Arithmetic& some) { return some.fits(value, &to) ? value : Value{}; });
   return for_each_item(*this, value, {0}, [&](std::int64_t x, std::int64_t /*none*/) {
     return Number(wrapped(static_cast<std::uint64_t>(x), to));
   });
@@ -105,6 +119,7 @@ Value Arithmetic::convert(const Value& value, const Type& to) const {
 
 Value Arithmetic::call(Builtin::Kind function, std::span<const Value> arguments, const Type& type) const {
   using Is = Builtin::Kind;
+  if (std::optional<Value> unknown = unknown_among(arguments)) return std::move(*unknown);
   if (function == Is::clamp) {
     // It is undefined where the least value is above the greatest.
     const Value least = for_each_item(*this, arguments[1], arguments[2], [&](std::int64_t low, std::int64_t high) {
@@ -120,6 +135,8 @@ Value Arithmetic::call(Builtin::Kind function, std::span<const Value> arguments,
         lies_within(arguments[0], -limit, limit - 1) && lies_within(arguments[1], -limit, limit - 1);
     return is_defined ? apply(Operator::multiply, arguments[0], arguments[1], &type) : Value{};
   }
+  if (arguments[0].has_slopes() || arguments[1].has_slopes())
+    return least_or_greatest(arguments[0], arguments[1], function == Is::min, type);
   return for_each_item(*this, arguments[0], arguments[1], [&](std::int64_t x, std::int64_t y) {
     return Number(is_less(x, y, &type) == (function == Is::min) ? x : y);
   });

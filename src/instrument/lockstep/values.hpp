@@ -3,6 +3,7 @@
 
 #include <array>
 #include <bitset>
+#include <functional>
 #include <memory>
 #include <span>
 
@@ -15,13 +16,24 @@ using Items = std::bitset<most_items>;
 /// One number for each dimension.
 using Slopes = std::array<std::int64_t, 3>;
 
+/// Divides some groups in two, after this many along one dimension.
+struct Cut {
+  std::size_t dimension = 0;
+  std::int64_t groups = 1;
+};
+
+constexpr std::uint64_t bit_of_argument(std::size_t index) {
+  return std::uint64_t{1} << std::min<std::size_t>(index, 63);
+}
+
 /// It says nothing of the work-items that did not compute it.
 struct Value {
   std::optional<std::int64_t> common;                    ///< If all have the same.
   std::shared_ptr<const std::vector<std::int64_t>> own;  ///< Or else, by work-item.
   const Variable* object = nullptr;                      ///< Of a pointer, whose number is its offset there.
   std::uint64_t arguments = 0;                           ///< A bit for each scalar argument that it rests on.
-  Slopes slopes{};  ///< The numbers are those of the first group, and grow by these with each group's id.
+  Slopes slopes{};         ///< The numbers are those of the first group, and grow by these with each group's id.
+  std::optional<Cut> cut;  ///< It is unknown only because the groups differ, and may be known in each of these parts.
 
   bool is_known() const { return common || own; }
   bool has_slopes() const { return slopes != Slopes{}; }
@@ -48,6 +60,11 @@ struct Arithmetic {
   bool fits(const Value& value, const Type* type) const;
   Value compare_in_all_groups(Operator op, const Value& a, const Value& b) const;
   Value apply_to_slopes(Operator op, const Value& a, const Value& b, const Type* type) const;
+  /// Whether the slopes that the divisor does not divide leave each work-item's quotient as it is.
+  bool keeps_quotient(const Value& value, std::int64_t divisor) const;
+  /// What `compute` gives. Where that is unknown, it gets a cut after the most groups for which it is known.
+  Value known_or_cut(const Value& a, const Value& b, const std::function<Value(const Arithmetic&)>& compute) const;
+  Value least_or_greatest(const Value& a, const Value& b, bool least, const Type& type) const;
 };
 
 bool is_whole_number(const Type* type);

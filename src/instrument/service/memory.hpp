@@ -1,4 +1,4 @@
-// What the worker has already done for one process of a run, and need not do for the next.
+// What the worker has already done, in this run or an earlier one, and need not do again.
 #pragma once
 
 #include "cldiag/protocol/requests.hpp"
@@ -6,36 +6,32 @@
 
 namespace cldiag::instrument {
 
-class PreparedUnits {
+/// Keeps lists of texts in memory and in the cache, where they count only for this build of cldiag and of Clang.
+class Store {
  public:
-  /// The name of its file; nothing if it is new, or an included file would now be read differently.
-  std::optional<std::string> find(const protocol::PrepareRequest& request, const SourceUnit& unit) const;
-  void add(const protocol::PrepareRequest& request, const SourceUnit& unit, const SourceText& expanded,
-           const std::string& name);
+  explicit Store(const std::string& clang);
+
+  /// Empty if there is none.
+  const Lines& find(const std::string& key);
+  void put(const std::string& key, Lines value);
 
  private:
-  struct Entry {
-    std::string name;
-    std::map<std::string, std::size_t>
-        files;  ///< The hash of each that was read, or could take its place; 0 if missing.
-  };
+  const Lines& keep(const std::string& key, Lines value);
 
-  std::map<std::size_t, Entry> entries_;
-};
-
-class RewrittenKernels {
- public:
-  std::optional<protocol::Instrumented> find(const protocol::InstrumentRequest& request) const;
-  void add(const protocol::InstrumentRequest& request, const protocol::Instrumented& result);
-
- private:
-  struct Entry {
-    std::string signature;
-    protocol::Instrumented result;
-  };
-
-  std::multimap<std::string, Entry> entries_;
+  std::string makers_;
+  std::map<std::string, Lines> kept_;
   std::size_t bytes_ = 0;
 };
+
+/// The encoded SourceText; nothing if the unit is new, or an included file would now be read differently.
+std::optional<std::string> find_prepared(Store& store, const protocol::PrepareRequest& request, const SourceUnit& unit);
+void add_prepared(Store& store, const protocol::PrepareRequest& request, const SourceUnit& unit,
+                  const SourceText& expanded);
+
+std::optional<protocol::Instrumented> find_rewritten(Store& store, const protocol::InstrumentRequest& request);
+void add_rewritten(Store& store, const protocol::InstrumentRequest& request, const protocol::Instrumented& result);
+
+/// The setting is for tests, which hold the findings with proofs against those without.
+bool uses_proofs();
 
 }  // namespace cldiag::instrument

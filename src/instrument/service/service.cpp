@@ -3,7 +3,6 @@
 #include "cldiag/instrument/clang.hpp"
 #include "cldiag/os/file_times.hpp"
 #include "cldiag/os/files.hpp"
-#include "cldiag/os/this_process.hpp"
 #include "cldiag/protocol/channel.hpp"
 #include "cldiag/protocol/codec.hpp"
 #include "cldiag/system/watchdog.hpp"
@@ -16,6 +15,7 @@
 #include "instrument/frontend/pruning.hpp"
 #include "instrument/frontend/recursion_guess.hpp"
 #include "instrument/lockstep/group_proofs.hpp"
+#include "instrument/lockstep/launch_proofs.hpp"
 #include "instrument/model/unsupported.hpp"
 
 namespace cldiag::instrument {
@@ -44,26 +44,17 @@ std::vector<const Function*> kernels_with_variables(const Model& model) {
   return kernels;
 }
 
-/// The setting is for tests, which hold the findings with proofs against those without.
-bool uses_proofs() { return !os::environment("CLDIAG_NO_PROOFS"); }
-
-std::set<std::size_t> objects_with_race_records(const Insertions& insertions) {
-  std::set<std::size_t> objects;
+OpenChecks open_checks(const Insertions& insertions, const Proofs& proofs) {
+  OpenChecks open;
+  for (const auto& [access, hooks] : insertions.accesses) {
+    if (!hooks.guards.empty() && !proofs.of(*access).in_bounds) open.bounds.insert(access);
+  }
+  for (const auto& [operation, hook] : insertions.operations) open.operations.insert(operation);
   for (const auto& [object, use] : insertions.shadows) {
-    if (use.cell_bytes > 0) objects.insert(object);
+    if (use.cell_bytes > 0) open.races.insert(object);
+    if (use.has_bits) open.unset.insert(object);
   }
-  return objects;
-}
-
-Proofs proofs_for(const Scope& scope, const Launch* launch, const protocol::KernelChecks& wanted) {
-  Proofs proofs = prove(scope, launch);
-  if (uses_proofs()) {
-    add_group_proofs(scope, launch, wanted, proofs);
-    return proofs;
-  }
-  Proofs none = no_proofs(scope);
-  none.rounds = std::move(proofs.rounds);
-  return none;
+  return open;
 }
 
 bool has_node(const Scope& scope, bool (*test)(const Node&)) {
@@ -77,6 +68,23 @@ bool assumes_finite(const SourceText& unit) {
 bool has_outside_effect(const Node& node) { return node.is<BuiltinCall>() && node.builtin().has_outside_effect; }
 
 }  // namespace
+
+std::pair<Proofs, Insertions> decide_checks(const Scope& scope, const std::vector<SourceText>& units,
+                                            const Launch* launch, const protocol::KernelChecks& wanted) {
+  Proofs proofs = prove(scope, launch);
+  if (uses_proofs()) {
+    add_group_proofs(scope, launch, wanted, proofs);
+  } else {
+    Proofs none = no_proofs(scope);
+    none.rounds = std::move(proofs.rounds);
+    proofs = std::move(none);
+  }
+  const Subject subject{scope, proofs, launch, std::ranges::any_of(units, assumes_finite)};
+  Insertions insertions = run_checks(subject, wanted);
+  if (uses_proofs() && launch != nullptr && add_launch_proofs(scope, *launch, open_checks(insertions, proofs), proofs))
+    insertions = run_checks(subject, wanted);
+  return {std::move(proofs), std::move(insertions)};
+}
 
 protocol::Reply Service::handle(const protocol::WatchdogRequest& request) {
   Device device{.driver = request.driver, .type = "gpu", .vendor = vendor_with(request.vendor), .pci = request.pci};
@@ -93,18 +101,17 @@ protocol::Reply Service::handle(const protocol::PrepareRequest& request) {
   if (request.answered) DeviceMacros(request.device, request.answered->options).learn(*request.answered);
   protocol::Prepared prepared;
   for (const SourceUnit& unit : request.program.units) {
-    if (const std::optional<std::string> known = prepared_.find(request, unit)) {
-      prepared.units.push_back(*known);
-      continue;
+    std::optional<std::string> bytes = find_prepared(store_, request, unit);
+    if (!bytes) {
+      const std::variant<protocol::MacroQuestion, SourceText> result =
+          preprocess(clang_, unit, request.device, request.program.folder);
+      if (const auto* question = std::get_if<protocol::MacroQuestion>(&result)) return *question;
+      if (request.program.remembered) require_unchanged_files(std::get<SourceText>(result), request.program.built_at);
+      bytes = protocol::encode(std::get<SourceText>(result));
+      add_prepared(store_, request, unit, std::get<SourceText>(result));
     }
-    const std::variant<protocol::MacroQuestion, SourceText> result =
-        preprocess(clang_, unit, request.device, request.program.folder);
-    if (const auto* question = std::get_if<protocol::MacroQuestion>(&result)) return *question;
-    if (request.program.remembered) require_unchanged_files(std::get<SourceText>(result), request.program.built_at);
-    const std::string bytes = protocol::encode(std::get<SourceText>(result));
-    prepared.units.push_back(text("unit-{:016x}", std::hash<std::string>()(bytes)));
-    write_work_file(folder_ + "/" + prepared.units.back(), bytes);
-    prepared_.add(request, unit, std::get<SourceText>(result), prepared.units.back());
+    prepared.units.push_back(text("unit-{:016x}", std::hash<std::string>()(*bytes)));
+    write_work_file(folder_ + "/" + prepared.units.back(), *bytes);
   }
   return prepared;
 }
@@ -147,16 +154,13 @@ const Service::Analysed& Service::analyse(const protocol::InstrumentRequest& req
 }
 
 protocol::Reply Service::handle(const protocol::InstrumentRequest& request) {
-  if (std::optional<protocol::Instrumented> known = rewritten_.find(request)) return std::move(*known);
+  if (std::optional<protocol::Instrumented> known = find_rewritten(store_, request)) return std::move(*known);
   ++rewrites;
   const Analysed& analysed = analyse(request);
   if (!request.selected && !analysed.shares_variables) return SkipReason{SkipReason::Kind::not_selected};
   const Launch* launch = request.specialise && !analysed.shares_variables ? &request.launch : nullptr;
-  Proofs proofs = proofs_for(*analysed.scope, launch, request.checks);
+  auto [proofs, insertions] = decide_checks(*analysed.scope, analysed.units, launch, request.checks);
   const Subject subject{*analysed.scope, proofs, launch, std::ranges::any_of(analysed.units, assumes_finite)};
-  Insertions insertions = run_checks(subject, request.checks);
-  if (uses_proofs() && add_buffer_proofs(*analysed.scope, launch, objects_with_race_records(insertions), proofs))
-    insertions = run_checks(subject, request.checks);
   const bool uses_sub_groups = has_node(*analysed.scope, uses_sub_group);
   // The request has the size of one kernel's sub-groups only.
   const std::uint32_t sub_group_size = uses_sub_groups && !analysed.shares_variables ? request.sub_group_size : 0;
@@ -182,7 +186,7 @@ protocol::Reply Service::handle(const protocol::InstrumentRequest& request) {
     result.repeatable = !analysed.shares_variables && !analysed.scope->has_foreign_pointers &&
                         !has_node(*analysed.scope, has_outside_effect);
   }
-  rewritten_.add(request, result);
+  add_rewritten(store_, request, result);
   return result;
 }
 

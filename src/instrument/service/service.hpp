@@ -4,10 +4,15 @@
 
 #include "cldiag/protocol/requests.hpp"
 #include "instrument/analysis/scope.hpp"
+#include "instrument/checks/insertions.hpp"
 #include "instrument/model/source_text.hpp"
 #include "instrument/service/memory.hpp"
 
 namespace cldiag::instrument {
+
+/// What can be proved of the launch, or without one of every launch, and the checks that this leaves to the device.
+std::pair<Proofs, Insertions> decide_checks(const Scope& scope, const std::vector<SourceText>& units,
+                                            const Launch* launch, const protocol::KernelChecks& wanted);
 
 /// Takes a program through the front end, the analyses, the checks and the emitter.
 class Service {
@@ -47,8 +52,7 @@ class Service {
 
   std::string clang_;
   std::string folder_;
-  PreparedUnits prepared_;
-  RewrittenKernels rewritten_;
+  Store store_{clang_};
   std::list<Analysed> recent_;
 };
 

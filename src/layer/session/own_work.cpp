@@ -5,6 +5,16 @@
 
 namespace cldiag::layer {
 
+bool enqueue_fill(const Driver& driver, cl_command_queue queue, cl_mem buffer, Interval bytes, std::uint8_t value,
+                  cl_event* event) {
+  // Drivers fill much faster with a wide pattern.
+  const std::uint64_t pattern = value * 0x0101010101010101U;
+  const std::size_t width = (bytes.begin | bytes.end) % sizeof pattern == 0 ? sizeof pattern : 1;
+  return driver.clEnqueueFillBuffer != nullptr &&
+         driver.clEnqueueFillBuffer(queue, buffer, &pattern, width, bytes.begin, bytes.size(), 0, nullptr, event) ==
+             CL_SUCCESS;
+}
+
 std::uint64_t spare_bytes(const Context& context) {
   const std::uint64_t memory = context.devices.empty() ? 0 : context.devices.front()->memory_bytes;
   // The driver and the display need some too.

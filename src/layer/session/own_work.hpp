@@ -1,6 +1,7 @@
 // The queues, buffers and kernels that the layer makes for itself in the program's contexts.
 #pragma once
 
+#include "cldiag/base/intervals.hpp"
 #include "layer/platform/crash.hpp"
 #include "layer/session/session.hpp"
 
@@ -45,6 +46,9 @@ class OwnWork {
   bool before_;
 };
 
+bool enqueue_fill(const Driver& driver, cl_command_queue queue, cl_mem buffer, Interval bytes, std::uint8_t value,
+                  cl_event* event);
+
 /// Its functions are called without the session's lock, and return whether the driver did all of it.
 class OwnQueue {
  public:
@@ -52,7 +56,7 @@ class OwnQueue {
 
   cl_command_queue get() const { return handle_.get(); }
 
-  /// These two do not wait.
+  /// These three do not wait.
   bool read(cl_mem buffer, std::size_t offset, std::size_t bytes, void* into) const {
     return session_.driver.clEnqueueReadBuffer(get(), buffer, CL_FALSE, offset, bytes, into, 0, nullptr, nullptr) ==
            CL_SUCCESS;
@@ -60,6 +64,9 @@ class OwnQueue {
   bool write(cl_mem buffer, std::size_t offset, std::size_t bytes, const void* from) const {
     return session_.driver.clEnqueueWriteBuffer(get(), buffer, CL_FALSE, offset, bytes, from, 0, nullptr, nullptr) ==
            CL_SUCCESS;
+  }
+  bool fill(cl_mem buffer, Interval bytes, std::uint8_t value) const {
+    return enqueue_fill(session_.driver, get(), buffer, bytes, value, nullptr);
   }
   bool finish() const { return session_.driver.clFinish(get()) == CL_SUCCESS; }
 

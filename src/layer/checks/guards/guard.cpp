@@ -23,6 +23,12 @@ void Guard::note_launch(const Call& call, const Argument& argument) {
     users.push_back({launch.kernel, argument.index, argument.name, launch.program_number, launch.arguments.size()});
 }
 
+bool Guard::skips_checked_launch(const Launch& launch) {
+  if (memory->whole_buffer() == nullptr || was_mapped || suspects_.other_writers || is_waiting()) return false;
+  accounted_launch_ = launch.number;
+  return true;
+}
+
 bool Guard::must_stay_untouched(bool last_chance) const {
   return memory->whole_buffer() != nullptr &&
          (mappings > 0 || (!last_chance && (on_host || !last_unmapping.is_complete())));

@@ -16,6 +16,8 @@ class Guard final : public Inspectable {
 
   /// These need the session's lock.
   void note_launch(const Call& call, const Argument& argument);
+  /// Whether the launch can do without a look at the zones, given that all launches so far were checked.
+  bool skips_checked_launch(const Launch& launch);
   /// Something that is no launch has had the chance to write outside the buffer.
   void note_other_writer() { suspects_.other_writers = true; }
   /// The call is about to map the buffer or to migrate it to the host, after which the layer must leave it alone.
@@ -32,6 +34,7 @@ class Guard final : public Inspectable {
   std::shared_ptr<const Mapping> last_mapping;  ///< If no launch has had the buffer since.
   int handles = 0;                              ///< The program's live objects that lie in this memory.
   int mappings = 0;
+  bool was_mapped = false;
   Command last_unmapping;
   bool has_destructor = false;  ///< The program is waiting to hear that it is gone.
   bool was_used = false;        ///< By a command of the program.

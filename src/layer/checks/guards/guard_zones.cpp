@@ -112,10 +112,15 @@ class GuardZones final : public Observer {
   }
 
   void note_launch(const Call& call, const Kernel& kernel) {
+    // A look at zones on a device takes as long as a short launch, and a checked launch cannot have damaged them. The
+    // first ones are looked at all the same, since a driver's own code might.
+    constexpr std::uint64_t first_launches = 64;
+    all_checked_ = all_checked_ && call.accesses_checked && !session_.tracker.has_unseen_commands();
+    const bool is_harmless = all_checked_ && call.launch->number > first_launches && !session_.options.synchronous;
     for (std::size_t i = 0; i < kernel.buffers.size() && i < call.launch->arguments.size(); ++i) {
       const Argument& argument = call.launch->arguments[i];
       Guard* guard = guard_of(kernel.buffers[i]);
-      if (guard == nullptr) continue;
+      if (guard == nullptr || (is_harmless && guard->skips_checked_launch(*call.launch))) continue;
       guard->note_launch(call, argument);
       if (kernel.buffers[i]->host_access ||
           (blocks_have_aliases_ && kernel.buffers[i]->kind == Buffer::Kind::shared_block))
@@ -132,6 +137,7 @@ class GuardZones final : public Observer {
   HeldParents parents_;
   PlainFlags plain_flags_;
   bool blocks_have_aliases_ = false;  ///< A kernel can reach shared memory that is none of its arguments.
+  bool all_checked_ = true;
   GuardTable guards_;
   BufferZones buffers_{session_, guards_, parents_};
   BlockZones blocks_{session_, guards_};

@@ -8,6 +8,7 @@ void MappedZones::before_call(Call& call) {
   if (const std::shared_ptr<Guard> guard = guard_of_mapping(call); guard && call.queue) {
     guard->save_zones_before(call);
     ++guard->mappings;
+    guard->was_mapped = true;
   }
 }
 

@@ -237,35 +237,38 @@ PaddedMemory::PaddedMemory(std::size_t bytes, std::size_t front_bytes, std::size
 
 // It differs by offset and by buffer, so that a kernel that copies one zone onto another still shows.
 std::string PaddedMemory::pattern() const {
-  std::string bytes(front + zone, '\0');
+  std::string bytes((front + zone + sizeof seed_ - 1) / sizeof seed_ * sizeof seed_, '\0');
+  char* const start = bytes.data();
   for (std::size_t at = 0; at < bytes.size(); at += sizeof seed_) {
     const std::uint64_t noise = (seed_ + at) * 6364136223846793005U;
     // No byte is 0 or 0xFF, which programs write most.
     const std::uint64_t word = ((noise ^ noise >> 29) | 0x1010101010101010U) & 0xF7F7F7F7F7F7F7F7U;
-    std::memcpy(bytes.data() + at, &word, std::min(sizeof word, bytes.size() - at));
+    std::memcpy(start + at, &word, sizeof word);
   }
+  bytes.resize(front + zone);
   return bytes;
 }
 
 std::optional<Damage> PaddedMemory::take_damage() {
   std::string found;
   if (!read_zones(found)) return std::nullopt;
-  if (const std::string whole = pattern(); found != whole) write_zones(whole);
+  const std::string whole = pattern();
+  if (found != whole) write_zones(whole);
   const std::scoped_lock lock(mutex_);
-  const std::optional<Damage> damage = compare(found);
+  const std::optional<Damage> damage = compare(found, whole);
   unrepaired_.clear();
   return damage;
 }
 
 std::optional<Damage> PaddedMemory::take_saved_damage() {
   const std::scoped_lock lock(mutex_);
-  const std::optional<Damage> damage = compare(*saved_);
+  const std::optional<Damage> damage = compare(*saved_, pattern());
   if (damage) unrepaired_ = *saved_;
   return damage;
 }
 
-std::optional<Damage> PaddedMemory::compare(const std::string& found) const {
-  const std::string expected = unrepaired_.empty() ? pattern() : unrepaired_;
+std::optional<Damage> PaddedMemory::compare(const std::string& found, const std::string& whole) const {
+  const std::string& expected = unrepaired_.empty() ? whole : unrepaired_;
   if (found == expected) return std::nullopt;
   const bool past = found.compare(front, zone, expected, front, zone) != 0;
   std::size_t first = past ? front : 0;

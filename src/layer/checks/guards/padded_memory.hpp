@@ -73,7 +73,7 @@ class PaddedMemory {
   std::shared_ptr<std::string> saved_;  ///< The driver writes it.
 
  private:
-  std::optional<Damage> compare(const std::string& found) const;
+  std::optional<Damage> compare(const std::string& found, const std::string& whole) const;
 
   std::uint64_t seed_;
   std::string unrepaired_;  ///< What the zones hold, if that is not their pattern.

@@ -7,7 +7,12 @@ constexpr std::size_t most_intervals = 4096;
 constexpr std::size_t most_later_writes = 256;
 constexpr std::size_t most_history = 6;
 
-std::size_t bytes_of_bits(std::uint64_t size) { return (size + 31) / 32 * 4; }
+std::size_t bytes_of_bits(std::uint64_t size) { return (size + 63) / 64 * 8; }
+
+/// A byte of bits that a write covers only in part counts as defined.
+Interval in_bits(const Interval& run, const PartlyDefined& state) {
+  return {run.begin / 8, (std::min(run.end, state.size) + 7) / 8};
+}
 
 /// Counted from the start of the whole buffer, or as shadow memory counts an image.
 Interval all_of(const Buffer& buffer) {
@@ -233,6 +238,30 @@ void Definedness::note_launch(const Call& call, const protocol::KernelInterface*
   }
 }
 
+std::shared_ptr<_cl_mem> Definedness::make_bits(const PartlyDefined& state, const std::vector<Interval>& defined,
+                                                const Queue& queue) {
+  // To send a GPU a megabyte takes ten times as long as to fill it there.
+  constexpr std::size_t least_filled = 64 << 10;
+  constexpr std::size_t most_fills = 16;
+  const std::size_t bytes = bytes_of_bits(state.size);
+  const bool is_filled = [&] {
+    const Session::Lock lock(session_);
+    return bytes >= least_filled && defined.size() <= most_fills && !queue.device->cpu && session_.may_await_commands();
+  }();
+  if (const std::shared_ptr<OwnQueue> own = is_filled ? session_.own_queue(*state.context, *queue.device) : nullptr) {
+    std::shared_ptr<_cl_mem> bits = own_buffer(session_, state.context, bytes);
+    const auto set = [&](const Interval& run) { return own->fill(bits.get(), in_bits(run, state), 0xFF); };
+    const bool enqueued = bits && own->fill(bits.get(), {0, bytes}, 0) && std::ranges::all_of(defined, set);
+    return own->finish() && enqueued ? bits : nullptr;
+  }
+  std::string content(bytes, '\0');
+  for (const Interval& run : defined) {
+    const Interval part = in_bits(run, state);
+    content.replace(part.begin, part.size(), part.size(), '\xFF');
+  }
+  return own_buffer(session_, state.context, bytes, content.data());
+}
+
 std::shared_ptr<_cl_mem> Definedness::prepare(PartlyDefined& state, Preamble& preamble) {
   std::vector<Interval> runs;
   std::shared_ptr<_cl_mem> bits;
@@ -244,21 +273,14 @@ std::shared_ptr<_cl_mem> Definedness::prepare(PartlyDefined& state, Preamble& pr
     runs = bits ? std::vector(state.later.begin() + static_cast<std::ptrdiff_t>(done), state.later.end())
                 : state.by_host.all();
   }
-  // A byte of bits that a write covers only in part counts as defined.
-  const auto in_bits = [&](const Interval& run) {
-    return Interval{run.begin / 8, (std::min(run.end, state.size) + 7) / 8};
-  };
   if (bits) {
-    const auto set = [&](const Interval& run) { return preamble.fill(bits.get(), in_bits(run), 0xFF); };
+    const auto set = [&](const Interval& run) { return preamble.fill(bits.get(), in_bits(run, state), 0xFF); };
     if (!std::all_of(runs.begin(), runs.end(), set)) return nullptr;
     const Session::Lock lock(session_);
     state.applied[preamble.queue.id] = std::min(state.applied[preamble.queue.id] + runs.size(), state.later.size());
     return bits;
   }
-  std::string content(bytes_of_bits(state.size), '\0');
-  for (const Interval& run : runs)
-    content.replace(in_bits(run).begin, in_bits(run).size(), in_bits(run).size(), '\xFF');
-  bits = own_buffer(session_, state.context, content.size(), content.data());
+  bits = make_bits(state, runs, preamble.queue);
   const Session::Lock lock(session_);
   if (state.bits || !bits) return state.bits;
   // Another thread may have written meanwhile.

@@ -64,6 +64,9 @@ class Definedness {
   bool copies_bits(const Call& call, const Transfer& transfer) const;
   void copy_bits(const Call& call, const Transfer& transfer);
   void set_bits_at_once(const Call& call, const MemoryUse& use);
+  /// Called without the lock.
+  std::shared_ptr<_cl_mem> make_bits(const PartlyDefined& state, const std::vector<Interval>& defined,
+                                     const Queue& queue);
 
   Session& session_;
   bool unseen_writes_ = false;

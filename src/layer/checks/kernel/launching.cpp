@@ -33,15 +33,8 @@ bool set(const Driver& driver, cl_kernel kernel, cl_uint index, const Value& val
 }  // namespace
 
 bool Preamble::fill(cl_mem buffer, Interval bytes, std::uint8_t value) {
-  const Driver& driver = session.driver;
-  // Drivers fill much faster with a wide pattern.
-  const std::uint64_t pattern = value * 0x0101010101010101U;
-  const std::size_t width = (bytes.begin | bytes.end) % sizeof pattern == 0 ? sizeof pattern : 1;
   cl_event event = nullptr;
-  if (driver.clEnqueueFillBuffer == nullptr ||
-      driver.clEnqueueFillBuffer(queue.get(), buffer, &pattern, width, bytes.begin, bytes.size(), 0, nullptr,
-                                 queue.in_order ? nullptr : &event) != CL_SUCCESS)
-    return false;
+  if (!enqueue_fill(session.driver, queue.get(), buffer, bytes, value, queue.in_order ? nullptr : &event)) return false;
   if (event != nullptr) events.push_back(own(session, event));
   return true;
 }

@@ -118,6 +118,7 @@ class Planner {
       steps |= object.use.cell_bytes | bytes_of(object).begin;
       if (object.parameter && argument(object).kind == ArgumentKind::buffer && argument(object).pixels() == 0)
         steps |= argument(object).address;
+      if (object.parameter && argument(object).kind == ArgumentKind::shared_pointer) steps |= argument(object).offset;
     }
     const int shift = std::countr_zero(steps);
     const std::uint64_t per_cell = plan_.races.two_records ? 2 : 1;

@@ -3,6 +3,9 @@
 #include <pthread.h>
 
 #include <atomic>
+#include <functional>
+#include <map>
+#include <mutex>
 
 #include "layer/platform/stack.hpp"
 
@@ -34,8 +37,11 @@ struct Python {
   void* (*caller_of)(void*) = python_function<void*(void*)>("PyFrame_GetBack");
   void* (*code_of)(void*) = python_function<void*(void*)>("PyFrame_GetCode");
   int (*line_of)(void*) = python_function<int(void*)>("PyFrame_GetLineNumber");
+  /// Python 3.11 and later have this, and need much longer for a line.
+  int (*instruction_of)(void*) = python_function<int(void*)>("PyFrame_GetLasti");
   void* (*attribute)(void*, const char*) = python_function<void*(void*, const char*)>("PyObject_GetAttrString");
   const char* (*utf8)(void*) = python_function<const char*(void*)>("PyUnicode_AsUTF8");
+  void (*retain)(void*) = python_function<void(void*)>("Py_IncRef");
   void (*release)(void*) = python_function<void(void*)>("Py_DecRef");
 
   using Reference = std::unique_ptr<void, void (*)(void*)>;
@@ -76,8 +82,39 @@ class InPython {
 
 using Frames = std::shared_ptr<const protocol::Stack>;
 
+/// Calls `visit` with each frame and its code, from the innermost on.
+void walk_frames(const Python& python, void* state, const std::function<void(void*, void*)>& visit) {
+  constexpr int most_frames = 16;
+  Python::Reference frame(python.frame_of(state), python.release);
+  for (int count = 0; frame && count < most_frames; ++count, frame.reset(python.caller_of(frame.get())))
+    visit(frame.get(), Python::Reference(python.code_of(frame.get()), python.release).get());
+}
+
+/// A loop makes its calls from the same few places, so each stack is read only once.
+Frames read_frames(const Python& python, void* state) {
+  constexpr std::size_t most_known = 1024;
+  using Places = std::vector<std::pair<void*, int>>;
+  static std::map<Places, Frames>& known = *new std::map<Places, Frames>;
+  static std::mutex mutex;
+  Places places;
+  walk_frames(python, state, [&](void* frame, void* code) {
+    places.emplace_back(code, (python.instruction_of != nullptr ? python.instruction_of : python.line_of)(frame));
+  });
+  // The interpreter's lock is enough, unless it was built without one.
+  const std::unique_lock lock(mutex, std::try_to_lock);
+  if (const auto found = lock ? known.find(places) : known.end(); found != known.end()) return found->second;
+  const auto stack = std::make_shared<protocol::Stack>();
+  const bool is_kept = lock && known.size() < most_known;
+  walk_frames(python, state, [&](void* frame, void* code) {
+    stack->push_back(
+        {python.text_of(code, "co_filename"), 0, python.text_of(code, "co_name"), std::max(python.line_of(frame), 1)});
+    if (is_kept) python.retain(code);  // No other code may get its address.
+  });
+  if (is_kept) known.emplace(std::move(places), stack);
+  return stack;
+}
+
 Frames script_frames() {
-  constexpr std::size_t most_frames = 16;
   static const Python python;
   void* const state = python.is_present() ? python.own_state() : nullptr;
   if (state == nullptr) return nullptr;
@@ -86,14 +123,7 @@ Frames script_frames() {
       python.first_state(python.interpreter_of(state)) == state && python.next_state(state) == nullptr;
   if (python.running_state() != state && !is_alone) return nullptr;
   const InPython inside(python, state);
-  const auto stack = std::make_shared<protocol::Stack>();
-  for (Python::Reference frame(python.frame_of(state), python.release); frame && stack->size() < most_frames;
-       frame.reset(python.caller_of(frame.get()))) {
-    const Python::Reference code(python.code_of(frame.get()), python.release);
-    stack->push_back({python.text_of(code.get(), "co_filename"), 0, python.text_of(code.get(), "co_name"),
-                      std::max(python.line_of(frame.get()), 1)});
-  }
-  return stack;
+  return read_frames(python, state);
 }
 
 /// Unlike a thread_local, it can still be used when the program's own destructors call OpenCL.

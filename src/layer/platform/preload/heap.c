@@ -68,9 +68,12 @@ static void* note(void* block, size_t size, const void* caller) {
   return block;
 }
 
+/* A chunk holds its header too, and the three lowest bits of its size are flags. */
+static int is_too_small(const void* block) { return (chunk_size(block) & ~(size_t)7) < least + sizeof(size_t); }
+
 /* Returns whether its free is to be announced. */
 static int forget(const void* block) {
-  if (block == NULL || least == SIZE_MAX || chunk_size(block) <= least) return 0;
+  if (block == NULL || least == SIZE_MAX || is_too_small(block)) return 0;
   cldiag_heap_block* place = place_of(block);
   const uintptr_t start = place->start;
   if ((start & ~CLDIAG_ANNOUNCED) != (uintptr_t)block) return 0;
@@ -83,7 +86,7 @@ __attribute__((noinline)) static void* malloc_and_note(size_t size, const void* 
 }
 
 EXPORTED void* malloc(size_t size) {
-  if ((size < least || driver_depth > 0) && next.malloc != NULL) return next.malloc(size);
+  if ((__builtin_expect(size < least, 1) || driver_depth > 0) && __builtin_expect(next.malloc != NULL, 1)) return next.malloc(size);
   return malloc_and_note(size, __builtin_return_address(0));
 }
 
@@ -94,9 +97,13 @@ __attribute__((noinline, cold)) static void free_slowly(void* block, int announc
   if (KNOWN(free)) next.free(block);
 }
 
-EXPORTED void free(void* block) {
+__attribute__((noinline)) static void forget_and_free(void* block) {
   const int announced = forget(block);
   announced || next.free == NULL ? free_slowly(block, announced) : next.free(block);
+}
+
+EXPORTED void free(void* block) {
+  __builtin_expect(block != NULL && least != SIZE_MAX && is_too_small(block), 1) ? next.free(block) : forget_and_free(block);
 }
 
 EXPORTED void* calloc(size_t count, size_t size) {
