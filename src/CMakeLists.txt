@@ -6,7 +6,7 @@ endif()
 
 # Listed in the order of their dependencies: a folder includes only folders before it.
 set(folders base os os/${system_side} evidence system diagnose diagnose/rules reproducers capture recording child supervise
-    explain doctor protocol instrument/model instrument/frontend instrument/analysis instrument/lockstep instrument/checks
+    explain doctor protocol instrument/model instrument/frontend instrument/spirv instrument/analysis instrument/lockstep instrument/checks
     instrument/emit instrument/service watch watch/describe report replay replay/reduce replay/whole_run hunt cli)
 if(CLDIAG_FUZZ)
   list(FILTER folders EXCLUDE REGEX "^(instrument|watch|cli|doctor|replay|hunt)")  # The fuzzer reaches none of these.
@@ -29,7 +29,7 @@ foreach(text IN LISTS texts)
 endforeach()
 # What the layer shares with the executable.
 set(common base/build_words.cpp base/clock.cpp base/codes.cpp base/escape.cpp base/image_formats.cpp base/numbers.cpp
-    base/text.cpp capture/directives.cpp capture/includes.cpp capture/paths.cpp evidence/capture.cpp os/files.cpp
+    base/spirv.cpp base/symbols.cpp base/text.cpp capture/directives.cpp capture/includes.cpp capture/paths.cpp evidence/capture.cpp os/files.cpp
     os/${system_side}/files.cpp recording/call.cpp recording/data.cpp recording/files.cpp recording/objects.cpp
     recording/signatures.cpp)
 file(GLOB protocol CONFIGURE_DEPENDS RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}" protocol/*.cpp)

@@ -77,13 +77,23 @@ Argument argument_for(const protocol::ParameterDescription& parameter, int index
   return {index, parameter.name, ArgumentKind::value, size, std::string(reinterpret_cast<const char*>(&given), size)};
 }
 
+std::string read_program(const std::string& file) {
+  constexpr std::size_t most_bytes = std::size_t{64} << 20;
+  const std::string bytes = os::read_file(file, most_bytes).value_or("");
+  return is_spirv(bytes) ? bytes : os::read_text(file, most_bytes);
+}
+
 class Tool {
  public:
   explicit Tool(const Wishes& wishes) : wishes_(wishes) {}
 
   int run() {
-    ProgramSource source{ProgramOrigin::source,
-                         {{os::read_text(wishes_.file, std::size_t{64} << 20), wishes_.options}}};
+    ProgramSource source{ProgramOrigin::source, {{read_program(wishes_.file), wishes_.options}}};
+    if (is_spirv(source.units[0].source)) {
+      if (wishes_.launch.kernel.empty()) throw std::runtime_error("a SPIR-V module needs --kernel");
+      source.origin = ProgramOrigin::intermediate_language;
+      source.units[0].options += " -cl-std=CL3.0";
+    }
     source.folder = os::real_path(".");
     const protocol::Prepared program = service_.prepare_without_device(source);
     bool all_well = true;
@@ -107,6 +117,7 @@ class Tool {
     for (std::size_t i = 0; request.specialise && i < kernel.parameters.size(); ++i)
       request.launch.arguments.push_back(argument_for(kernel.parameters[i], static_cast<int>(i), wishes_.arguments[i]));
     print("Kernel " + name);
+    if (analysed.outline) print("As OpenCL C\n" + analysed.units.front().text);
     print_description(kernel);
     for (const std::size_t index : wishes_.unwritten) request.launch.arguments.at(index).has_undefined_bytes = true;
     print_proofs(
@@ -142,7 +153,7 @@ class Tool {
 int main(int argc, char** argv) try {
   cldiag::instrument::Wishes wishes;
   CLI::App app("Prints each kernel's description, its proofs and its source with all checks. It needs no driver.");
-  app.add_option("file", wishes.file, "A program in OpenCL C")->required();
+  app.add_option("file", wishes.file, "A program in OpenCL C or SPIR-V")->required();
   app.add_option("--options", wishes.options, "Those of its build");
   app.add_option("--kernel", wishes.launch.kernel, "Only this kernel");
   CLI::Option* const global = app.add_option("--global", wishes.launch.global_size,

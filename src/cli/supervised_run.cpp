@@ -4,7 +4,9 @@
 
 #include "cldiag/base/lists.hpp"
 #include "cldiag/os/attachment.hpp"
+#include "cldiag/os/files.hpp"
 #include "cldiag/os/host.hpp"
+#include "cldiag/os/this_process.hpp"
 #include "ctest_names.hpp"
 #include "device_notes.hpp"
 #include "machine.hpp"
@@ -12,6 +14,13 @@
 
 namespace cldiag {
 namespace {
+
+/// Its runtime lists OpenCL's devices even if it then takes another interface.
+bool seems_to_use_sycl(const Lines& command) {
+  constexpr std::size_t most_bytes = std::size_t{1} << 28;
+  return os::environment("ONEAPI_DEVICE_SELECTOR") ||
+         contains(os::read_file(command.at(0), most_bytes).value_or(""), "libsycl.so");
+}
 
 /// What the program used, as the inventory knows it: with its id, its watchdog and its address.
 Device identify(const Device& seen, const Inventory& inventory) {
@@ -68,6 +77,10 @@ WatchedRun supervise(const Options& options, const WatchSettings& settings, Repo
   }
   Result& result = report.results.emplace_back(watch_result(run, settings.suppressions));
   result.name = options.command;
+  if (!run.saw_calls || (result.kernels.empty() && result.timings.empty() && seems_to_use_sycl(options.subject)))
+    result.notes.emplace_back(
+        "A SYCL program may have chosen Level Zero or CUDA. To make it use OpenCL, set "
+        "ONEAPI_DEVICE_SELECTOR='opencl:*'.");
   if (!settings.launch_limit)
     append(result.remarks, watchdog_remarks(result.timings, inventory.devices, settings.watchdog));
   for (const std::string& extension : inventory.devices.empty() ? Lines{} : run.processes.front().missing_extensions)

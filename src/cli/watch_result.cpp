@@ -1,6 +1,9 @@
 #include "watch_result.hpp"
 
+#include <utility>
+
 #include "cldiag/base/lists.hpp"
+#include "cldiag/base/symbols.hpp"
 #include "cldiag/diagnose/faults.hpp"
 
 namespace cldiag {
@@ -50,6 +53,23 @@ void name_programs_only_where_needed(std::vector<KernelCoverage>& kernels) {
   }
 }
 
+/// Advice keeps the mangled names, which a shell takes without quotes.
+void demangle_kernels(Result& result) {
+  const auto rename = [](std::string& name, std::string& symbol) {
+    if (readable_kernel(name) != name) symbol = std::exchange(name, readable_kernel(name));
+  };
+  const auto reword = [](Lines& lines) { std::ranges::transform(lines, lines.begin(), with_readable_kernels); };
+  for (std::vector<Finding>* list : {&result.findings, &result.suppressed}) {
+    for (Finding& finding : *list) {
+      rename(finding.place.kernel, finding.place.symbol);
+      reword(finding.evidence);
+    }
+  }
+  for (KernelCoverage& kernel : result.kernels) rename(kernel.name, kernel.symbol);
+  for (KernelTiming& timing : result.timings) timing.kernel = readable_kernel(timing.kernel);
+  reword(result.remarks);
+}
+
 }  // namespace
 
 Result watch_result(const WatchedRun& run, const std::vector<Suppression>& suppressions) {
@@ -79,6 +99,7 @@ Result watch_result(const WatchedRun& run, const std::vector<Suppression>& suppr
         std::none_of(all.begin(), all.end(), matches))
       result.unused_suppressions.push_back(text("{} (line {})", suppression.as_written(), suppression.line));
   }
+  demangle_kernels(result);
   if (result.findings.empty()) {
     result.owner.reset();
   } else if (result.outcome == Outcome::ok || !result.suppressed.empty() || shows_known_defect(result)) {

@@ -5,6 +5,7 @@
 #include "cldiag/base/lists.hpp"
 #include "cldiag/base/numbers.hpp"
 #include "cldiag/base/status.hpp"
+#include "cldiag/base/symbols.hpp"
 #include "cldiag/base/typography.hpp"
 #include "cldiag/diagnose/faults.hpp"
 
@@ -36,7 +37,7 @@ Lines names_in_frame(const std::string& frame) {
 }
 
 Lines names_in(const Place& place) {
-  Lines names{place.kernel};
+  Lines names{place.kernel, place.symbol, readable_kernel(place.kernel)};
   for (const auto& [file, line] : {std::pair(place.path, place.path_line),
                                    {place.other_path, place.other_path_line},
                                    {place.file, place.line},
@@ -54,9 +55,10 @@ Lines names_in(const Place& place) {
 bool may_fit(std::string_view pattern, const Place& place) {
   const std::string_view start = pattern.substr(0, pattern.find_first_of("*:"));
   const auto has_it = [&](std::string_view name) { return contains(name, start); };
-  return std::ranges::any_of(
-             std::initializer_list<std::string_view>{place.kernel, place.path, place.other_path, place.file,
-                                                     place.other_file, place.site, place.other_site},
+  return place.kernel.starts_with("_Z") ||
+         std::ranges::any_of(
+             std::initializer_list<std::string_view>{place.kernel, place.symbol, place.path, place.other_path,
+                                                     place.file, place.other_file, place.site, place.other_site},
              has_it) ||
          std::ranges::any_of(place.callers, has_it) || std::ranges::any_of(place.stack, has_it);
 }
@@ -123,12 +125,14 @@ bool suppresses(const Suppression& suppression, const Finding& finding) {
 }
 
 bool accepts_gap(const Suppression& suppression, const std::string& kernel) {
-  return suppression.of_gap && fits_pattern(without_anchors(suppression.pattern), kernel);
+  const std::string_view pattern = without_anchors(suppression.pattern);
+  return suppression.of_gap && (fits_pattern(pattern, kernel) || fits_pattern(pattern, readable_kernel(kernel)));
 }
 
 std::string suppression_for(const Finding& finding) {
   const Place& place = finding.place;
-  const std::string name = place.kernel.empty() ? names_in_frame(own_frame(place)).front() : place.kernel;
+  const std::string name =
+      place.kernel.empty() ? names_in_frame(own_frame(place)).front() : readable_kernel(place.kernel);
   return Suppression{0, finding.cause, name.empty() ? "*" : replaced(name, " #", "*")}.as_written();
 }
 

@@ -5,6 +5,7 @@
 
 #include "cldiag/base/lists.hpp"
 #include "cldiag/base/numbers.hpp"
+#include "cldiag/base/symbols.hpp"
 #include "cldiag/os/patterns.hpp"
 #include "watch/describe/describe.hpp"
 
@@ -59,7 +60,9 @@ void add_coverage(const WatchSettings& settings, Experiment& experiment) {
   // The next step after `record` is `replay`, which has all checks.
   if (settings.recording.folder.empty()) experiment.coverage = coverage_sentence(settings, experiment);
   for (const std::string& pattern : settings.checks.any() ? settings.kernels : Lines{}) {
-    const auto matches = [&](const KernelCoverage& kernel) { return os::matches(pattern, kernel.name); };
+    const auto matches = [&](const KernelCoverage& kernel) {
+      return os::matches(pattern, kernel.name) || os::matches(pattern, readable_kernel(kernel.name));
+    };
     if (std::none_of(experiment.kernels.begin(), experiment.kernels.end(), matches))
       experiment.notes.push_back(text("Warning: --kernel '{}' matches no kernel that was launched.", pattern));
   }

@@ -55,7 +55,7 @@ LAUNCH_CASES = {
     "an early return": ("if (i >= n) return; out[i] = i;", ""),
     "a return that data decides": ("if (i >= n || in[u]) return; out[i] = i;", "bits"),
     "paths that meet again": ("for (int k = 0; k < 9; ++k) if (in[k]) break; if (i < n) out[i] = i;", ""),
-    "a round that may end early": ("for (int k = i; k < n; k += 1008) { if (in[u]) continue; out[k] = i; }", "bits"),
+    "a round that may end early": ("do { if (in[u]) continue; if (i < n) out[i] = i; } while (0);", "bits"),
     "a loop that data may skip": ("for (int k = 0; k < in[u] && i < n; ++k) out[i] = i;", "bits"),
     "half of each element": ("if (i < n) ((global short*)out)[2 * i] = 1;", "bits"),
     "an update": ("if (i < n) out[i] |= 1;", "bits"),

@@ -12,13 +12,14 @@ reproducers/standalone capture recording recording/standalone child supervise ex
 layer/platform layer/platform/preload layer/platform/posix layer/platform/windows layer/tracker layer/session
 layer/checks layer/checks/capture layer/checks/guards layer/checks/kernel layer/checks/recording
 layer/checks/refusals layer/entry
-instrument instrument/model instrument/frontend instrument/analysis instrument/lockstep instrument/checks
-instrument/emit instrument/service
+instrument instrument/model instrument/frontend instrument/spirv instrument/analysis instrument/lockstep
+instrument/checks instrument/emit instrument/service
 watch/describe watch report replay replay/reduce replay/whole_run hunt cli .""".split()
 # These pairs may not know each other at all.
 STRANGERS = [("layer", "instrument"), ("layer", "watch"), ("layer", "diagnose"),
              ("instrument/checks", "instrument/frontend"), ("instrument/analysis", "instrument/frontend"),
-             ("instrument/emit", "instrument/frontend"), ("instrument/lockstep", "instrument/frontend")]
+             ("instrument/emit", "instrument/frontend"), ("instrument/lockstep", "instrument/frontend"),
+             *((f"instrument/{part}", "instrument/spirv") for part in ("analysis", "lockstep", "checks", "emit"))]
 
 
 def files():

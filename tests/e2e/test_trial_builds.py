@@ -38,6 +38,7 @@ def in_shell(script, *command):
     ("hangs-on-checks", ["--build-limit", 3, "--timeout", 1], "took longer than 3")])
 def test_the_program_goes_on_with_its_own_kernel(machine, driver, flags, reason):
     here = machine(driver)
+    here.env["CLDIAG_NO_PROOFS"] = "1"  # Its arithmetic would need no check.
     bare = here.execute(CHURN).stdout
     result, output = here.watch(*CHURN, flags=["--all", "--watchdog", 0, *flags])
     (kernel,) = result["kernels"]

@@ -2,6 +2,7 @@
 // Usage: run_kernels BAD OPTIONS FILE [FILE TO LINK]...  Kernels take (a, b, c, l, z, bad): two global arrays of 64
 // ints, a constant and a local one of 16, and a buffer that is NULL if BAD is 1. `a` is a sub-buffer, and `b` is
 // host memory. With the option -DFROM_BINARY the program is kept in cached.bin for later runs.
+// A file may be a SPIR-V module, whose specialisation constant 7 is set to $CONSTANT_7.
 // A kernel runs as one group of 16, unless its name begins with groups_, which makes that four groups. With alias_, `b`
 // is `a`. With fresh_, the host has written only the first half of `z`. Kernels with chain_ share an unwritten `z`.
 // With row_ there are 12 groups of 8, and with grid_ 3 by 4 groups of 4 by 2. Each of those gets a new unwritten `z`,
@@ -20,6 +21,14 @@ cl_program load(const Setup& cl, const char* path) {
   std::ostringstream content;
   content << std::ifstream(path).rdbuf();
   const std::string source = content.str();
+  if (source.starts_with("\x03\x02\x23\x07")) {
+    cl_program module = clCreateProgramWithIL(cl.context, source.data(), source.size(), nullptr);
+    if (const char* given = std::getenv("CONSTANT_7")) {
+      const cl_int value = std::atoi(given);
+      clSetProgramSpecializationConstant(module, 7, sizeof value, &value);
+    }
+    return module;
+  }
   const char* parts[] = {source.data(), source.data() + source.size() / 2};
   const std::size_t sizes[] = {source.size() / 2, 0};
   return clCreateProgramWithSource(cl.context, 2, parts, sizes, nullptr);
@@ -43,8 +52,10 @@ cl_program build(const Setup& cl, const std::string& options, const std::vector<
     const char* header_text = "int peek(global int* p, int i);\n#define LAST 63\n";
     const char* header_name = "embedded.h";
     cl_program header = clCreateProgramWithSource(cl.context, 1, &header_text, nullptr, nullptr);
+    const cl_uint headers = std::string_view(paths.front()).ends_with(".spv") ? 0 : 1;
     for (cl_program unit : units)
-      clCompileProgram(unit, 1, &cl.device, options.c_str(), 1, &header, &header_name, nullptr, nullptr);
+      clCompileProgram(unit, 1, &cl.device, options.c_str(), headers, headers > 0 ? &header : nullptr,
+                       headers > 0 ? &header_name : nullptr, nullptr, nullptr);
     return clLinkProgram(cl.context, 1, &cl.device, "", static_cast<cl_uint>(units.size()), units.data(), nullptr,
                          nullptr, nullptr);
   }

@@ -7,6 +7,7 @@
 
 #include "cldiag/base/intervals.hpp"
 #include "cldiag/base/names.hpp"
+#include "cldiag/base/spirv.hpp"
 #include "cldiag/base/text.hpp"
 
 namespace cldiag {
@@ -29,7 +30,7 @@ struct CapturedProgram {
   void serialize(auto& archive) { archive(units, linked, link_options, headers, binary, gaps); }
 };
 
-inline bool is_spirv(const CapturedProgram& program) { return program.binary.starts_with("\x03\x02\x23\x07"); }
+inline bool is_spirv(const CapturedProgram& program) { return is_spirv(program.binary); }
 
 enum class MemoryKind : std::uint8_t { buffer, sub_buffer, image, svm };
 constexpr auto names(MemoryKind /*tag*/) { return name_list("buffer", "sub-buffer", "image", "svm"); }

@@ -106,6 +106,7 @@ struct Place {
   // The lines around a line of a kernel that is in no file.
   Lines source_before;
   Lines source_after;
+  std::string symbol;  ///< The kernel's mangled name, once `kernel` has the readable one.
   // Reports leave these three out.
   std::shared_ptr<const std::string> generated_source;  ///< All of that kernel's source.
   Lines callers;     ///< All frames of the host's stack, and the functions of the kernel that led to the line.

@@ -46,6 +46,7 @@ struct KernelCoverage {
   std::string advice;
   std::string program;      ///< A hash that tells kernels of one name apart.
   std::string suppression;  ///< The line that accepts what was not checked.
+  std::string symbol;       ///< As in a Place.
 
   std::pair<std::string, std::string> identity() const { return {name, program}; }
 };

@@ -25,7 +25,7 @@ enum class ProgramOrigin : std::uint8_t { unknown, source, binary, intermediate_
 
 struct ProgramSource {
   ProgramOrigin origin = ProgramOrigin::unknown;
-  std::vector<SourceUnit> units;  ///< Empty unless the origin is source.
+  std::vector<SourceUnit> units;  ///< Empty unless it is source or SPIR-V, whose modules take the place of that.
   bool linked = false;
   std::string link_options;
   std::uint64_t number = 0;                                  ///< Counts the builds of a process.
@@ -34,6 +34,7 @@ struct ProgramSource {
   double built_at = 0;                                       ///< In seconds since 1970.
   bool remembered = false;  ///< The program came from a binary, which an earlier build made from this source.
 
+  bool is_spirv() const { return origin == ProgramOrigin::intermediate_language && !units.empty(); }
   void serialize(auto& archive) { archive(origin, units, linked, link_options, number, folder, built_at, remembered); }
 };
 
@@ -55,6 +56,9 @@ struct Argument {
   /// Of an image: its size along each coordinate, and the CLD_CHANNELS value of its format.
   std::array<std::uint64_t, 3> image_shape{};
   std::uint8_t channels = 0;
+  /// A checked kernel may take a part of a struct as a further argument, which then has the struct's index here.
+  int part_of = -1;
+  std::uint64_t offset_in_whole = 0;
   std::string shown;  ///< A value as a report prints it. Messages leave it out.
 
   /// Without the declaration, a NULL buffer looks like a zero, or like local memory of a handle's size.
@@ -66,7 +70,7 @@ struct Argument {
 
   void serialize(auto& archive) {
     archive(index, name, kind, bytes, value, allocation, offset, flags, address, has_undefined_bytes, type,
-            image_shape[0], image_shape[1], image_shape[2], channels);
+            image_shape[0], image_shape[1], image_shape[2], channels, part_of, offset_in_whole);
   }
 };
 

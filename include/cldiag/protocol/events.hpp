@@ -267,9 +267,11 @@ struct KernelFault {
   std::vector<EarlierWrite> writes;
   std::vector<Interval> defined;
   bool is_remark = false;  ///< It is to leave the status alone.
+  std::string written_at;  ///< The file and the line, if the kernel is a lambda.
 
   void serialize(auto& archive) {
-    archive(id, kernel, site, callers, object, hit, other_site, launch, allocation_bytes, writes, defined, is_remark);
+    archive(id, kernel, site, callers, object, hit, other_site, launch, allocation_bytes, writes, defined, is_remark,
+            written_at);
   }
 };
 

@@ -92,6 +92,9 @@ struct SkipReason {
     from_binary,
     header_changed,  ///< The detail is a file that was included when a remembered binary was built.
     from_intermediate_language,
+    no_spirv_tools,
+    unreadable_module,    ///< The detail is the message of spirv-dis.
+    unknown_instruction,  ///< The detail says what the module has.
     source_unknown,
     not_selected,
     cpp_for_opencl,

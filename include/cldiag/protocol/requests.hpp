@@ -36,6 +36,31 @@ struct Prepared {
   void serialize(auto& archive) { archive(units); }
 };
 
+/// A pointer or an integer in a struct that is passed by value.
+struct ArgumentPart {
+  std::uint32_t argument = 0;
+  std::uint64_t offset = 0;
+  std::uint64_t bytes = 0;
+  bool is_pointer = false;
+
+  bool operator==(const ArgumentPart&) const = default;
+  void serialize(auto& archive) { archive(argument, offset, bytes, is_pointer); }
+};
+
+/// Asks what the layer must know of a kernel in SPIR-V before it can describe a launch.
+struct OutlineRequest {
+  Prepared program;
+  std::string kernel;
+  void serialize(auto& archive) { archive(program, kernel); }
+};
+
+struct KernelOutline {
+  std::vector<ArgumentPart> parts;  ///< The checked kernel takes these after the program's own arguments.
+  bool has_fast_math = false;
+  std::string written_at;  ///< The file and the line of a lambda.
+  void serialize(auto& archive) { archive(parts, has_fast_math, written_at); }
+};
+
 struct InstrumentRequest {
   Prepared program;
   Launch launch;
@@ -188,11 +213,12 @@ struct Instrumented {
   bool checks_arithmetic = false;
   bool splits_products = false;  ///< A check of arithmetic may stand between a product and a sum that takes it.
   PrivateMemory private_memory;
+  std::string written_at;  ///< As in a KernelOutline.
 
   void serialize(auto& archive) {
     archive(units, kernels, shares_variables, sites, objects, shadowed, races, own_local_bytes, skipped_checks,
             scratch_bytes, deciding_arguments, work, slowdown, repeatable, uses_sub_groups, has_barriers,
-            checks_arithmetic, splits_products, private_memory);
+            checks_arithmetic, splits_products, private_memory, written_at);
   }
 };
 
@@ -241,8 +267,8 @@ struct RecursionGuess {
 };
 
 using Request = std::variant<DescribeRequest, RecursionRequest, PrepareRequest, InstrumentRequest, FootprintRequest,
-                             WatchdogRequest>;
+                             WatchdogRequest, OutlineRequest>;
 using Reply = std::variant<SkipReason, MacroQuestion, Prepared, Instrumented, Footprint, KernelDescription,
-                           RecursionGuess, WatchdogLimit>;
+                           RecursionGuess, WatchdogLimit, KernelOutline>;
 
 }  // namespace cldiag::protocol

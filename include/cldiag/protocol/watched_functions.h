@@ -41,7 +41,7 @@
   X(clEnqueueSVMFree, 8, enqueue) X(clEnqueueSVMMemFill, 8, enqueue) X(clEnqueueSVMUnmap, 5, enqueue) \
   X(clEnqueueSVMMigrateMem, 8, enqueue) X(clSVMAlloc, 4, other) X(clSVMFree, 2, other) \
   X(clGetExtensionFunctionAddress, 1, query) X(clSetContextDestructorCallback, 3, other) \
-  X(clSetProgramReleaseCallback, 3, other)
+  X(clSetProgramReleaseCallback, 3, other) X(clSetProgramSpecializationConstant, 4, other)
 
 /* The functions that it only calls. */
 #define OTHER_USED_FUNCTIONS(X) \

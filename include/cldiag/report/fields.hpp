@@ -81,6 +81,7 @@ void fields(auto& v, Change& x) {
 
 void fields(auto& v, Place& x) {
   v("kernel", x.kernel);
+  v("symbol", x.symbol);
   v("launch", x.launch);
   v("argument", x.argument);
   v("name", x.name);
@@ -275,6 +276,7 @@ void fields(auto& v, PendingLaunch& x) {
 
 void fields(auto& v, KernelCoverage& x) {
   v.always("name", x.name);
+  v("symbol", x.symbol);
   v.always("checked", x.checked);
   v("reason", x.reason);
   v("partly_checked", x.partly_checked);

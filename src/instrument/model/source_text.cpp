@@ -36,6 +36,7 @@ protocol::SourceLine LineFinder::find(Span span) const {
   for (; origin.in_definition && after != all.end() && after->offset < span.end; ++after) {
     if (!after->in_definition) origin = *after;
   }
+  if (origin.number == 0 && source_.files[origin.file].content.empty()) return {};
   return {source_.files[origin.file].name, std::max(origin.number, 1), clipped(trim(given_text(origin)), 200)};
 }
 

@@ -15,7 +15,7 @@ struct SourceText {
   struct Line {
     std::uint64_t offset = 0;
     std::uint32_t file = 0;
-    int number = 1;
+    int number = 1;              ///< 0 in a first file without content, for a line that is not known.
     bool in_definition = false;  ///< A macro's definition spells this part, and not the call.
 
     void serialize(auto& archive) { archive(offset, file, number, in_definition); }
@@ -32,9 +32,11 @@ struct SourceText {
   std::vector<File> files;            ///< The first is the program's own source.
   std::vector<std::string> language;  ///< Clang's options for the device's version of OpenCL C.
   std::string options;                ///< For the driver's build of the rewritten text.
+  /// A SPIR-V module, which then stands for the text and its lines.
+  std::string module;
 
   std::string_view text_of_line(std::size_t index) const;
-  void serialize(auto& archive) { archive(text, lines, files, language, options); }
+  void serialize(auto& archive) { archive(text, lines, files, language, options, module); }
 };
 
 /// Finds the line, as the program passed it, of a part of the preprocessed text.

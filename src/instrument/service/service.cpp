@@ -65,6 +65,17 @@ bool assumes_finite(const SourceText& unit) {
   return contains_any(unit.options, {"-cl-finite-math-only", "-cl-fast-relaxed-math"});
 }
 
+/// An empty source, which finds out how the device reads OpenCL C. The other options of a module were for its own
+/// compiler, or would change what its constants mean.
+SourceUnit stand_in_for(const SourceUnit& module) {
+  Lines options = words(module.options);
+  const std::string version = options.back();  // The layer has added it.
+  std::erase_if(options, [](const std::string& option) {
+    return !option.starts_with("-cl-") || contains_any(option, {"-cl-std=", "-cl-single-precision", "-cl-opt-disable"});
+  });
+  return {"\n", text("{} {}", join(options, " "), version)};
+}
+
 bool has_outside_effect(const Node& node) { return node.is<BuiltinCall>() && node.builtin().has_outside_effect; }
 
 }  // namespace
@@ -103,9 +114,11 @@ protocol::Reply Service::handle(const protocol::PrepareRequest& request) {
   for (const SourceUnit& unit : request.program.units) {
     std::optional<std::string> bytes = find_prepared(store_, request, unit);
     if (!bytes) {
-      const std::variant<protocol::MacroQuestion, SourceText> result =
-          preprocess(clang_, unit, request.device, request.program.folder);
+      const bool is_module = request.program.is_spirv();
+      std::variant<protocol::MacroQuestion, SourceText> result =
+          preprocess(clang_, is_module ? stand_in_for(unit) : unit, request.device, request.program.folder);
       if (const auto* question = std::get_if<protocol::MacroQuestion>(&result)) return *question;
+      if (is_module) std::get<SourceText>(result).module = unit.source;
       if (request.program.remembered) require_unchanged_files(std::get<SourceText>(result), request.program.built_at);
       bytes = protocol::encode(std::get<SourceText>(result));
       add_prepared(store_, request, unit, std::get<SourceText>(result));
@@ -127,6 +140,30 @@ std::vector<SourceText> Service::load(const protocol::Prepared& program) const {
   return units;
 }
 
+spirv::Translation Service::translate(const protocol::Prepared& program, const std::string& kernel,
+                                      std::vector<SourceText>& units) {
+  if (latest_module_.first != program.units) {
+    Lines modules;
+    for (const SourceText& unit : units) modules.push_back(unit.module);
+    latest_module_ = {program.units, spirv::read_modules(modules)};
+  }
+  spirv::Translation translation = spirv::translate(*latest_module_.second, kernel);
+  translation.source.language = units.front().language;
+  translation.source.options = units.front().options;
+  units = {translation.source};
+  return translation;
+}
+
+protocol::Reply Service::handle(const protocol::OutlineRequest& request) {
+  const std::string key = text("outline {} {}", join(request.program.units, " "), request.kernel);
+  if (const Lines& known = store_.find(key); !known.empty())
+    return protocol::decode<protocol::Reply>(known.front()).value_or(SkipReason{});
+  const protocol::Reply reply =
+      analyse({request.program, {.kernel = request.kernel}}).outline.value_or(protocol::KernelOutline{});
+  store_.put(key, {protocol::encode(reply)});
+  return reply;
+}
+
 const Service::Analysed& Service::analyse(const protocol::InstrumentRequest& request) {
   const std::string& name = request.launch.kernel;
   Analysed made{text("{} {} {}", join(request.program.units, " "), request.address_bits, name)};
@@ -137,11 +174,18 @@ const Service::Analysed& Service::analyse(const protocol::InstrumentRequest& req
     return recent_.front();
   }
   std::vector<SourceText> whole = load(request.program);
-  made.units = keep_reachable(whole, {name});
+  const std::optional<spirv::Translation> translation =
+      whole.at(0).module.empty() ? std::nullopt : std::optional(translate(request.program, name, whole));
+  made.units = translation ? whole : keep_reachable(whole, {name});
   made.model = read_model(clang_, made.units, request.address_bits);
   const Function* kernel = made.model->kernel(name);
   if (kernel == nullptr) throw Unsupported(SkipReason::Kind::unknown_syntax, "the kernel's definition");
   made.scope = std::make_unique<Scope>(std::vector{kernel});
+  if (translation) {
+    made.outline = translation->outline;
+    // The pointers in a struct that is passed by value are only words there.
+    made.scope->has_foreign_pointers = translation->has_loose_pointers;
+  }
   made.shares_variables = made.scope->uses_program_variables();
   if (made.shares_variables) {
     // Every kernel that uses them must come to the same end here, so all depends on the whole program from now on.
@@ -185,6 +229,12 @@ protocol::Reply Service::handle(const protocol::InstrumentRequest& request) {
     result.slowdown = most_slowdown(insertions);
     result.repeatable = !analysed.shares_variables && !analysed.scope->has_foreign_pointers &&
                         !has_node(*analysed.scope, has_outside_effect);
+  }
+  if (analysed.outline) {
+    spirv::restore_names(result);
+    result.written_at = analysed.outline->written_at;
+    // A trial runs the original, which takes no parts.
+    result.repeatable = result.repeatable && analysed.outline->parts.empty();
   }
   add_rewritten(store_, request, result);
   return result;

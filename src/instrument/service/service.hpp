@@ -7,6 +7,7 @@
 #include "instrument/checks/insertions.hpp"
 #include "instrument/model/source_text.hpp"
 #include "instrument/service/memory.hpp"
+#include "instrument/spirv/translation.hpp"
 
 namespace cldiag::instrument {
 
@@ -24,6 +25,7 @@ class Service {
     std::unique_ptr<Model> model;
     std::unique_ptr<Scope> scope;
     bool shares_variables = false;
+    std::optional<protocol::KernelOutline> outline;  ///< Of a kernel in SPIR-V.
   };
 
   /// Preprocessed programs are kept in `folder`.
@@ -43,6 +45,10 @@ class Service {
  private:
   protocol::Reply handle(const protocol::PrepareRequest& request);
   protocol::Reply handle(const protocol::InstrumentRequest& request);
+  protocol::Reply handle(const protocol::OutlineRequest& request);
+  /// Puts the kernel as OpenCL C in the place of the modules.
+  spirv::Translation translate(const protocol::Prepared& program, const std::string& kernel,
+                               std::vector<SourceText>& units);
   // These two are in without_device.cpp.
   protocol::Reply handle(const protocol::FootprintRequest& request);
   protocol::Reply handle(const protocol::DescribeRequest& request);
@@ -54,6 +60,7 @@ class Service {
   std::string folder_;
   Store store_{clang_};
   std::list<Analysed> recent_;
+  std::pair<Lines, std::shared_ptr<const spirv::Module>> latest_module_;  ///< With the names of its units.
 };
 
 }  // namespace cldiag::instrument

@@ -125,6 +125,16 @@ inline Details details_of(FUNCTION(clCreateProgramWithSource), cl_context /*cont
   return CreateFromSource{list_of(texts, count), sizes};
 }
 
+inline Details details_of(FUNCTION(clCreateProgramWithIL), cl_context /*context*/, const void* bytes, std::size_t size,
+                          cl_int* /*code*/) {
+  return CreateFromIntermediate{{static_cast<const char*>(bytes), bytes != nullptr ? size : 0}};
+}
+
+inline Details details_of(FUNCTION(clSetProgramSpecializationConstant), cl_program /*program*/, cl_uint constant,
+                          std::size_t size, const void* value) {
+  return Specialise{constant, {static_cast<const char*>(value), value != nullptr ? size : 0}};
+}
+
 inline Details details_of(FUNCTION(clCreateProgramWithBinary), cl_context /*context*/, cl_uint count,
                           const cl_device_id* /*devices*/, Sizes sizes, const unsigned char** binaries,
                           cl_int* /*statuses*/, cl_int* /*code*/) {

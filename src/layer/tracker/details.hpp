@@ -50,6 +50,13 @@ struct Query {
   const void* shared_pointer = nullptr;  ///< What it asks about, if that is no handle.
 };
 
+struct CreateFromIntermediate {
+  std::string_view bytes;
+};
+struct Specialise {
+  std::uint32_t constant = 0;
+  std::string_view value;
+};
 struct CreateFromSource {
   std::span<const char* const> texts;
   const std::size_t* sizes = nullptr;
@@ -157,7 +164,8 @@ struct Migrate {
 };
 
 using Details = std::variant<std::monostate, CreateBuffer, CreateSubBuffer, CreateImage, AllocateShared, FreeShared,
-                             Query, CreateFromSource, CreateFromBinary, Build, CreateKernel, CreateKernels, SetArgument,
-                             SetExecInfo, SetEventStatus, FindExtension, NDRange, Transfer, Unmap, Migrate>;
+                             Query, CreateFromSource, CreateFromBinary, CreateFromIntermediate, Specialise, Build,
+                             CreateKernel, CreateKernels, SetArgument, SetExecInfo, SetEventStatus, FindExtension,
+                             NDRange, Transfer, Unmap, Migrate>;
 
 }  // namespace cldiag::layer

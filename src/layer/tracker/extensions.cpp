@@ -15,10 +15,9 @@ bool changes_nothing(std::string_view name) {
   if (name.starts_with("clGet")) return !contains(name, "Pointer");
   return starts_with_any(name,
                          {"clRetain", "clRelease", "clIcd", "clLogMessages", "clCommand", "clReImportSemaphore"}) ||
-         is_among(name,
-                  {"clFinalizeCommandBufferKHR", "clRemapCommandBufferKHR", "clUpdateMutableCommandsKHR",
-                   "clTerminateContextKHR", "clSVMAllocARM", "clSVMFreeARM", "clSetContentSizeBufferPoCL",
-                   "clSetProgramSpecializationConstant", "clSetPerformanceConfigurationINTEL", "clSetPerfHintQCOM"});
+         is_among(name, {"clFinalizeCommandBufferKHR", "clRemapCommandBufferKHR", "clUpdateMutableCommandsKHR",
+                         "clTerminateContextKHR", "clSVMAllocARM", "clSVMFreeARM", "clSetContentSizeBufferPoCL",
+                         "clSetPerformanceConfigurationINTEL", "clSetPerfHintQCOM"});
 }
 
 }  // namespace

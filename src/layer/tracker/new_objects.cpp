@@ -1,6 +1,7 @@
 #include "layer/tracker/new_objects.hpp"
 
 #include "cldiag/base/image_formats.hpp"
+#include "cldiag/base/spirv.hpp"
 #include "kernels/checks/layout.h"
 #include "layer/tracker/queries.hpp"
 
@@ -33,6 +34,8 @@ DeviceInfo describe_device(const Driver& driver, cl_device_id handle) {
 }
 
 ProgramSource source_given(Call& call) {
+  if (const auto* module = call.get<CreateFromIntermediate>(); module != nullptr && is_spirv(module->bytes))
+    return {ProgramOrigin::intermediate_language, {{std::string(module->bytes)}}};
   const CreateFromSource* given = call.get<CreateFromSource>();
   if (given == nullptr) {
     return {call.function == Function::clCreateProgramWithIL               ? ProgramOrigin::intermediate_language

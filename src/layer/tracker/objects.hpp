@@ -160,6 +160,7 @@ struct Program : ObjectOf<ObjectType::program, cl_program> {
   /// After the program's last release only its kernels keep the source alive.
   std::weak_ptr<const ProgramSource> source;
   std::shared_ptr<const ProgramSource> own_source;
+  std::string next_module;  ///< Its SPIR-V with the specialisation constants that have been set, if any have.
 };
 
 /// A launch with its places in the program. Launches that differ only in their numbers share one.

@@ -66,15 +66,18 @@ void Tracker::look_up_uses(Transfer& transfer) const {
 // set.
 void Tracker::look_up_pointers(Kernel& kernel) const {
   for (Argument& argument : kernel.arguments) {
-    if (argument.kind != ArgumentKind::shared_pointer) continue;
-    const std::shared_ptr<Buffer>& block = kernel.buffers[argument.index] =
-        block_at(reinterpret_cast<const void*>(argument.address));
-    const bool live = block && block->references > 0;
-    argument.allocation = live ? block->id : 0;
-    argument.offset = live ? argument.address - block->address : 0;
-    argument.bytes = live ? block->size - argument.offset : 0;
-    argument.flags = live ? block->flags : 0;
+    if (argument.kind == ArgumentKind::shared_pointer) kernel.buffers[argument.index] = look_up_pointer(argument);
   }
+}
+
+std::shared_ptr<Buffer> Tracker::look_up_pointer(Argument& argument) const {
+  std::shared_ptr<Buffer> block = block_at(reinterpret_cast<const void*>(argument.address));
+  const bool live = block && block->references > 0;
+  argument.allocation = live ? block->id : 0;
+  argument.offset = live ? argument.address - block->address : 0;
+  argument.bytes = live ? block->size - argument.offset : 0;
+  argument.flags = live ? block->flags : 0;
+  return block;
 }
 
 }  // namespace cldiag::layer

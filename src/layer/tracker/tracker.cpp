@@ -132,6 +132,7 @@ void Tracker::end(Call& call) {
       set_argument(*kernel, *argument);
     if (const SetExecInfo* info = call.get<SetExecInfo>(); info != nullptr && kernel && info->value != nullptr)
       kernel->exec_info[info->name] = {std::string(static_cast<const char*>(info->value), info->size), info->function};
+    if (const Specialise* given = call.get<Specialise>()) specialise(call, *given);
     if (const FindExtension* extension = call.get<FindExtension>(); extension != nullptr && extension->is_unfollowed)
       note_extension(extension->name);
     if (call.enqueues()) note_mapping(call);

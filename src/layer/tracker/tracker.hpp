@@ -46,6 +46,8 @@ class Tracker {
   std::shared_ptr<Buffer> block_at(const void* pointer) const;
   /// The addresses of all such blocks, in ascending order.
   std::vector<Interval> block_addresses() const;
+  /// Fills in what the argument's address leads into, and returns that block.
+  std::shared_ptr<Buffer> look_up_pointer(Argument& argument) const;
 
   /// Whether the handle is certainly a released one's, and not that of an object that the tracker has not seen.
   bool is_released(const Object& object) const;
@@ -92,6 +94,7 @@ class Tracker {
 
   // sources.cpp
   void note_build(const Call& call, Build& build);
+  static void specialise(const Call& call, const Specialise& given);
   void end_build(const Call& call, const Build& build);
   void link(const Call& call, const Build& build);
 

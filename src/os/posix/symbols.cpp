@@ -2,7 +2,6 @@
 
 #ifdef CLDIAG_BACKTRACE
 #include <backtrace.h>
-#include <cxxabi.h>
 #include <link.h>
 
 #include <cstdlib>
@@ -10,6 +9,7 @@
 #include <map>
 #include <memory>
 
+#include "cldiag/base/symbols.hpp"
 #include "cldiag/base/text.hpp"
 #include "cldiag/os/files.hpp"
 #endif
@@ -27,9 +27,7 @@ void ignore_error(void* /*data*/, const char* /*message*/, int /*number*/) {}
 
 std::string readable(const char* symbol) {
   if (symbol == nullptr) return "";
-  const std::unique_ptr<char, void (*)(void*)> full(
-      symbol[0] == '_' ? abi::__cxa_demangle(symbol, nullptr, nullptr, nullptr) : nullptr, std::free);
-  const std::string name = replaced(full ? full.get() : symbol, "(anonymous namespace)::", "");
+  const std::string name = demangled(symbol);
   return clipped(name.substr(0, name.find('(')), 100);
 }
 

@@ -46,7 +46,8 @@ Fact integer_fact(const Fault& fault) {
   Fact fact = arithmetic_fact(fault);
   const auto say = [&](std::string_view what, std::string_view how, std::string advice) {
     fact.details = {text("{} {} on {}.", fault.subject(), what, line_text(site.where)),
-                    text("In '{}', work-item {} {}.{}", site.member, fault.work_item(), how, how_many(fault))};
+                    text("{} {} {}.{}", site.member.empty() ? "Work-item" : text("In '{}', work-item", site.member),
+                         fault.work_item(), how, how_many(fault))};
     fact.advice = {std::move(advice)};
     return fact;
   };
@@ -83,7 +84,8 @@ Fact not_finite_fact(const Fault& fault) {
       text("{} made {} from finite numbers on {}, and stored it in {} on {}.", fault.subject(),
            (hit.detail & CLD_GAVE_NAN) != 0 ? "a NaN" : "an infinity", line_text(event.site.where), target,
            line_text(store.where)),
-      text("Work-item {} computed '{}'{}.{}", fault.work_item(), event.site.member,
+      text("Work-item {} computed {}{}.{}", fault.work_item(),
+           event.site.member.empty() ? "it" : text("'{}'", event.site.member),
            operands.empty()                        ? ""
            : (hit.detail & CLD_MORE_OPERANDS) != 0 ? text(" from operands that included {}", listed(operands))
                                                    : text(" from {}", listed(operands)),
@@ -91,7 +93,7 @@ Fact not_finite_fact(const Fault& fault) {
   if (is_shared)
     fact.details.emplace_back("The same launch then stored such a value from local memory to a buffer or an image.");
   fact.place.other_file = store.where.file;
-  fact.place.other_line = store.where.line;
+  if (store.where.line > 0) fact.place.other_line = store.where.line;
   fact.place.other_source = store.where.text;
   fact.advice = {"Keep such operands from that operation, or test its result with isfinite before you store it."};
   return fact;

@@ -29,7 +29,8 @@ Lines Context::callers() const {
   return call != event.locations.end() ? calling_frames(call->stack) : Lines{};
 }
 
-Lines Context::launch_lines(const Launch& launch) const {
+Lines Context::launch_lines(Launch launch) const {
+  std::erase_if(launch.arguments, [](const Argument& argument) { return argument.part_of >= 0; });
   const Lines frames = stack(protocol::Role::call, 2);
   Lines lines = mistyped_scalars(launch);
   lines.push_back(text("The launch was {}{}.", launch_text(launch),

@@ -75,6 +75,8 @@ constexpr std::string_view trial_advice =
 std::string advice_on(const SkipReason& skip_reason) {
   if (skip_reason.kind == SkipReason::Kind::from_binary || skip_reason.kind == SkipReason::Kind::header_changed)
     return cache_advice();
+  if (skip_reason.kind == SkipReason::Kind::no_spirv_tools)
+    return "Install SPIRV-Tools (the package spirv-tools), or name its spirv-dis in CLDIAG_SPIRV_DIS.";
   if (skip_reason.kind == SkipReason::Kind::exceeds_stack) return std::string(stack_advice);
   if (skip_reason.kind == SkipReason::Kind::failed_trial_run) return std::string(trial_advice);
   return std::string(skip_reason.kind == SkipReason::Kind::watchdog ? watchdog_advice : "");
@@ -91,7 +93,13 @@ std::string skip_reason_text(const SkipReason& skip_reason) {
     case Kind::header_changed:
       return text("its program came from a binary, and {} has changed since that was built", detail);
     case Kind::from_intermediate_language:
-      return "its program came from SPIR-V";
+      return "its program came from an intermediate language other than SPIR-V, or was linked from several kinds";
+    case Kind::no_spirv_tools:
+      return "it is in SPIR-V, and spirv-dis is not installed";
+    case Kind::unreadable_module:
+      return text("spirv-dis could not read its module ({})", detail);
+    case Kind::unknown_instruction:
+      return text("its SPIR-V has {}", detail);
     case Kind::source_unknown:
       return "cldiag did not see its program's source";
     case Kind::not_selected:

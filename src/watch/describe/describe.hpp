@@ -23,7 +23,7 @@ struct Context {
   /// The call's place with its nearest callers, since the innermost is often a wrapper.
   Lines stack(protocol::Role role = protocol::Role::call, std::size_t most_frames = 4) const;
   /// The launch as the program made it, and where.
-  Lines launch_lines(const Launch& launch) const;
+  Lines launch_lines(Launch launch) const;
   /// The call's place, and the argument if there is one.
   Place place(const std::optional<protocol::KernelArgument>& argument = std::nullopt) const;
   CallError error(const protocol::FailedCall& failed_call) const;

@@ -61,7 +61,10 @@ bool same_fault(const Fault& a, const Fault& b) {
   if (a.hit.fault == CLD_BAD_COPY) return same_line(*a.event, *b.event) && a.hit.detail == b.hit.detail;
   if (a.hit.fault == CLD_BAD_INTEGER || a.hit.fault == CLD_NOT_FINITE)
     return a.event->kernel == b.event->kernel && a.event->site.where == b.event->site.where;
-  const auto name = [](const Fault& fault) { return fault.event->object ? fault.event->object->name : ""; };
+  const auto name = [](const Fault& fault) {
+    const protocol::MemoryObject object = fault.event->object.value_or(protocol::MemoryObject{});
+    return std::pair(object.name, object.argument);
+  };
   // What follows an update of undefined bytes reads them again.
   if (a.hit.fault == CLD_UNDEFINED && a.event->site.writes && a.event->kernel == b.event->kernel && name(a) == name(b))
     return true;
@@ -164,6 +167,7 @@ Fact fact_of(const Fault& fault) {
 }  // namespace
 
 std::string line_text(const protocol::SourceLine& line) {
+  if (line.line == 0) return "an unknown line";
   return text("line {}{}", line.line, line.file.empty() ? "" : " of " + line.file);
 }
 
@@ -172,7 +176,7 @@ Place Fault::place() const {
   Place found{.kernel = event->kernel,
               .launch = hit.launch,
               .file = site.where.file,
-              .line = site.where.line,
+              .line = site.where.line > 0 ? std::optional(site.where.line) : std::nullopt,
               .source = site.where.text,
               .access = site.writes ? "write" : "read",
               .size = static_cast<int>(hit.bytes & 0x7FFFFFFF),
@@ -182,7 +186,7 @@ Place Fault::place() const {
               .stack = context.stack()};
   if (event->object) {
     found.name = event->object->name;
-    found.argument = event->object->argument;
+    found.argument = argument() != nullptr && argument()->part_of >= 0 ? argument()->part_of : event->object->argument;
   }
   return found;
 }
@@ -216,7 +220,10 @@ std::string Fault::element_text(const Place& place) const {
   return text("pixel ({})", join(coordinates, ", "));
 }
 
-std::string Fault::subject() const { return text("Kernel '{}', launch {},", event->kernel, hit.launch); }
+std::string Fault::subject() const {
+  const std::string where = event->written_at.empty() ? "" : text(" (the lambda at {})", event->written_at);
+  return text("Kernel '{}'{}, launch {},", event->kernel, where, hit.launch);
+}
 
 std::string Fault::work_item() const {
   return text("({}, {}, {})", hit.work_item[0], hit.work_item[1], hit.work_item[2]);
@@ -231,6 +238,9 @@ std::string Fault::suppression_text() const {
 std::string Fault::object_text() const {
   const std::optional<protocol::MemoryObject>& object = event->object;
   if (!object) return "memory";
+  if (const Argument* part = argument(); part != nullptr && part->part_of >= 0)
+    return text("the memory behind the pointer at byte {} of {}", part->offset_in_whole,
+                argument_text(part->part_of, object->name));
   if (object->argument) return argument_text(*object->argument, object->name);
   return object->name.empty() ? "a literal or a function's result"
                               : text("the {} variable '{}'", name_of(object->space), object->name);
@@ -246,6 +256,9 @@ std::vector<Fact> kernel_faults(const std::vector<protocol::Event>& events, cons
     fact.place.callers = fault.context.callers();
     fact.place.callers.push_back(fault.event->site.function);
     for (const protocol::Site& caller : fault.event->callers) fact.place.callers.push_back(caller.function);
+    if (fault.event->site.where.line == 0)
+      fact.details.emplace_back(
+          "The module does not say which line that is. Build it with -g, and if need be with -O0.");
     if (!fault.event->callers.empty()) fact.details.push_back(calls_text(*fault.event));
     for (std::size_t i = 0; i < std::min(fault.others.size(), most_others) && fault.hit.fault == CLD_OUT_OF_BOUNDS;
          ++i) {

@@ -38,7 +38,7 @@ std::vector<std::uint64_t> other_item(const cld_hit& hit) {
 
 void set_other(Place& place, const Site& site, std::vector<std::uint64_t> item) {
   place.other_file = site.where.file;
-  place.other_line = site.where.line;
+  if (site.where.line > 0) place.other_line = site.where.line;
   place.other_source = site.where.text;
   place.other_work_item = std::move(item);
 }

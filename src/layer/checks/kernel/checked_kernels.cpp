@@ -2,8 +2,10 @@
 // are and answer every query, so the program cannot tell, and its cache never gets a rewritten binary.
 #include "cldiag/base/clock.hpp"
 #include "cldiag/base/numbers.hpp"
+#include "cldiag/base/symbols.hpp"
 #include "cldiag/os/patterns.hpp"
 #include "layer/checks/checks.hpp"
+#include "layer/checks/kernel/argument_parts.hpp"
 #include "layer/checks/kernel/device_limits.hpp"
 #include "layer/checks/kernel/shadows.hpp"
 #include "layer/checks/kernel/stack_limit.hpp"
@@ -37,7 +39,7 @@ struct LateCompilation {
 
 std::optional<SkipReason> lacks_source(const ProgramSource* source) {
   const ProgramOrigin origin = source != nullptr ? source->origin : ProgramOrigin::unknown;
-  if (origin == ProgramOrigin::source) return std::nullopt;
+  if (origin == ProgramOrigin::source || (source != nullptr && source->is_spirv())) return std::nullopt;
   return SkipReason{origin == ProgramOrigin::binary                  ? Kind::from_binary
                     : origin == ProgramOrigin::intermediate_language ? Kind::from_intermediate_language
                                                                      : Kind::source_unknown};
@@ -66,12 +68,17 @@ class CheckedKernels final : public Observer {
       if (!session_.device_usable()) return false;
       attempt.settings = {kernel->exec_info, kernel->pointer_setters};
       attempt.unknown_extension = session_.tracker.unknown_extension();
-      attempt.states = definedness_.look_up(*call.launch, *kernel);
     }
-    const bool issued = try_checked(attempt);
+    attempt.skip_reason = take_outline(attempt);
+    {
+      const Session::Lock lock(session_);
+      attempt.states = definedness_.look_up(attempt.launch(), attempt.buffers());
+    }
+    const bool issued = !attempt.skip_reason && try_checked(attempt);
     const Session::Lock lock(session_);
     if (follows_definedness())
-      definedness_.note_launch(call, attempt.skip_reason ? nullptr : attempt.interface, attempt.followed);
+      definedness_.note_launch(call, attempt.buffers(), attempt.skip_reason ? nullptr : attempt.interface,
+                               attempt.followed);
     if (follows_definedness() && definedness_.has_unseen_writes())
       attempt.skipped_checks.insert({protocol::SkippedCheck::Kind::unseen_writes});
     if (attempt.skip_reason) attempt.skipped_checks.clear();
@@ -79,7 +86,7 @@ class CheckedKernels final : public Observer {
         attempt.skipped_checks.erase({protocol::SkippedCheck::Kind::arithmetic}) > 0)
       session_.reporter.report_gap(protocol::CoverageGap::Kind::arithmetic);
     call.is_rewritten = issued && !attempt.skip_reason;
-    if (issued && std::ranges::any_of(call.launch->program->units, relaxes_arithmetic))
+    if (issued && (attempt.has_fast_math || std::ranges::any_of(call.launch->program->units, relaxes_arithmetic)))
       session_.reporter.report_gap(protocol::CoverageGap::Kind::relaxed_math);
     const std::size_t state = attempt.skip_reason ? 1 + static_cast<std::size_t>(attempt.skip_reason->kind) : 0;
     const std::uint64_t program = call.launch->program ? call.launch->program->number : 0;
@@ -105,7 +112,8 @@ class CheckedKernels final : public Observer {
     const bool builds = call.kind == CallKind::build && call.function != Function::clLinkProgram && !call.misused;
     const std::shared_ptr<Program> program = builds ? call.object<Program>() : nullptr;
     const std::shared_ptr<const ProgramSource> source = program ? program->source.lock() : nullptr;
-    if (source && !lacks_source(source.get()) && program->context && contains(source->units.front().source, "include"))
+    if (source && source->origin == ProgramOrigin::source && program->context &&
+        contains(source->units.front().source, "include"))
       session_.defer([this, source, context = program->context] { variants_.prepare(source, context); });
   }
 
@@ -138,7 +146,9 @@ class CheckedKernels final : public Observer {
 
  private:
   bool is_selected(const std::string& kernel) const {
-    const auto matches = [&](const std::string& pattern) { return os::matches(pattern, kernel); };
+    const auto matches = [&](const std::string& pattern) {
+      return os::matches(pattern, kernel) || os::matches(pattern, readable_kernel(kernel));
+    };
     return patterns_.empty() || std::any_of(patterns_.begin(), patterns_.end(), matches);
   }
 
@@ -155,9 +165,24 @@ class CheckedKernels final : public Observer {
     if (bytes > 0 && bytes >= spare_bytes(*context)) definedness_.give_way(*context);
   }
 
-  Variant choose(const Attempt& attempt, bool only_bounds) {
+  /// Returns the reason to skip a kernel in SPIR-V, if there is one so soon.
+  std::optional<SkipReason> take_outline(Attempt& attempt) {
     const Call& call = attempt.call;
     const Launch& launch = *call.launch;
+    if (!launch.program || !launch.program->is_spirv() || !attempt.kernel.context || !call.queue->device)
+      return std::nullopt;
+    if (!is_selected(launch.kernel)) return SkipReason{Kind::not_selected};
+    const Outline found = variants_.outline({launch, attempt.kernel.context, call.queue->device, true});
+    if (const SkipReason* skip_reason = std::get_if<SkipReason>(&found)) return *skip_reason;
+    const protocol::KernelOutline& outline = std::get<protocol::KernelOutline>(found);
+    attempt.has_fast_math = outline.has_fast_math;
+    if (!add_argument_parts(session_, attempt, outline.parts)) return SkipReason{Kind::invalid_launch};
+    return std::nullopt;
+  }
+
+  Variant choose(const Attempt& attempt, bool only_bounds) {
+    const Call& call = attempt.call;
+    const Launch& launch = attempt.launch();
     const Kernel& kernel = attempt.kernel;
     if (std::optional<SkipReason> skip_reason = lacks_source(launch.program.get())) return *skip_reason;
     if (!kernel.context || !call.queue->device) return SkipReason{Kind::source_unknown};
@@ -176,7 +201,7 @@ class CheckedKernels final : public Observer {
 
   /// False if there is none.
   bool take_form(Attempt& attempt, const Variant& variant) {
-    Launch& launch = *attempt.call.launch;
+    Launch& launch = attempt.launch();
     if (const SkipReason* skip_reason = std::get_if<SkipReason>(&variant)) {
       attempt.skip_reason = *skip_reason;
       return false;
@@ -235,7 +260,8 @@ class CheckedKernels final : public Observer {
     if (!attempt.skip_reason && checked.program && is_llvmpipe(call.queue->device->name) &&
         !limits_.keeps_all_rounds(attempt))
       attempt.skip_reason = {Kind::loop_limit};
-    call.accesses_checked = !attempt.skip_reason && attempt.settings.exec_info.empty() &&
+    call.accesses_checked = !attempt.skip_reason &&
+                            (attempt.settings.exec_info.empty() || !attempt.interface->follows_pointers) &&
                             std::ranges::none_of(attempt.skipped_checks, &protocol::SkippedCheck::leaves_accesses);
     if (!checked.program) return false;
     const std::size_t*& group = std::get<NDRange>(call.details).local;
@@ -270,12 +296,12 @@ class CheckedKernels final : public Observer {
     const Call& call = attempt.call;
     if (const Session::Lock lock(session_); scratches_.contains(call.queue->id))
       scratch = std::move(scratches_.extract(call.queue->id).mapped());
-    LaunchShadows shadows = prepare_shadows(call, attempt.form.program->plan, *attempt.interface, attempt.states,
-                                            definedness_, scratch, preamble);
+    LaunchShadows shadows = prepare_shadows(call, attempt.launch(), attempt.form.program->plan, *attempt.interface,
+                                            attempt.states, definedness_, scratch, preamble);
     if (!shadows.layout.complete) attempt.skipped_checks.insert({protocol::SkippedCheck::Kind::no_shadow_memory});
     attempt.followed = std::move(shadows.followed);
     preamble.kept = shadows.bits;
-    if (!set_hidden_arguments(driver, instance.kernel.get(), *call.launch, attempt.settings, *attempt.interface,
+    if (!set_hidden_arguments(driver, instance.kernel.get(), attempt.launch(), attempt.settings, *attempt.interface,
                               attempt.form.program->record(), shadows))
       return false;
     // The program may have sized its data for the original's sub-groups.
@@ -301,7 +327,7 @@ class CheckedKernels final : public Observer {
   bool issue(Attempt& attempt) {
     Call& call = attempt.call;
     const Kernel& kernel = attempt.kernel;
-    const Launch& launch = *call.launch;
+    const Launch& launch = attempt.launch();
     const DeviceInfo& device = *call.queue->device;
     Instance instance = take_instance(kernel, attempt.form.program,
                                       attempt.skip_reason ? kernel.name : attempt.interface->checked_name);
@@ -327,7 +353,7 @@ class CheckedKernels final : public Observer {
     if (attempt.form.watchdog > 0) pacing_.flush_in_time(call, attempt.form);
 
     const Session::Lock lock(session_);
-    if (!attempt.skip_reason) attempt.form.program->note_launch(call, attempt.states);
+    if (!attempt.skip_reason) attempt.form.program->note_launch(call, attempt.states, attempt.with_parts);
     scratch.queue = call.queue;
     if (scratch.buffer && call.queue->in_order && call.queue->references > 0)
       scratches_[call.queue->id] = std::move(scratch);

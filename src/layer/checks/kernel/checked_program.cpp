@@ -43,12 +43,13 @@ const protocol::KernelInterface* CheckedProgram::interface(const std::string& ke
   return found == plan.kernels.end() ? nullptr : &*found;
 }
 
-void CheckedProgram::note_launch(const Call& call, const ArgumentStates& states) {
+void CheckedProgram::note_launch(const Call& call, const ArgumentStates& states,
+                                 std::shared_ptr<const Launch> with_parts) {
   constexpr std::size_t most_kept = 1024;
   const std::uint64_t number = call.launch->number;
   const std::shared_ptr<const IssuedLaunch> issued = Tracker::issued(call);
   if (launches_.empty() || launches_.back().issued != issued)
-    launches_.push_back({number, number, issued, call.queue, {states.begin(), states.end()}});
+    launches_.push_back({number, number, issued, call.queue, {states.begin(), states.end()}, std::move(with_parts)});
   launches_.back().last = number;
   // A fault is most often in the first launches, or else in the last.
   if (launches_.size() > most_kept) launches_.erase(launches_.end() - 16);
@@ -83,6 +84,7 @@ CheckedProgram::Reported CheckedProgram::describe(std::size_t index, const cld_h
     const std::size_t site = (calls & ((1U << CLD_CALL_BITS) - 1)) - 1;
     if (site < plan.sites.size()) fault.callers.push_back(plan.sites[site]);
   }
+  fault.written_at = plan.written_at;
   if (hit.object < plan.objects.size()) fault.object = plan.objects[hit.object];
   const std::size_t other = hit.other_site & ~CLD_ITEM_UNKNOWN;
   const bool has_other = hit.fault == CLD_DIVERGENCE || hit.fault == CLD_NOT_FINITE ||
@@ -98,7 +100,7 @@ CheckedProgram::Reported CheckedProgram::describe(std::size_t index, const cld_h
     }
   }
   if (!launches) return made;
-  fault.launch = launches->issued->launch;
+  fault.launch = launches->with_parts ? *launches->with_parts : launches->issued->launch;
   fault.kernel = launches->issued->launch.kernel;
   if (const protocol::KernelInterface* kernel = interface(fault.kernel))
     protocol::declare_arguments(kernel->declarations, *fault.launch);

@@ -24,7 +24,7 @@ class CheckedProgram final : public Inspectable {
   cl_mem record() const { return record_.get(); }
 
   /// Needs the session's lock.
-  void note_launch(const Call& call, const ArgumentStates& states);
+  void note_launch(const Call& call, const ArgumentStates& states, std::shared_ptr<const Launch> with_parts);
   void inspect() override;
 
   const protocol::Instrumented plan;
@@ -39,6 +39,7 @@ class CheckedProgram final : public Inspectable {
     std::shared_ptr<const IssuedLaunch> issued;
     std::shared_ptr<Queue> queue;
     std::vector<std::weak_ptr<PartlyDefined>> states;
+    std::shared_ptr<const Launch> with_parts;
   };
   struct Reported {
     protocol::KernelFault fault;

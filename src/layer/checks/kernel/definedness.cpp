@@ -206,21 +206,21 @@ void Definedness::give_way(const Context& context) {
   }
 }
 
-ArgumentStates Definedness::look_up(Launch& launch, const Kernel& kernel) {
+ArgumentStates Definedness::look_up(Launch& launch, const std::vector<std::shared_ptr<Buffer>>& buffers) {
   if (has_unseen_writes()) states_.clear();
   ArgumentStates states(launch.arguments.size());
-  for (std::size_t i = 0; i < states.size() && i < kernel.buffers.size(); ++i) {
-    states[i] = state_of(kernel.buffers[i].get());
+  for (std::size_t i = 0; i < states.size() && i < buffers.size(); ++i) {
+    states[i] = state_of(buffers[i].get());
     launch.arguments[i].has_undefined_bytes = states[i] != nullptr;
   }
   return states;
 }
 
-void Definedness::note_launch(const Call& call, const protocol::KernelInterface* interface,
-                              const std::set<std::uint32_t>& followed) {
+void Definedness::note_launch(const Call& call, const std::vector<std::shared_ptr<Buffer>>& buffers,
+                              const protocol::KernelInterface* interface, const std::set<std::uint32_t>& followed) {
   const Kernel& kernel = *call.kernel;
-  for (std::uint32_t i = 0; i < kernel.buffers.size(); ++i) {
-    const Buffer* buffer = kernel.buffers[i].get();
+  for (std::uint32_t i = 0; i < buffers.size(); ++i) {
+    const Buffer* buffer = buffers[i].get();
     const std::shared_ptr<PartlyDefined> state = state_of(buffer);
     if (!state || (interface != nullptr ? !interface->written.contains(i) : (buffer->flags & CL_MEM_READ_ONLY) != 0))
       continue;
@@ -231,8 +231,8 @@ void Definedness::note_launch(const Call& call, const protocol::KernelInterface*
   const auto is_shared = [](const Argument& argument) { return argument.kind == ArgumentKind::shared_pointer; };
   const std::vector<Argument>& arguments = call.launch->arguments;
   const bool follows_pointers =
-      !kernel.exec_info.empty() || (std::any_of(arguments.begin(), arguments.end(), is_shared) &&
-                                    (interface == nullptr || interface->follows_pointers));
+      (!kernel.exec_info.empty() || std::any_of(arguments.begin(), arguments.end(), is_shared)) &&
+      (interface == nullptr || interface->follows_pointers);
   for (const auto& [id, state] : follows_pointers ? states_ : decltype(states_)()) {
     if (state->is_shared) state->by_host.add({0, state->size});
   }

@@ -48,10 +48,10 @@ class Definedness {
   bool has_unseen_writes() const { return unseen_writes_ || session_.tracker.has_unseen_commands(); }
 
   /// Also sets has_undefined_bytes in the launch's arguments.
-  ArgumentStates look_up(Launch& launch, const Kernel& kernel);
+  ArgumentStates look_up(Launch& launch, const std::vector<std::shared_ptr<Buffer>>& buffers);
   /// `followed` are the parameters whose bits the kernel keeps. Without an interface, it ran unchecked.
-  void note_launch(const Call& call, const protocol::KernelInterface* interface,
-                   const std::set<std::uint32_t>& followed);
+  void note_launch(const Call& call, const std::vector<std::shared_ptr<Buffer>>& buffers,
+                   const protocol::KernelInterface* interface, const std::set<std::uint32_t>& followed);
 
   /// Called without the lock. Gives the buffer its bits, and brings them up to date before the queue's next command.
   /// Null if the driver refuses.

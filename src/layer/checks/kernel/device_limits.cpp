@@ -51,7 +51,7 @@ bool DeviceLimits::keeps_all_rounds(Attempt& attempt) {
           session_.driver.clCreateKernel(checked.program.get(), attempt.interface->checked_name.c_str(), nullptr));
   Scratch scratch;
   Preamble preamble(session_, *attempt.call.queue);
-  const LaunchShadows shadows = prepare_shadows(attempt.call, checked.plan, *attempt.interface,
+  const LaunchShadows shadows = prepare_shadows(attempt.call, attempt.launch(), checked.plan, *attempt.interface,
                                                 ArgumentStates(attempt.states.size()), definedness_, scratch, preamble);
   return kernel && copy_arguments(session_.driver, kernel.get(), trial->launch(), attempt.settings) &&
          set_hidden_arguments(session_.driver, kernel.get(), trial->launch(), attempt.settings, *attempt.interface,

@@ -15,10 +15,9 @@ bool clear_scratch(const Call& call, std::uint64_t words, Scratch& scratch, Prea
 
 }  // namespace
 
-LaunchShadows prepare_shadows(const Call& call, const protocol::Instrumented& plan,
+LaunchShadows prepare_shadows(const Call& call, const Launch& launch, const protocol::Instrumented& plan,
                               const protocol::KernelInterface& kernel, const ArgumentStates& states,
                               Definedness& definedness, Scratch& scratch, Preamble& preamble) {
-  const Launch& launch = *call.launch;
   std::uint64_t room = 8 * scratch.words;
   if (!plan.shadowed.empty()) {
     const Session::Lock lock(preamble.session);

@@ -12,7 +12,7 @@ struct Scratch {
 };
 
 /// Called without the session's lock. Gets one launch's shadow memory ready on the device.
-LaunchShadows prepare_shadows(const Call& call, const protocol::Instrumented& plan,
+LaunchShadows prepare_shadows(const Call& call, const Launch& launch, const protocol::Instrumented& plan,
                               const protocol::KernelInterface& kernel, const ArgumentStates& states,
                               Definedness& definedness, Scratch& scratch, Preamble& preamble);
 

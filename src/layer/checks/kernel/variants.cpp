@@ -122,7 +122,8 @@ Variant Variants::build(Instrumented plan, const VariantRequest& wanted, double 
     if (wanted.device->name == "Oclgrind Simulator")
       unit.options += original.linked ? " -cl-opt-disable" : " -cl-opt-disable -Dinline=";
   }
-  ProgramSource source{ProgramOrigin::source, std::exchange(plan.units, {}), original.linked, original.link_options};
+  ProgramSource source{ProgramOrigin::source, std::exchange(plan.units, {}), original.linked && !original.is_spirv(),
+                       original.link_options};
   if (const std::optional<SkipReason> danger = trials_.attempt(*wanted.device, source, plan)) return *danger;
   BuildResult built = builds_.build(wanted.context, wanted.device, std::move(source));
   if (const SkipReason* skip_reason = std::get_if<SkipReason>(&built)) return *skip_reason;
@@ -220,6 +221,18 @@ Variant Variants::make(const VariantRequest& wanted, bool specialise) {
   state.by_source.emplace(source, made);
   return state.general ? *state.general
                        : state.by_launch[protocol::proof_signature(launch, state.deciding_arguments)] = made;
+}
+
+Outline Variants::outline(const VariantRequest& wanted) {
+  if (const Session::Lock lock(session_); const std::optional<Outline>& known = state_of(wanted).outline) return *known;
+  if (!may_block()) return SkipReason{SkipReason::Kind::in_callback};
+  const Building building(session_, wanted.launch.kernel);
+  const Preparation preparation = preparation_of(wanted.launch.program, wanted.context, wanted.device);
+  const auto* prepared = std::get_if<protocol::Prepared>(&preparation);
+  const Outline made =
+      prepared != nullptr ? worker_.outline({*prepared, wanted.launch.kernel}) : std::get<SkipReason>(preparation);
+  const Session::Lock lock(session_);
+  return state_of(wanted).outline.emplace(made);
 }
 
 void Variants::order(const VariantRequest& wanted) {

@@ -16,6 +16,8 @@ struct CheckedForm {
 /// The checked form to launch, or why there is none.
 using Variant = std::variant<protocol::SkipReason, CheckedForm>;
 
+using Outline = std::variant<protocol::SkipReason, protocol::KernelOutline>;
+
 struct VariantRequest {
   const Launch& launch;
   const std::shared_ptr<Context>& context;
@@ -36,6 +38,8 @@ class Variants {
 
   /// Preprocesses the program now, since its included files may change before its first launch.
   void prepare(const std::shared_ptr<const ProgramSource>& source, const std::shared_ptr<Context>& context);
+  /// Of a kernel in SPIR-V.
+  Outline outline(const VariantRequest& wanted);
   Variant find(const VariantRequest& wanted);
 
   /// Needs the session's lock.
@@ -47,6 +51,7 @@ class Variants {
   using Preparation = std::variant<protocol::SkipReason, protocol::Prepared>;
 
   struct KernelState {
+    std::optional<Outline> outline;
     std::optional<Variant> general;
     std::map<std::string, Variant> by_launch;
     std::map<std::size_t, Variant> by_source;

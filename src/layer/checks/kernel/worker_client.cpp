@@ -63,6 +63,11 @@ std::variant<SkipReason, protocol::Prepared> WorkerClient::prepare(const Program
                                                                    const std::shared_ptr<const DeviceInfo>& device) {
   protocol::PrepareRequest request{
       text("{}\n{}\n{}\n{}", device->platform, device->name, device->driver, compiler_settings()), program};
+  // SPIR-V is checked as OpenCL C, and needs the newest that the device has.
+  const bool is_new = program.is_spirv() && ask<std::string>(session_.driver.clGetDeviceInfo, device->handle,
+                                                             CL_DEVICE_VERSION) >= "OpenCL 3";
+  for (SourceUnit& unit : program.is_spirv() ? std::span(request.program.units) : std::span<SourceUnit>())
+    unit.options += is_new ? " -cl-std=CL3.0" : " -cl-std=CL2.0";
   for (;;) {
     protocol::Reply reply = exchange(request);
     protocol::MacroQuestion* question = std::get_if<protocol::MacroQuestion>(&reply);
@@ -74,6 +79,10 @@ std::variant<SkipReason, protocol::Prepared> WorkerClient::prepare(const Program
 
 std::variant<SkipReason, protocol::Instrumented> WorkerClient::instrument(const protocol::InstrumentRequest& request) {
   return expect<protocol::Instrumented>(exchange(request));
+}
+
+std::variant<SkipReason, protocol::KernelOutline> WorkerClient::outline(const protocol::OutlineRequest& request) {
+  return expect<protocol::KernelOutline>(exchange(request));
 }
 
 double WorkerClient::watchdog_of(const DeviceInfo& device) {

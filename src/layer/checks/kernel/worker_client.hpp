@@ -22,6 +22,8 @@ class WorkerClient {
   /// The seconds that the device's watchdog gives a launch; 0 without one.
   double watchdog_of(const DeviceInfo& device);
 
+  std::variant<protocol::SkipReason, protocol::KernelOutline> outline(const protocol::OutlineRequest& request);
+
  private:
   protocol::Reply exchange(const protocol::Request& request);
   std::optional<protocol::SkipReason> answer(protocol::MacroQuestion& question, const std::shared_ptr<Context>& context,

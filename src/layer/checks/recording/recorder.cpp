@@ -173,11 +173,9 @@ class Recorder {
 
   void keep_binary(Call& call) {
     const CreateFromBinary* given = call.get<CreateFromBinary>();
-    // NOLINTNEXTLINE(performance-no-int-to-ptr)
-    const char* const intermediate = reinterpret_cast<const char*>(call.words[1]);
     binaries_[call.result] = given != nullptr
                                  ? std::string(reinterpret_cast<const char*>(given->binaries.front()), given->sizes[0])
-                                 : std::string(intermediate, call.words[2]);
+                                 : std::string(call.get<CreateFromIntermediate>()->bytes);
   }
 
   Translation build_of(const Call& call, const HandleUse& use) {
@@ -191,7 +189,9 @@ class Recorder {
         return os::read_file(path, protocol::largest_message);
       });
     }
-    if (program.units.empty() || is_outdated) {
+    if (source && source->is_spirv() && source->units.size() == 1) {
+      program = {.binary = source->units.front().source};
+    } else if (program.units.empty() || is_outdated) {
       const auto binary = binaries_.find(use.handle);
       if (binary == binaries_.end())
         return {.obstacle = text("a recording cannot hold the program of a {}, which has neither source nor a binary",

@@ -35,11 +35,12 @@ bool has_properties(std::uint64_t list) { return list != 0 && *pointer_in<const 
 bool is_passed_over(Function function) {
   using enum Function;
   return kind_of(function) == CallKind::query ||
-         is_among(function, std::array{clCreateProgramWithSource, clCreateProgramWithBinary, clCreateProgramWithIL,
-                                       clCreateProgramWithBuiltInKernels, clBuildProgram, clCompileProgram,
-                                       clLinkProgram, clRetainProgram, clReleaseProgram, clCreateKernelsInProgram,
-                                       clCloneKernel, clSetEventCallback, clSetMemObjectDestructorCallback,
-                                       clSetContextDestructorCallback, clSetProgramReleaseCallback});
+         is_among(function,
+                  std::array{clCreateProgramWithSource, clCreateProgramWithBinary, clCreateProgramWithIL,
+                             clCreateProgramWithBuiltInKernels, clBuildProgram, clCompileProgram, clLinkProgram,
+                             clRetainProgram, clReleaseProgram, clCreateKernelsInProgram, clCloneKernel,
+                             clSetEventCallback, clSetMemObjectDestructorCallback, clSetContextDestructorCallback,
+                             clSetProgramReleaseCallback, clSetProgramSpecializationConstant});
 }
 
 }  // namespace

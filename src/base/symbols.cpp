@@ -1,0 +1,44 @@
+#include "cldiag/base/symbols.hpp"
+
+#include <algorithm>
+#include <cstdlib>
+#include <memory>
+
+#include "cldiag/base/text.hpp"
+
+#ifndef _MSC_VER
+#include <cxxabi.h>
+#endif
+
+namespace cldiag {
+
+std::string demangled(const std::string& symbol) {
+#ifdef _MSC_VER
+  return symbol;
+#else
+  const std::unique_ptr<char, void (*)(void*)> name(
+      symbol.starts_with("_Z") ? abi::__cxa_demangle(symbol.c_str(), nullptr, nullptr, nullptr) : nullptr, std::free);
+  return name ? replaced(name.get(), "(anonymous namespace)::", "") : symbol;
+#endif
+}
+
+std::string readable_kernel(const std::string& symbol) {
+  if (!symbol.starts_with("_Z")) return symbol;
+  std::string name = demangled(symbol);
+  for (const char* needless : {"typeinfo name for ", "_V1::", "::operator()(sycl::handler&) const"})
+    name = replaced(name, needless, "");
+  return name;
+}
+
+std::string with_readable_kernels(std::string_view sentence) {
+  std::string result;
+  while (!sentence.empty()) {
+    const auto length =
+        std::max<std::ptrdiff_t>(std::ranges::find_if_not(sentence, in_identifier) - sentence.begin(), 1);
+    result += readable_kernel(std::string(sentence.substr(0, length)));
+    sentence.remove_prefix(length);
+  }
+  return result;
+}
+
+}  // namespace cldiag

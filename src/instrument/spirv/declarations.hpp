@@ -1,0 +1,57 @@
+// The names and the types that the OpenCL C of one kernel declares.
+#pragma once
+
+#include <map>
+
+#include "instrument/spirv/code.hpp"
+
+namespace cldiag::instrument::spirv {
+
+/// A value, or an array of them, as a part of a larger element.
+struct View {
+  Shape shape;
+  std::uint64_t offset = 0;
+  std::uint64_t length = 0;
+  std::uint64_t whole_bytes = 0;
+  bool is_packed = false;
+  /// The rest of the element may be padding, which the checks allow for only in a union.
+  bool may_have_padding = false;
+};
+
+class Declarations {
+ public:
+  explicit Declarations(const Code& code) : code_(code) {}
+
+  std::string parameter(std::size_t index) const;
+  std::string storage(const Storage& storage);
+  std::string slot(const Slot& slot);
+  /// With `at_start`, it is declared there.
+  std::string temporary(const Shape& shape, bool at_start);
+  std::string sampler(const Lines& settings);
+
+  // SPIR-V lets any type stand for any bytes, so every type through which memory is touched may alias all others.
+  std::string access_type(const Shape& shape);
+  std::string block_type(std::uint64_t bytes, std::uint64_t alignment);
+  /// Its value is the member `.part.value`.
+  std::string view_type(const View& view);
+
+  /// The whole program, once its body has been written.
+  std::string program(const std::string& kernel, const std::string& body);
+
+ private:
+  std::string type_for(const std::string& before, const std::string& after = "");
+  std::string parameter_declaration(std::size_t index);
+  std::string new_name(const std::string& shown);
+
+  const Code& code_;
+  std::map<const void*, std::string> names_;
+  std::map<std::string, std::string> types_;
+  std::string at_program_scope_;
+  std::string at_start_;
+  std::size_t count_ = 0;
+};
+
+/// The name that the source had for a parameter or a variable of the OpenCL C. Empty if it is not known.
+std::string shown_name(const std::string& declared);
+
+}  // namespace cldiag::instrument::spirv

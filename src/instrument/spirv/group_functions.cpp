@@ -1,0 +1,74 @@
+// The instructions that a work-group or a sub-group runs together.
+#include "cldiag/base/lists.hpp"
+#include "instrument/spirv/arithmetic.hpp"
+#include "instrument/spirv/functions.hpp"
+
+namespace cldiag::instrument::spirv {
+namespace {
+
+std::string copy_formula(const Value& value) {
+  const std::string element = value.given.spelling();
+  const std::string places =
+      text("{}, {}, (ulong)$3", pointer_to(value, 1, element), pointer_to(value, 2, "const " + element));
+  return value[4].constant() == 1 ? text("async_work_group_copy({}, $5)", places)
+                                  : text("async_work_group_strided_copy({}, (ulong)$4, $5)", places);
+}
+
+std::string wait_formula(const Value& value) {
+  const FixedAddress events = locate(value[2]);
+  if (events.storage == nullptr || events.offset != 0) refuse("a list of events whose place is computed");
+  return text("wait_group_events($1, {}$2)", events.storage->extent.bytes == 8 ? "&" : "");
+}
+
+std::string reduction_formula(const Value& value, const std::string& prefix, const std::string& name) {
+  static const std::map<std::string, std::string> kinds{
+      {"Reduce", "reduce"}, {"InclusiveScan", "scan_inclusive"}, {"ExclusiveScan", "scan_exclusive"}};
+  const std::string operation = name.starts_with("Bitwise")   ? name.substr(7)
+                                : name.starts_with("Logical") ? "logical_" + name.substr(7)
+                                                              : name.substr(1);
+  if (!kinds.contains(value.words.front()) || value.shape.is_vector() ||
+      !is_among(lower(operation),
+                {"add", "mul", "min", "max", "and", "or", "xor", "logical_and", "logical_or", "logical_xor"}))
+    refuse(text("the instruction Op{} with {}", value.op, value.words.front()));
+  return retyped(text("{}{}_{}({})", prefix, kinds.at(value.words.front()), lower(operation),
+                      name.starts_with('U') ? unsigned_operand(value, 1) : "$1"),
+                 value.shape);
+}
+
+std::string broadcast_formula(const Value& value, const std::string& prefix) {
+  Lines operands{"$1"};
+  for (std::uint64_t i = 0; i < value[2].shape.lanes; ++i)
+    operands.push_back(value[2].shape.is_vector() ? text("$2.s{}", i) : "$2");
+  return text("{}broadcast({})", prefix, join(operands, ", "));
+}
+
+}  // namespace
+
+std::string group_formula(const Value& value) {
+  static const std::map<std::string, std::string> others{
+      {"SubgroupShuffleINTEL", "sub_group_shuffle($0, (uint)$1)"},
+      {"SubgroupShuffleXorINTEL", "sub_group_shuffle_xor($0, (uint)$1)"},
+      {"GroupNonUniformShuffle", "sub_group_shuffle($1, (uint)$2)"},
+      {"GroupNonUniformShuffleXor", "sub_group_shuffle_xor($1, (uint)$2)"},
+      {"GroupNonUniformShuffleUp", "sub_group_shuffle_up($1, (uint)$2)"},
+      {"GroupNonUniformShuffleDown", "sub_group_shuffle_down($1, (uint)$2)"},
+      {"GroupNonUniformElect", "sub_group_elect() != 0"},
+      {"GroupNonUniformBallot", "__builtin_astype(sub_group_ballot($1), int4)"},
+      {"GroupNonUniformBroadcastFirst", "sub_group_broadcast_first($1)"}};
+  if (others.contains(value.op)) return others.at(value.op);
+  if (value.op == "GroupAsyncCopy") return copy_formula(value);
+  if (value.op == "GroupWaitEvents") return wait_formula(value);
+  if (!value.op.starts_with("Group")) refuse("the instruction Op" + value.op);
+  const bool is_uniform = !value.op.starts_with("GroupNonUniform");
+  const std::string name =
+      replaced(value.op.substr(std::string_view(is_uniform ? "Group" : "GroupNonUniform").size()), "KHR", "");
+  const std::string prefix = !is_uniform                       ? "sub_group_non_uniform_"
+                             : constant_operand(value, 0) == 2 ? "work_group_"
+                                                               : "sub_group_";
+  if (name == "All" || name == "Any") return text("{}{}($1) != 0", prefix, lower(name));
+  if (name == "Broadcast") return broadcast_formula(value, prefix);
+  if (value.words.empty()) refuse("the instruction Op" + value.op);
+  return reduction_formula(value, prefix, name);
+}
+
+}  // namespace cldiag::instrument::spirv
