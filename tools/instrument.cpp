@@ -1,6 +1,7 @@
 // Runs the instrumenter on a file with no driver, and prints what it makes of each kernel.
 #include <CLI/CLI.hpp>
 
+#include "cldiag/base/spirv.hpp"
 #include "cldiag/instrument/clang.hpp"
 #include "cldiag/instrument/worker.hpp"
 #include "cldiag/os/folders.hpp"

@@ -19,6 +19,7 @@ typedef ulong cld_u64;
 // In place of an object's number.
 #define CLD_UNKNOWN_OBJECT 0xFFFFFFFFu
 #define CLD_NULL_OBJECT 0xFFFFFFFEu
+#define CLD_BLOCK_OBJECT 0xFFFFFFFDu  // A block of shared memory that is no argument.
 
 // The value of cld_hit.fault.
 #define CLD_OUT_OF_BOUNDS 1
@@ -93,6 +94,7 @@ typedef ulong cld_u64;
 #define CLD_TOO_MANY_BARRIERS 4  // A group has passed more barriers than a race record can count.
 #define CLD_LOOPS_CUT 8          // The device has ended loops early.
 #define CLD_TOO_MANY_COPIES 16   // More asynchronous copies were under way at a barrier than a work-item can follow.
+#define CLD_OTHER_BLOCKS 32  // An access went to a CLD_BLOCK_OBJECT, which has no shadow memory.
 
 // The colours of accesses in a race record. Those above CLD_ANY_VALUE are hashes of stored values.
 #define CLD_ATOMIC_READ 1
@@ -148,6 +150,13 @@ typedef ulong4 cld_groups;
 #define CLD_NO_READS 0x400
 #define CLD_NO_WRITES 0x800
 #define CLD_HAS_SUSPECT_BITS 0x1000  // They follow the other bits, from the next word of 64 on.
+
+// The blocks of shared memory in ascending order. The first entry has only their number, as its `size`.
+typedef struct {
+  cld_u64 base;
+  cld_u64 size;
+  cld_u64 room;  // With its guard zone, in which no other memory can lie.
+} cld_block;
 
 // A path of calls holds the site of each call plus 1, in this many bits. The innermost call is in the lowest bits.
 #define CLD_CALL_BITS 16

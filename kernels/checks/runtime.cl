@@ -3,6 +3,7 @@
 //   __CLD_OUT_OF_LINE   There are so many checks that inlining them would make the build slow.
 //   __CLD_ESCAPED       How many objects a pointer of unknown origin may lead into.
 //   __CLD_FOREIGN       1 if such a pointer may also lead elsewhere.
+//   __CLD_BLOCKS        It may also come from memory, and the kernel gets a list of the blocks of shared memory.
 //   __CLD_SCRATCH       The size of each scratch area in the record.
 //   __CLD_LOCAL_CELL, __CLD_CONSTANT_CELL   The same for the other address spaces.
 //   __CLD_SUSPECTS      Some reads of unset variables count only if their values are stored.
@@ -92,6 +93,9 @@ typedef struct {
   __local uchar* local_cells;
   __private uchar* private_cell;
   __cld_origin returned;
+#ifdef __CLD_BLOCKS
+  __global const cld_block* blocks;
+#endif
 #if __CLD_ESCAPED > 0
   __cld_origin escaped[__CLD_ESCAPED];
 #endif
@@ -304,6 +308,18 @@ __CLD_INLINE void __cld_try_loop(__CLD_CONTEXT c) {
 #define __CLD_END(c)
 #endif
 
+#ifdef __CLD_BLOCKS
+// The number of the block that has the address in its room, or 0.
+__CLD_APART ulong __cld_find_block(__global const cld_block* blocks, ulong at) {
+  ulong found = 0;
+  for (ulong last = blocks != 0 ? blocks->size : 0; found < last;) {
+    const ulong middle = (found + last + 1) / 2;
+    if (blocks[middle].base <= at) found = middle; else last = middle - 1;
+  }
+  return found != 0 && at - blocks[found].base < blocks[found].room ? found : 0;
+}
+#endif
+
 // For a pointer whose origin may have been lost: finds the object that holds the address, or else one that ends or
 // begins close to it. An address in none of them gets an empty origin, unless it may belong to memory that is not known.
 __CLD_CHECK __CLD_ORIGIN __cld_resolve(__CLD_CONTEXT c, __CLD_ORIGIN found, __CLD_ORIGIN given, ulong at, uint space) {
@@ -324,6 +340,13 @@ __CLD_CHECK __CLD_ORIGIN __cld_resolve(__CLD_CONTEXT c, __CLD_ORIGIN found, __CL
 #endif
   if (found->object != CLD_UNKNOWN_OBJECT) return found;
   if (!foreign) return __cld_set(found, 0, 0, global_memory && at < 65536 ? CLD_NULL_OBJECT : CLD_UNKNOWN_OBJECT, space);
+#ifdef __CLD_BLOCKS
+  const ulong block = global_memory ? __cld_find_block(c->blocks, at) : 0;
+  if (block != 0) {
+    __cld_flag(c, CLD_OTHER_BLOCKS);
+    return __cld_set(found, c->blocks[block].base, c->blocks[block].size, CLD_BLOCK_OBJECT, __CLD_GLOBAL);
+  }
+#endif
   __cld_flag(c, CLD_UNKNOWN_MEMORY);
   return found;
 }

@@ -138,6 +138,7 @@ struct SkippedCheck {
     printed_strings,
     event_lists,
     unknown_memory,
+    other_blocks,
     image_races,
     ordered_by_atomics,
     inside_sub_groups,

@@ -120,6 +120,7 @@ struct HiddenArgument {
     shadow,   ///< The cld_shadow of the shadowed object with this index.
     bits,     ///< The buffer that tells which bytes of that object are defined.
     part,     ///< A cld_part.
+    blocks,   ///< The buffer with the cld_block of each block of shared memory, or NULL.
   };
 
   Kind kind = Kind::record;

@@ -53,6 +53,8 @@ std::string declaration_of(const HiddenArgument& hidden) {
       return text("__global uint* __cld_bits{}", hidden.index);
     case HiddenArgument::Kind::part:
       return "cld_part __cld_part";
+    case HiddenArgument::Kind::blocks:
+      return "__global const cld_block* __cld_blocks";
   }
   return "";
 }
@@ -173,6 +175,7 @@ std::string prelude(const Plan& plan, const protocol::Instrumented& result) {
       "{}\n#define __CLD_CONSTANT_CELL {}\n",
       plan.escape_slots(), plan.has_foreign_pointers(), result.scratch_bytes, plan.cell(AddressSpace::local).size,
       plan.cell(AddressSpace::constant).size);
+  if (plan.scope.has_foreign_pointers) code += "#define __CLD_BLOCKS\n";
   if (plan.scope.uses_generic_space) code += "#define __CLD_GENERIC\n";
   for (const std::string& name : plan.insertions.switches) code += text("#define {}\n", name);
   if (plan.hook_count() > most_inline_hooks) code += "#define __CLD_OUT_OF_LINE\n";

@@ -183,6 +183,7 @@ std::vector<HiddenArgument> Plan::hidden_arguments(const Function& kernel) const
   using Is = HiddenArgument::Kind;
   std::vector<HiddenArgument> hidden{{Is::record}, {Is::launch}};
   if (target.in_parts) hidden.push_back({Is::part});
+  if (scope.has_foreign_pointers) hidden.push_back({Is::blocks});
   for (std::uint32_t i = 0; i < kernel.parameter_count; ++i) {
     const Variable& parameter = kernel.variables[i];
     if (parameter.type->is(Type::Kind::pointer) &&

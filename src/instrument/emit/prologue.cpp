@@ -38,6 +38,7 @@ std::string kernel_prologue(const Plan& plan, const Function& kernel) {
   code +=
       "__cld_context __cld_own; __CLD_CONTEXT const __cld = &__cld_own; const ulong __cld_calls = 0; "
       "__cld_start(__cld, __cld_record, __cld_launch); ";
+  if (plan.scope.has_foreign_pointers) code += "__cld->blocks = __cld_blocks; ";
   if (!plan.insertions.traces.empty()) code += "__cld_trace __cld_own_trace; __cld->trace = &__cld_own_trace; ";
   if (plan.insertions.agreements > 0) code += "__local ulong __cld_agreed; __cld->agreed = &__cld_agreed; ";
   if (const Layout cell = plan.cell(AddressSpace::local); cell.size > 0)

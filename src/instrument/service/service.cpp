@@ -183,8 +183,7 @@ const Service::Analysed& Service::analyse(const protocol::InstrumentRequest& req
   made.scope = std::make_unique<Scope>(std::vector{kernel});
   if (translation) {
     made.outline = translation->outline;
-    // The pointers in a struct that is passed by value are only words there.
-    made.scope->has_foreign_pointers = translation->has_loose_pointers;
+    made.scope->has_foreign_pointers = made.scope->has_foreign_pointers || translation->hides_pointers;
   }
   made.shares_variables = made.scope->uses_program_variables();
   if (made.shares_variables) {

@@ -146,18 +146,7 @@ std::string vector_formula(const Value& value) {
   Lines lanes;
   for (std::size_t i = 0; value.op == "lanes" && i < value.operands.size(); ++i) lanes.push_back(as_lane(i));
   for (std::uint64_t i = 0; value.op == "VectorInsertDynamic" && i < value.shape.lanes; ++i) {
-    const std::optional<std::int64_t> lane = value[2].constant();
-    lanes.push_back(
-        !lane ? text("({})($2 == {} ? {} : {})", value.shape.lane().spelling(), i, as_lane(1), lane_text(0, i))
-        : *lane == static_cast<std::int64_t>(i) ? as_lane(1)
-                                                : lane_text(0, i));
-  }
-  for (const std::string& word : value.words) {
-    const std::uint64_t lane = std::stoull(word);
-    const std::uint64_t first = value[0].shape.lanes;
-    lanes.push_back(lane == UINT32_MAX ? text("({})0", value.shape.lane().spelling())
-                    : lane < first     ? lane_text(0, lane)
-                                       : lane_text(1, lane - first));
+    lanes.push_back(text("({})($2 == {} ? {} : {})", value.shape.lane().spelling(), i, as_lane(1), lane_text(0, i)));
   }
   return text("({})({})", value.shape.spelling(), join(lanes, ", "));
 }

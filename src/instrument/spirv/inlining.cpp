@@ -49,6 +49,10 @@ Value* Inliner::take_parameter(const Instruction& parameter) {
   if (module_.is_aggregate(type)) refuse("a parameter that is a struct, and no pointer to one");
   Parameter& taken = code_.parameters.emplace_back(Parameter{module_.name_of(parameter.id), module_.shape_of(type)});
   if (taken.shape.is(Shape::Kind::pointer)) taken.element = element_of(module_.pointee_of(type));
+  // Newer compilers keep no type for what a pointer leads to.
+  if (const Lines* alignment = module_.decoration(parameter.id, "Alignment");
+      alignment != nullptr && taken.element == integer_shape(1))
+    taken.element = integer_shape(std::clamp<std::uint64_t>(std::stoull(alignment->at(0)), 1, 4));
   if (taken.shape.space != AddressSpace::private_)
     return code_.make({"parameter", taken.shape, {}, static_cast<std::int64_t>(index)});
   Storage& given = new_storage(parameter.id, module_.pointee_of(type));

@@ -4,40 +4,110 @@
 #include "instrument/spirv/simplify.hpp"
 
 namespace cldiag::instrument::spirv {
+namespace {
+
+class LaneNarrower {
+ public:
+  explicit LaneNarrower(Code& code) : code_(code) {}
+
+  void narrow_stores() {
+    for (BasicBlock* block : code_.blocks) {
+      block_ = block;
+      fresh_loads_.clear();
+      for (Value* value : std::exchange(block->values, {})) {
+        if (value->op != "store" || value->is_volatile || !store_changed_lanes(*value)) block->values.push_back(value);
+        if (value->has_effect) fresh_loads_.clear();
+        if (is_vector_load(*value)) fresh_loads_.push_back(value);
+      }
+    }
+  }
+
+  void narrow_loads() {
+    std::unordered_map<const Value*, std::vector<Value*>> users;
+    for (const BasicBlock* block : code_.blocks) {
+      for (Value* value : block->values) {
+        for (const Value* operand : value->operands) users[operand].push_back(value);
+      }
+    }
+    for (BasicBlock* block : code_.blocks) {
+      block_ = block;
+      const std::vector<Value*> values = std::exchange(block->values, {});
+      for (std::size_t i = 0; i < values.size(); ++i) {
+        const Value* const next = i + 1 < values.size() ? values[i + 1] : nullptr;
+        if (!is_vector_load(*values[i]) || !load_used_lanes(*values[i], users[values[i]], next))
+          block->values.push_back(values[i]);
+      }
+    }
+  }
+
+ private:
+  static bool is_vector_load(const Value& value) {
+    return value.op == "load" && value.shape.is_vector() && !value.is_volatile;
+  }
+
+  /// The same access to one lane.
+  Value* add_lane_access(const Value& whole, Value* lane, Value* stored) {
+    Value access = whole;
+    access.given = whole.given.lane();
+    const auto bytes = static_cast<std::int64_t>(access.given.bytes());
+    access.operands = {block_->values.emplace_back(code_.make({.op = "element",
+                                                               .shape = whole[0].shape,
+                                                               .operands = {&whole[0], lane},
+                                                               .number = bytes,
+                                                               .length = whole.given.lanes,
+                                                               .block = block_}))};
+    access.number = std::min(whole.number, bytes);
+    stored != nullptr ? access.operands.push_back(stored) : void(access.shape = access.given);
+    return block_->values.emplace_back(code_.make(std::move(access)));
+  }
+
+  /// Whether the value is what the store's own address still holds. If so, it need not be loaded for its own sake.
+  bool is_old_value(Value& value, const Value& store) {
+    const bool is_old =
+        std::ranges::count(fresh_loads_, &value) > 0 && &value[0] == &store[0] && value.shape == store.given;
+    value.is_kept = value.is_kept && !is_old;
+    return is_old;
+  }
+
+  bool store_changed_lanes(const Value& store) {
+    const Value& stored = store[1];
+    if (stored.op == "VectorInsertDynamic" && is_old_value(stored[0], store))
+      return add_lane_access(store, &stored[2], &stored[1]) != nullptr;
+    if (stored.op != "lanes" || stored.operands.size() != stored.shape.lanes) return false;
+    std::vector<std::int64_t> changed;
+    for (std::int64_t i = 0; i < std::ssize(stored.operands); ++i) {
+      const Value& lane = stored[i];
+      if (lane.op != "VectorExtractDynamic" || lane[1].constant() != i || !is_old_value(lane[0], store))
+        changed.push_back(i);
+    }
+    // A store of nothing but the old value is the program's own.
+    if (changed.empty() || changed.size() == stored.operands.size()) return false;
+    for (const std::int64_t i : changed) add_lane_access(store, code_.constant(integer_shape(4), i), &stored[i]);
+    return true;
+  }
+
+  bool load_used_lanes(const Value& load, const std::vector<Value*>& users, const Value* next) {
+    // An index that is computed after the load is not there yet.
+    const auto picks_lane = [&](const Value* user) {
+      return user->op == "VectorExtractDynamic" && ((*user)[1].constant() || user == next);
+    };
+    if (users.empty() || users.size() >= load.shape.lanes || !std::ranges::all_of(users, picks_lane)) return false;
+    for (Value* user : users) user->replacement = add_lane_access(load, &(*user)[1], nullptr);
+    return true;
+  }
+
+  Code& code_;
+  BasicBlock* block_ = nullptr;
+  std::vector<const Value*> fresh_loads_;  ///< No effect has come since.
+};
+
+}  // namespace
 
 void narrow_lane_accesses(Code& code) {
-  std::unordered_map<const Value*, int> uses;
-  for (const BasicBlock* block : code.blocks) {
-    for (const Value* value : block->values) {
-      for (const Value* operand : value->operands) ++uses[operand];
-    }
-  }
-  for (BasicBlock* block : code.blocks) {
-    std::vector<const Value*> fresh_loads;  // No effect has come since.
-    for (Value* value : std::exchange(block->values, {})) {
-      const bool inserts = value->op == "store" && (*value)[1].op == "VectorInsertDynamic" && uses[&(*value)[1]] == 1;
-      const Value* const pick = inserts ? &(*value)[1] : value->op == "VectorExtractDynamic" ? value : nullptr;
-      Value* const load = pick != nullptr ? pick->operands.front() : nullptr;
-      if (std::ranges::count(fresh_loads, load) > 0 && uses[load] == 1 && (!inserts || &(*load)[0] == &(*value)[0])) {
-        const Shape lane = load->shape.lane();
-        Value* const address = block->values.emplace_back(code.make({.op = "element",
-                                                                     .shape = (*load)[0].shape,
-                                                                     .operands = {&(*load)[0], pick->operands.back()},
-                                                                     .number = static_cast<std::int64_t>(lane.bytes()),
-                                                                     .length = load->shape.lanes,
-                                                                     .block = block}));
-        value->operands = inserts ? std::vector{address, &(*pick)[1]} : std::vector{address};
-        value->op = inserts ? "store" : "load";
-        value->given = lane;
-        value->number = std::min(load->number, address->number);
-        value->is_kept = !inserts;
-        load->is_kept = false;
-      }
-      if (value->has_effect) fresh_loads.clear();
-      if (value->op == "load" && value->shape.is_vector() && !value->is_volatile) fresh_loads.push_back(value);
-      block->values.push_back(value);
-    }
-  }
+  LaneNarrower narrower(code);
+  narrower.narrow_stores();
+  code.sweep();
+  narrower.narrow_loads();
   code.sweep();
 }
 

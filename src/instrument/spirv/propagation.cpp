@@ -114,12 +114,33 @@ class Propagator {
     return code_.constant(load.shape, sign_extended(bits, load.shape.bytes()));
   }
 
-  Value* lane_of(const Value& vector, std::int64_t lane) {
-    if (vector.op == "lanes" && vector.operands.size() == vector.shape.lanes && lane >= 0 &&
-        lane < std::ssize(vector.operands))
-      return vector.operands[lane];
-    if (vector.op != "VectorInsertDynamic" || !vector[2].constant()) return nullptr;
-    return vector[2].number == lane ? &vector[1] : lane_of(vector[0], lane);
+  static Value* lane_of(const Value& vector, std::int64_t lane) {
+    const bool is_listed = vector.op == "lanes" && vector.operands.size() == vector.shape.lanes && lane >= 0 &&
+                           lane < std::ssize(vector.operands);
+    return is_listed ? vector.operands[lane] : nullptr;
+  }
+
+  /// A shuffle or an insertion as a list of lanes, which shows those that stay as they were.
+  Value* by_lanes(const Value& value) {
+    const auto pick = [&](Value& vector, std::uint64_t lane) {
+      const auto index = static_cast<std::int64_t>(lane);
+      if (lane >= vector.shape.lanes || vector.op == "constant") return code_.constant(vector.shape.lane(), 0);
+      Value* const known = lane_of(vector, index);
+      return known != nullptr ? known
+                              : add({"VectorExtractDynamic",
+                                     vector.shape.lane(),
+                                     {&vector, code_.constant(integer_shape(4), index)}},
+                                    value);
+    };
+    std::vector<Value*> lanes;
+    for (std::uint64_t i = 0; i < value.shape.lanes; ++i) {
+      const std::uint64_t from = value.words.empty() ? i : std::stoull(value.words.at(i));
+      const bool is_inserted = value.words.empty() && value[2].number == static_cast<std::int64_t>(i);
+      lanes.push_back(is_inserted                   ? &value[1]
+                      : from < value[0].shape.lanes ? pick(value[0], from)
+                                                    : pick(value[1], from - value[0].shape.lanes));
+    }
+    return add({"lanes", value.shape, lanes}, value);
   }
 
   /// Null if there is none.
@@ -128,7 +149,9 @@ class Propagator {
     if (value.op == "load") return read_fixed(value);
     if (value.op == "Select" && value[0].constant()) return &value[value[0].number != 0 ? 1 : 2];
     if (value.op == "VectorExtractDynamic" && value[1].constant()) return lane_of(value[0], value[1].number);
-    if (value.op == "element" && value[1].constant() == 0) return &value[0];
+    if (value.op == "VectorShuffle" || (value.op == "VectorInsertDynamic" && value[2].constant()))
+      return by_lanes(value);
+    if (value.op == "element" && value.length == 0 && value[1].constant() == 0) return &value[0];
     if (value.op == "offset" && value.number == 0) return &value[0];
     if (value.op == "ConvertUToPtr" && value[0].op == "ConvertPtrToU" && value[0].shape.lane_bytes == 8)
       return &value[0][0];

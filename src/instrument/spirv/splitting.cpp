@@ -132,9 +132,8 @@ class Splitter {
     Use& use = uses_.at(address.storage);
     const Leaf& leaf = *std::ranges::lower_bound(use.leaves, *address.offset, {}, &Leaf::offset);
     Slot*& slot = use.slots[leaf.offset];
-    // Compilers set one lane of a vector by reading all.
-    const bool starts_as_zero = address.storage->starts_as_zero || leaf.shape.is_vector();
-    if (slot == nullptr) slot = &code_.slots.emplace_back(Slot{leaf.shape, address.storage->name, starts_as_zero});
+    if (slot == nullptr)
+      slot = &code_.slots.emplace_back(Slot{leaf.shape, address.storage->name, address.storage->starts_as_zero});
     return *slot;
   }
 

@@ -117,7 +117,7 @@ class Structurer {
     if (first.code.empty() ||
         (second.open.empty() && (!first.open.empty() || second.code.size() < first.code.size()))) {
       std::swap(first, second);
-      condition = "!" + condition;
+      condition = texts_[block.position].opposite;
     }
     const bool needs_else = !first.open.empty() && !second.code.empty();
     first.code = text("if ({}) {{ {}}} {}", condition, first.code,

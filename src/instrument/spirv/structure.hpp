@@ -8,6 +8,7 @@ namespace cldiag::instrument::spirv {
 struct BlockText {
   std::string statements;
   std::string condition;
+  std::string opposite;
 };
 
 /// Arranges the blocks in ifs and loops, with no goto, since the proofs and the check of barriers need that. `texts`

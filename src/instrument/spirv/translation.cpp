@@ -19,8 +19,23 @@ auto unless_damaged(const Work& work) try {
   refuse("an instruction that is not valid");
 }
 
-bool is_loose_pointer(const Value* value) {
-  return value->op == "ConvertUToPtr" || (value->op == "load" && value->shape.is(Shape::Kind::pointer));
+/// The analysis finds by itself the pointers that are loaded from a buffer. It cannot see those that come as integers,
+/// or among the words of a struct.
+bool hides_pointers(const Code& code) {
+  const auto has = [&](bool (*test)(const Value*)) {
+    return std::ranges::any_of(code.blocks,
+                               [&](const BasicBlock* block) { return std::ranges::any_of(block->values, test); });
+  };
+  const auto takes_bytes = [](const Value* one) {
+    if (one->op != "copy" && one->op != "CopyMemorySized" && (one->op != "load" || one->shape != integer_shape(8)))
+      return false;
+    const AddressSpace from = (*one)[one->op == "load" ? 0 : 1].shape.space;
+    return from == AddressSpace::global || from == AddressSpace::generic;
+  };
+  return has([](const Value* one) { return one->op == "ConvertUToPtr"; }) ||
+         (has([](const Value* one) { return one->op == "load" && one->shape.is(Shape::Kind::pointer); }) &&
+          (has(takes_bytes) ||
+           std::ranges::any_of(code.parameters, [](const Parameter& one) { return one.held != nullptr; })));
 }
 
 }  // namespace
@@ -42,18 +57,16 @@ Translation translate(const Module& module, const std::string& kernel) {
       changed = propagate(code);
       code.order();
       code.sweep();
+      narrow_lane_accesses(code);
       changed = split_storages(code) || changed;
       code.sweep();
     }
     extract_argument_parts(code);
-    narrow_lane_accesses(code);
     infer_spaces(code);
     Translation translation{Writer(code).write(kernel), {.has_fast_math = code.has_fast_math}};
     if (code.place != nullptr && code.place->line > 0 && contains(readable_kernel(kernel), "{lambda"))
       translation.outline.written_at = text("{}:{}", os::file_name(code.place->file), code.place->line);
-    for (const BasicBlock* block : code.blocks)
-      translation.has_loose_pointers =
-          translation.has_loose_pointers || std::ranges::any_of(block->values, is_loose_pointer);
+    translation.hides_pointers = hides_pointers(code);
     for (const Parameter& parameter : code.parameters) {
       if (parameter.part) translation.outline.parts.push_back(*parameter.part);
     }

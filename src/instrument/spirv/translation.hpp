@@ -12,7 +12,7 @@ class Module;
 struct Translation {
   SourceText source;  ///< Without its language and its options.
   protocol::KernelOutline outline;
-  bool has_loose_pointers = false;  ///< It takes a pointer from memory, or makes one of an integer.
+  bool hides_pointers = false;  ///< It may get pointers from outside in a way that the OpenCL C does not show.
 };
 
 std::shared_ptr<const Module> read_modules(const Lines& modules);

@@ -130,7 +130,10 @@ BlockText Writer::write_block(const BasicBlock& block) {
     }
   }
   waiting_.clear();
-  return {std::exchange(statements_, {}), block.condition != nullptr ? text_of(*block.condition) : ""};
+  if (block.condition == nullptr) return {std::exchange(statements_, {})};
+  const std::string start = mark(*block.condition);
+  const std::string condition = text_of(*block.condition);
+  return {std::exchange(statements_, {}), start + condition, text("{}!{}", start, condition)};
 }
 
 SourceText Writer::with_lines(const std::string& marked) const {

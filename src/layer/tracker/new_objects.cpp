@@ -63,6 +63,7 @@ std::shared_ptr<Object> shared_block(const AllocateShared& wanted, const void* p
   const auto made = std::make_shared<Buffer>();
   made->kind = Buffer::Kind::shared_block;
   made->size = wanted.size;
+  made->zone_bytes = wanted.extra_bytes;
   made->flags = wanted.flags & access_flags;
   made->address = reinterpret_cast<std::uintptr_t>(pointer);
   made->host_access = (wanted.flags & CL_MEM_SVM_FINE_GRAIN_BUFFER) != 0;

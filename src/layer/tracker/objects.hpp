@@ -138,6 +138,7 @@ struct Buffer : ObjectOf<ObjectType::buffer, cl_mem> {
   std::uintptr_t address = 0;      ///< Where a CPU device keeps it, if that is known.
 
   bool host_access = false;      ///< The host may use a shared block with no map.
+  std::size_t zone_bytes = 0;    ///< Behind a block of shared memory.
   bool has_destructor = false;   ///< The program has given it a destructor callback.
   cl_mem_flags given_flags = 0;  ///< Without those that it inherits.
 

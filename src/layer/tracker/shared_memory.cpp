@@ -22,6 +22,7 @@ void Tracker::add_block(const std::shared_ptr<Buffer>& block) {
   if (const std::shared_ptr<Buffer> earlier = block_at(block->handle)) blocks_.erase(earlier->address);
   blocks_.erase(blocks_.lower_bound(block->address), blocks_.lower_bound(block->address + block->size));
   blocks_[block->address] = block;
+  ++block_changes_;
 }
 
 std::vector<std::shared_ptr<Object>> Tracker::free_blocks(const FreeShared& freed) {
@@ -30,6 +31,7 @@ std::vector<std::shared_ptr<Object>> Tracker::free_blocks(const FreeShared& free
     const std::shared_ptr<Buffer> block = block_at(pointer);
     if (!block || block->handle != pointer || block->references == 0) continue;
     block->references = 0;
+    ++block_changes_;
     block->released_at = platform::cheap_site();
     blocks.push_back(block);
     freed_blocks_.push_back(block);

@@ -46,6 +46,7 @@ class Tracker {
   std::shared_ptr<Buffer> block_at(const void* pointer) const;
   /// The addresses of all such blocks, in ascending order.
   std::vector<Interval> block_addresses() const;
+  std::uint64_t block_changes() const { return block_changes_; }
   /// Fills in what the argument's address leads into, and returns that block.
   std::shared_ptr<Buffer> look_up_pointer(Argument& argument) const;
 
@@ -119,6 +120,7 @@ class Tracker {
   std::uint64_t launches_ = 0;
   std::uint64_t commands_ = 0;
   std::uint64_t sources_ = 0;
+  std::uint64_t block_changes_ = 0;
   std::string latest_kernel_;
   int unset_user_events_ = 0;
   bool user_event_failed_ = false;

@@ -44,6 +44,8 @@ std::string skipped_check_text(const SkippedCheck& skipped_check) {
              "so the kernel's results may be wrong in this run and it needs another device";
     case SkippedCheck::Kind::stored_pointers:
       return "an overrun from one of its arrays into another, through a pointer that was kept in memory";
+    case SkippedCheck::Kind::other_blocks:
+      return "races and uninitialised reads in the blocks that it reaches through pointers in memory";
     case SkippedCheck::Kind::arithmetic:
       return "some or all of its arithmetic";
     case SkippedCheck::Kind::printed_strings:

@@ -242,6 +242,7 @@ std::string Fault::object_text() const {
     return text("the memory behind the pointer at byte {} of {}", part->offset_in_whole,
                 argument_text(part->part_of, object->name));
   if (object->argument) return argument_text(*object->argument, object->name);
+  if (hit.object == CLD_BLOCK_OBJECT) return "a block of shared memory that it reached through a pointer in memory";
   return object->name.empty() ? "a literal or a function's result"
                               : text("the {} variable '{}'", name_of(object->space), object->name);
 }

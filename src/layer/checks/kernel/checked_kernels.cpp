@@ -6,6 +6,7 @@
 #include "cldiag/os/patterns.hpp"
 #include "layer/checks/checks.hpp"
 #include "layer/checks/kernel/argument_parts.hpp"
+#include "layer/checks/kernel/block_table.hpp"
 #include "layer/checks/kernel/device_limits.hpp"
 #include "layer/checks/kernel/shadows.hpp"
 #include "layer/checks/kernel/stack_limit.hpp"
@@ -133,6 +134,7 @@ class CheckedKernels final : public Observer {
     idle_instances_.erase(object.id);
     scratches_.erase(object.id);
     pacing_.forget(object);
+    blocks_.forget(object);
     definedness_.forget(object);
   }
 
@@ -301,6 +303,8 @@ class CheckedKernels final : public Observer {
     if (!shadows.layout.complete) attempt.skipped_checks.insert({protocol::SkippedCheck::Kind::no_shadow_memory});
     attempt.followed = std::move(shadows.followed);
     preamble.kept = shadows.bits;
+    if (attempt.interface->follows_pointers)
+      preamble.kept.push_back(shadows.blocks = blocks_.buffer(session_, call.queue->context));
     if (!set_hidden_arguments(driver, instance.kernel.get(), attempt.launch(), attempt.settings, *attempt.interface,
                               attempt.form.program->record(), shadows))
       return false;
@@ -383,6 +387,7 @@ class CheckedKernels final : public Observer {
   Definedness definedness_;
   Pacing pacing_;
   DeviceLimits limits_;
+  BlockTable blocks_;
   std::map<std::uint64_t, Scratch> scratches_;  ///< By queue.
   Lines patterns_;
   std::map<std::uint64_t, std::vector<Instance>> idle_instances_;

@@ -86,6 +86,7 @@ CheckedProgram::Reported CheckedProgram::describe(std::size_t index, const cld_h
   }
   fault.written_at = plan.written_at;
   if (hit.object < plan.objects.size()) fault.object = plan.objects[hit.object];
+  if (hit.object == CLD_BLOCK_OBJECT) fault.object = {.space = protocol::AddressSpace::global};
   const std::size_t other = hit.other_site & ~CLD_ITEM_UNKNOWN;
   const bool has_other = hit.fault == CLD_DIVERGENCE || hit.fault == CLD_NOT_FINITE ||
                          (hit.fault == CLD_DATA_RACE && other + 1 < 1U << plan.races.site_bits);
@@ -111,11 +112,13 @@ CheckedProgram::Reported CheckedProgram::describe(std::size_t index, const cld_h
 
 void CheckedProgram::report_flags(cld_u32 flags) {
   using Kind = protocol::SkippedCheck::Kind;
+  if (!session_.options.checks.races && !session_.options.checks.uninitialised) flags &= ~cld_u32{CLD_OTHER_BLOCKS};
   const cld_u32 new_flags = flags & ~std::exchange(reported_flags_, flags);
   if ((new_flags & CLD_RECORD_FULL) != 0) session_.reporter.report_gap(protocol::CoverageGap::Kind::record_full);
   for (const auto& [flag, kind] :
-       {std::pair(CLD_UNKNOWN_MEMORY, Kind::unknown_memory), std::pair(CLD_TOO_MANY_BARRIERS, Kind::too_many_barriers),
-        std::pair(CLD_LOOPS_CUT, Kind::loops_cut), std::pair(CLD_TOO_MANY_COPIES, Kind::too_many_copies)}) {
+       {std::pair(CLD_UNKNOWN_MEMORY, Kind::unknown_memory), std::pair(CLD_OTHER_BLOCKS, Kind::other_blocks),
+        std::pair(CLD_TOO_MANY_BARRIERS, Kind::too_many_barriers), std::pair(CLD_LOOPS_CUT, Kind::loops_cut),
+        std::pair(CLD_TOO_MANY_COPIES, Kind::too_many_copies)}) {
     for (const protocol::KernelInterface& kernel : plan.kernels) {
       if ((new_flags & flag) != 0)
         session_.reporter.report(protocol::KernelLaunched{kernel.name, std::nullopt, {{kind}}, original_});

@@ -88,6 +88,8 @@ bool set_hidden_arguments(const Driver& driver, cl_kernel kernel, const Launch& 
         return set(driver, kernel, index++, shadows.bits.at(hidden.index) ? shadows.bits[hidden.index].get() : record);
       case protocol::HiddenArgument::Kind::part:
         return set(driver, kernel, index++, cld_part{CLD_ALL_GROUPS});
+      case protocol::HiddenArgument::Kind::blocks:
+        return set(driver, kernel, index++, shadows.blocks.get());
     }
     return false;
   });

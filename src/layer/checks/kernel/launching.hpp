@@ -30,6 +30,7 @@ struct LaunchShadows {
   std::shared_ptr<_cl_mem> scratch;
   std::vector<std::shared_ptr<_cl_mem>> bits;  ///< For each shadowed object.
   std::set<std::uint32_t> followed;            ///< The parameters that have bits.
+  std::shared_ptr<_cl_mem> blocks;
 };
 
 bool copy_arguments(const Driver& driver, cl_kernel kernel, const Launch& launch, const KernelSettings& settings);

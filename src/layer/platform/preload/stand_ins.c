@@ -142,10 +142,18 @@ static Function stand_in_for(const char* wanted) {
   return NULL;
 }
 
+/* RTLD_DEFAULT means the global libraries but this one, and then those of the asking library, which may be local. */
+static void* default_scope(const char* name, const void* asker) {
+  void* own = real_dlsym()(RTLD_NEXT, name) == NULL ? library_at(asker) : NULL;
+  return own != NULL && real_dlsym()(own, name) != real_dlsym()(RTLD_DEFAULT, name) ? own : RTLD_NEXT;
+}
+
 /* Drivers export OpenCL's names too, and loaders look them up; only a loader's are replaced. */
-__attribute__((noinline)) static void* look_up_opencl(void* library, const char* name, Function stand_in) {
+__attribute__((noinline)) static void* look_up_opencl(void* library, const char* name, Function stand_in,
+                                                      const void* asker) {
+  if (library == RTLD_DEFAULT) library = default_scope(name, asker);
   /* A driver may itself depend on the loader, so it is the wanted function's own library that counts. */
-  void* owner = library_at(real_dlsym()(library == RTLD_DEFAULT ? RTLD_NEXT : library, name));
+  void* owner = library_at(real_dlsym()(library, name));
   Dl_info info;
   const int is_loader = owner != NULL && dladdr(real_dlsym()(owner, "clGetPlatformInfo"), &info) != 0 &&
                         strstr(info.dli_fname, "/libOpenCL") != NULL;
@@ -153,7 +161,7 @@ __attribute__((noinline)) static void* look_up_opencl(void* library, const char*
   if (is_loader && loader == NULL) loader = owner;
   const int ours = is_loader && owner == loader;
   pthread_mutex_unlock(&starting);
-  Address address = {real_dlsym()(ours ? owner : library == RTLD_DEFAULT ? RTLD_NEXT : library, name)};
+  Address address = {real_dlsym()(ours ? owner : library, name)};
   if (ours && address.data != NULL) address.function = stand_in;
   return address.data;
 }
@@ -164,6 +172,6 @@ EXPORTED void* dlsym(void* library, const char* name) {
   const Function stand_in = name[0] == 'c' && name[1] == 'l' && name[2] >= 'A' && name[2] <= 'Z' && library != RTLD_NEXT
                                 ? stand_in_for(name)
                                 : NULL;
-  if (stand_in != NULL) return look_up_opencl(library, name, stand_in);
+  if (stand_in != NULL) return look_up_opencl(library, name, stand_in, __builtin_return_address(0));
   return real_dlsym()(library, name);
 }
