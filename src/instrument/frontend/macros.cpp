@@ -195,6 +195,8 @@ Lines DeviceMacros::language() const {
   const std::int64_t version = leading_integer(values_.at("__OPENCL_C_VERSION__").value_or("")).value_or(110);
   const bool generic = values_.at(generic_space).has_value();
   Lines options{version < 200 ? "-cl-std=CL1.2" : version < 300 && generic ? "-cl-std=CL2.0" : "-cl-std=CL3.0"};
+  // Clang 14 leaves out this feature of OpenCL C 3.0, and so its functions.
+  if (options.front().ends_with("3.0")) options.emplace_back("-D__opencl_c_work_group_collective_functions=1");
   if (version >= 200 && !generic)
     append(options,
            {"-Xclang", "-cl-ext=-__opencl_c_generic_address_space,-__opencl_c_pipes,-__opencl_c_device_enqueue"});

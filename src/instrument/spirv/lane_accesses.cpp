@@ -10,15 +10,33 @@ class LaneNarrower {
  public:
   explicit LaneNarrower(Code& code) : code_(code) {}
 
+  /// An optimiser joins the stores at the ends of two branches, although each changes lanes of its own.
+  void part_joined_stores() {
+    for (BasicBlock* block : code_.blocks) {
+      const auto store = std::ranges::find_if(block->values, touches_memory);
+      if (store == block->values.end() || !is_joined_store(**store, *block)) continue;
+      for (BasicBlock* branch : block->previous) {
+        const auto set = last_set(*branch, (**store)[1].slot);
+        Value* const copy = code_.make(**store);
+        copy->operands[1] = &(**set)[0];
+        copy->block = branch;
+        branch->values.insert(set, copy);
+      }
+      block->values.erase(store);
+    }
+  }
+
   void narrow_stores() {
+    std::unordered_map<const BasicBlock*, std::vector<const Value*>> fresh_at_end;
     for (BasicBlock* block : code_.blocks) {
       block_ = block;
-      fresh_loads_.clear();
+      fresh_loads_ = fresh_at_end[block->previous.size() == 1 ? block->previous.front() : nullptr];
       for (Value* value : std::exchange(block->values, {})) {
         if (value->op != "store" || value->is_volatile || !store_changed_lanes(*value)) block->values.push_back(value);
-        if (value->has_effect) fresh_loads_.clear();
+        if (value->has_effect && value->op != "set") fresh_loads_.clear();
         if (is_vector_load(*value)) fresh_loads_.push_back(value);
       }
+      fresh_at_end[block] = fresh_loads_;
     }
   }
 
@@ -41,6 +59,28 @@ class LaneNarrower {
   }
 
  private:
+  static bool touches_memory(const Value* value) {
+    return value->op == "load" || (value->has_effect && value->op != "set");
+  }
+
+  /// The end of the block's values if memory is touched after it.
+  static std::vector<Value*>::iterator last_set(BasicBlock& block, const Slot* slot) {
+    for (auto value = block.values.end(); value != block.values.begin() && !touches_memory(*(value - 1));) {
+      if (--value; (*value)->op == "set" && (*value)->slot == slot) return value;
+    }
+    return block.values.end();
+  }
+
+  static bool is_joined_store(const Value& store, const BasicBlock& block) {
+    if (store.op != "store" || store.is_volatile || !store.given.is_vector() || store[0].block == &block ||
+        store[1].op != "get" || store[1].block != &block || block.previous.empty())
+      return false;
+    return std::ranges::all_of(block.previous, [&](BasicBlock* branch) {
+      return branch->next.size() == 1 && branch->position < block.position &&
+             last_set(*branch, store[1].slot) != branch->values.end();
+    });
+  }
+
   static bool is_vector_load(const Value& value) {
     return value.op == "load" && value.shape.is_vector() && !value.is_volatile;
   }
@@ -105,6 +145,7 @@ class LaneNarrower {
 
 void narrow_lane_accesses(Code& code) {
   LaneNarrower narrower(code);
+  narrower.part_joined_stores();
   narrower.narrow_stores();
   code.sweep();
   narrower.narrow_loads();

@@ -9,6 +9,10 @@ namespace cldiag::instrument::spirv {
 /// Turns the private storages whose address goes nowhere into slots. Returns whether there were any.
 bool split_storages(Code& code);
 
+/// A correct kernel may pass an unset vector to a function that sets its lanes, or copy a struct's padding in a loop.
+/// This sets such a vector, and that padding.
+void allow_partial_copies(Code& code);
+
 /// Computes what is constant, and replaces each read of a slot whose value is evident. Returns whether anything
 /// changed.
 bool propagate(Code& code);

@@ -186,8 +186,51 @@ class Splitter {
   BasicBlock* block_ = nullptr;
 };
 
+Storage* private_variable_at(const Value& address) {
+  Storage* const storage = locate(address).storage;
+  const bool is_variable = storage != nullptr && storage->kind == Storage::Kind::variable;
+  return is_variable && storage->space == AddressSpace::private_ ? storage : nullptr;
+}
+
+void write_padding(Code& code, Storage& storage) {
+  BasicBlock& entry = *code.blocks.front();
+  const Shape pointer = {Shape::Kind::pointer, 8, 1, AddressSpace::private_};
+  for (const Leaf& leaf : with_padding(storage)) {
+    if (std::ranges::binary_search(*storage.leaves, leaf.offset, {}, &Leaf::offset)) continue;
+    Value* const start = code.make({.op = "address", .shape = pointer, .storage = &storage});
+    Value* const address = code.make({"offset", pointer, {start}, static_cast<std::int64_t>(leaf.offset)});
+    Value* const store = code.make({.op = "store",
+                                    .operands = {address, code.constant(leaf.shape, 0)},
+                                    .number = 1,
+                                    .given = leaf.shape,
+                                    .has_effect = true});
+    address->block = store->block = &entry;
+    entry.values.insert(entry.values.begin(), {address, store});
+  }
+}
+
 }  // namespace
 
 bool split_storages(Code& code) { return Splitter(code).run(); }
+
+void allow_partial_copies(Code& code) {
+  std::vector<Storage*> indexed;
+  std::unordered_map<Storage*, std::vector<Storage*>> copied_from;
+  for (const BasicBlock* block : code.blocks) {
+    for (const Value* value : block->values) {
+      Storage* const storage = value->op == "load" || value->op == "store" ? private_variable_at((*value)[0]) : nullptr;
+      if (storage == nullptr) continue;
+      if (value->op == "load") {
+        if (storage->leaves && !locate((*value)[0]).offset && std::ranges::count(indexed, storage) == 0)
+          indexed.push_back(storage);
+      } else if (!value->given.is_vector()) {
+        for (Storage* source : copied_from[storage]) source->starts_as_zero = true;
+      } else if (Storage* source = (*value)[1].op == "load" ? private_variable_at((*value)[1][0]) : nullptr) {
+        copied_from[storage].push_back(source);
+      }
+    }
+  }
+  for (Storage* storage : indexed) write_padding(code, *storage);
+}
 
 }  // namespace cldiag::instrument::spirv

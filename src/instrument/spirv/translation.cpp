@@ -61,6 +61,7 @@ Translation translate(const Module& module, const std::string& kernel) {
       changed = split_storages(code) || changed;
       code.sweep();
     }
+    allow_partial_copies(code);
     extract_argument_parts(code);
     infer_spaces(code);
     Translation translation{Writer(code).write(kernel), {.has_fast_math = code.has_fast_math}};

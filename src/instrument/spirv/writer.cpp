@@ -75,6 +75,12 @@ void Writer::prepare(const BasicBlock& block) {
     const std::string formula = uses_[&value].formula = formula_of(value, value.is_optimised && !is_sure);
     for (std::size_t at = formula.find('$'); at != npos; at = formula.find('$', at + 1))
       count_use(value[operand_at(formula, at)], block);
+    // The check of numbers names the statement in which a NaN arises, so each line's result gets one of its own.
+    for (const Value* operand : value.operands) {
+      if (operand->shape.is(Shape::Kind::real) && operand->place != value.place && operand->op != "get" &&
+          operand->op != "load" && !value.is_optimised)
+        count_use(*operand, block);
+    }
   }
 }
 
