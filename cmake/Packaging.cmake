@@ -41,7 +41,7 @@ else()
   set(CPACK_DEBIAN_PACKAGE_SECTION devel)
   set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
   set(CPACK_DEBIAN_PACKAGE_DEPENDS "ocl-icd-libopencl1 | libopencl1")
-  set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "clang (>= 1:14)")
+  set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "clang (>= 1:14), spirv-tools")
   # Only suggested: one more driver would change the very machine that is to be diagnosed.
   set(CPACK_DEBIAN_PACKAGE_SUGGESTS "pocl-opencl-icd | opencl-icd, cvise")
   set(CPACK_DEBIAN_PACKAGE_DESCRIPTION "Runs reproducers on OpenCL drivers, watches a program down to the kernel's

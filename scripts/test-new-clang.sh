@@ -7,5 +7,6 @@ command -v micromamba >/dev/null || { echo "test-new-clang.sh needs micromamba" 
 prefix=$PWD/build-clang
 [ -x "$prefix/bin/clang" ] || micromamba create --quiet --yes --prefix "$prefix" --override-channels -c conda-forge clang
 "$prefix/bin/clang" --version | head -1
-CLDIAG_CLANG=$prefix/bin/clang CLDIAG_BUILD=${CLDIAG_BUILD:-$PWD/build} /usr/bin/python3 -B -m pytest -q -p no:cacheprovider \
+export CLDIAG_CLANG=$prefix/bin/clang CLDIAG_BUILD=${CLDIAG_BUILD:-$PWD/build} CLDIAG_SLOW_TESTS=1
+/usr/bin/python3 -B -m pytest -q -p no:cacheprovider -n "$(nproc)" \
   tests/e2e/test_{bounds,trust,kernel_checks}.py -k 'rusticl and (each_faulty or tricky)'

@@ -94,7 +94,7 @@ typedef ulong cld_u64;
 #define CLD_TOO_MANY_BARRIERS 4  // A group has passed more barriers than a race record can count.
 #define CLD_LOOPS_CUT 8          // The device has ended loops early.
 #define CLD_TOO_MANY_COPIES 16   // More asynchronous copies were under way at a barrier than a work-item can follow.
-#define CLD_OTHER_BLOCKS 32  // An access went to a CLD_BLOCK_OBJECT, which has no shadow memory.
+#define CLD_OTHER_BLOCKS 32      // An access went to a CLD_BLOCK_OBJECT, which has no shadow memory.
 
 // The colours of accesses in a race record. Those above CLD_ANY_VALUE are hashes of stored values.
 #define CLD_ATOMIC_READ 1

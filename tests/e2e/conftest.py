@@ -19,6 +19,9 @@ CLDIAG = str(BUILD / "cldiag")
 REAL = {"pocl": "libpocl.so.2", "rusticl": "libRusticlOpenCL.so.1", "gpu": os.environ.get("CLDIAG_GPU_DRIVER")}
 # The real drivers that the tests of kernel checks run on. With CLDIAG_GPU_DRIVER set to a library, it is that one.
 DRIVERS = ["gpu"] if REAL["gpu"] else ["pocl", "rusticl"]
+# Long tests whose code a shorter one reaches too. CI leaves them out, to stay within its time.
+slow = pytest.mark.skipif(not os.environ.get("CLDIAG_SLOW_TESTS"), reason="needs CLDIAG_SLOW_TESTS=1")
+FIRST_DRIVER_ALWAYS = [DRIVERS[0], *(pytest.param(driver, marks=slow) for driver in DRIVERS[1:])]
 
 resource.setrlimit(resource.RLIMIT_CORE, (0, resource.getrlimit(resource.RLIMIT_CORE)[1]))
 

@@ -189,9 +189,11 @@ class LaunchWriter(Writer):
                 f"if (x >= {near(4, 3, 5)}) {{{{ const int k = ((y + x / 4 * 2) % {near(8, 6)}) * 8 + x - 4; {{}} }}}}",
                 f"{{{{ const int k = y * {near(12, 11, 13)} + x; if (k < {limit}) {{{{ {{}} }}}} }}}}"])
         size = dice.choice([6, 8, 10, 16])
-        place = dice.choice(["i", "i", "63 - i", "(i + 24) % 64", "i / 16 + i % 16 * 4", "i ^ 9", "(i & 7) * 8 + (i >> 3)",
+        place = dice.choice(["i", "i", "63 - i", "(i + 24) % 64", "i / 16 + i % 16 * 4", "i ^ 9",
+                             "(i & 7) * 8 + (i >> 3)",
                              "(g + 3) % 8 * 8 + u", "i % 32 + i / 32 * 32", "max(i - 1, 0) + (i > 0)",
-                             near("i", "min(i + 1, 63)", "i / 2", "(uint)(i - 1) % 65u", "i + g / 7", "(uchar)(i * 5) / 5")])
+                             near("i", "min(i + 1, 63)", "i / 2", "(uint)(i - 1) % 65u", "i + g / 7",
+                                  "(uchar)(i * 5) / 5")])
         return dice.choice([
             f"if (i < {limit}) {{{{ const int k = {place}; {{}} }}}}",
             f"if (g {near('< 8', '<= 8', '< 7', '!= 9')}) {{{{ const int k = {place}; {{}} }}}}",
@@ -210,8 +212,9 @@ class LaunchWriter(Writer):
             f"z[k] = less({test} ? i : -i, sign_of(c[u] - 2));", "((global Pair*)z)[k].low = i; "
             f"((global Pair*)z)[k].{self.near('high', 'low')} = i;",
             self.near("z[k] = i;", f"if ({test}) z[k] = i;", f"for (int r = 0; r < 1; ++r) {{ if ({test}) continue; "
-                      "z[k] = i; }", "z[k] += i;", f"switch (k & 1) {{ case 0: if ({test}) break; default: z[k] = i; }}",
-                      f"for (int r = 0; r < c[u] - 1; ++r) z[k] = i;", f"({test}) && (z[k] = i);")])
+                      "z[k] = i; }", "z[k] += i;",
+                      f"switch (k & 1) {{ case 0: if ({test}) break; default: z[k] = i; }}",
+                      "for (int r = 0; r < c[u] - 1; ++r) z[k] = i;", f"({test}) && (z[k] = i);")])
 
     def use(self):
         dice = self.dice

@@ -5,7 +5,7 @@ import re
 import shutil
 
 import pytest
-from conftest import DRIVERS, SOURCE, example
+from conftest import DRIVERS, FIRST_DRIVER_ALWAYS, SOURCE, example
 
 FAULTY = SOURCE / "tests/data/faulty-kernels.cl"
 HEAD = "kernel void k(global int* a, global int* b, constant int* c, local int* l, global int* z, int bad)"
@@ -42,7 +42,7 @@ def test_oclgrind_agrees_with_the_marks(machine):
     assert oclgrind_sites(machine(), FAULTY) == marked_sites()
 
 
-@pytest.mark.parametrize("driver", DRIVERS)
+@pytest.mark.parametrize("driver", FIRST_DRIVER_ALWAYS)
 def test_each_faulty_kernel_gives_its_line_and_its_twin_nothing(machine, driver):
     here = machine(driver)
     result, _ = checked(here, 1, FAULTY)

@@ -4,7 +4,7 @@ import re
 
 import pytest
 import random_kernels
-from conftest import DRIVERS, REAL, SOURCE, example
+from conftest import DRIVERS, FIRST_DRIVER_ALWAYS, REAL, SOURCE, example
 
 DATA = SOURCE / "tests/data"
 CASES = {
@@ -43,7 +43,7 @@ def test_there_are_enough_cases():
 
 
 @pytest.mark.parametrize("file", CASES)
-@pytest.mark.parametrize("driver", DRIVERS)
+@pytest.mark.parametrize("driver", FIRST_DRIVER_ALWAYS)
 def test_each_faulty_kernel_gives_its_lines(machine, driver, file):
     flag, cause = CASES[file]
     here = machine(driver)

@@ -4,7 +4,7 @@ import re
 import shutil
 
 import pytest
-from conftest import BUILD, DEFECTS, REAL, SOURCE, cause, example, load_report
+from conftest import BUILD, DEFECTS, REAL, SOURCE, cause, example, load_report, slow
 from test_capture import standalone
 
 OCLGRIND = "/usr/lib/oclgrind/liboclgrind-rt-icd.so"
@@ -181,6 +181,7 @@ def test_known_defects_are_named_and_steered_round(machine):
     assert result["measurements"]["programs"] == 12
 
 
+@slow
 def test_shards_that_find_one_cause_merge_into_one_finding(machine):
     here = machine("pocl")
     here.env.update(OPENCL_LAYERS=str(BUILD / "tests/simulated/libplanted_defects.so"), SIM_DEFECT="short-copy")

@@ -107,6 +107,36 @@ queue.finish()
     assert saved.read_text().splitlines()[2] == "out[i+1] = 1;"
 
 
+def test_one_python_function_called_from_two_lines_has_two_stacks(machine):
+    here = machine("pocl")
+    here.env["PYOPENCL_NO_CACHE"] = "1"
+    (here.folder / "app.py").write_text("""import pyopencl as cl
+context = cl.create_some_context(False)
+queue, out = cl.CommandQueue(context), cl.Buffer(context, cl.mem_flags.READ_WRITE, 64)
+k = cl.Program(context, "kernel void k(global int* out) { out[get_global_id(0)] = 1; }").build().k
+def run(count): k(queue, (count,), None, out).wait()
+run(16)
+run(17)
+""")
+    (finding,) = here.watch("/usr/bin/python3", "app.py", flags=["--bounds"], status=1)[0]["findings"]
+    assert finding["stack"] == ["run (app.py:5)", "<module> (app.py:7)"]
+
+
+@pytest.mark.parametrize("driver", DRIVERS)
+def test_guard_zones_still_catch_an_unchecked_kernel_after_many_checked_launches(machine, driver):
+    here = machine(driver)
+    here.env["PYOPENCL_NO_CACHE"] = "1"
+    (here.folder / "app.py").write_text("""import pyopencl as cl
+context = cl.create_some_context(False)
+queue, out = cl.CommandQueue(context), cl.Buffer(context, cl.mem_flags.READ_WRITE, 64)
+program = cl.Program(context, "kernel void good(global int* p) { p[15] = 1; }"
+                              "kernel void bad(global int* p) { p[16] = 1; }").build()
+for kernel in [program.good] * 100 + [program.bad]: kernel(queue, (1,), None, out).wait()
+""")
+    result, _ = here.watch("/usr/bin/python3", "app.py", flags=["--bounds", "--kernel", "good"], status=1)
+    assert [(one["cause"], one["kernel"]) for one in result["findings"]] == [("kernel-out-of-bounds", "bad")]
+
+
 @pytest.mark.parametrize("body, size, reason", [
     ("global uchar3* row = (global uchar3*)(out + y * 48); row[x] = (uchar3)x;", (768, 16, 16), "a uchar3 has 4"),
     ("out[y * 32 + x] = 1;", (256, 8, 32), "32 x 8 would fit")])

@@ -61,3 +61,20 @@ def test_piglit_api(machine, name):
     command = [PIGLIT / f"bin/cl-api-{name}"]
     verdicts = [re.findall(r"PIGLIT: .*", output) for output in (here.execute(command, status=None).stdout, here.watch(*command, status=None)[1])]
     assert verdicts[0] == verdicts[1] != []
+
+
+def test_a_local_library_finds_its_own_loader_in_the_default_scope(machine):
+    """SYCL's runtime looks up the newer functions in this way."""
+    here = machine("pocl")
+    source = """#include <dlfcn.h>
+int clGetPlatformIDs(unsigned, void*, unsigned*);
+int finish(void) {
+  unsigned count;
+  clGetPlatformIDs(0, 0, &count);
+  int (*found)(void*) = dlsym(RTLD_DEFAULT, "clFinish");
+  return found ? found(0) : 0;
+}"""
+    here.execute(["cc", "-D_GNU_SOURCE", "-shared", "-fPIC", "-x", "c", "-", "-o", "plug.so", "-lOpenCL"], input=source)
+    command = ["/usr/bin/python3", "-c", "import ctypes; print(ctypes.CDLL('./plug.so').finish())"]
+    result, output = here.watch(*command, status=None)
+    assert output == here.execute(command).stdout == "-36\n" and result["first_error"]["code"] == -36

@@ -1,7 +1,7 @@
 """The whole battery on PoCL and Rusticl."""
 
 import pytest
-from conftest import DEFECTS, by_name, cause
+from conftest import DEFECTS, by_name, cause, slow
 
 PLANTED = {
     "oob-write": "kernel-out-of-bounds",
@@ -47,7 +47,7 @@ def observed(result):
     return result["outcome"], symptom, outside.get("cause"), outside.get("confidence")
 
 
-@pytest.mark.parametrize("driver", ["pocl", "rusticl"])
+@pytest.mark.parametrize("driver", ["pocl", pytest.param("rusticl", marks=slow)])
 def test_probe_names_each_planted_fault(machine, driver):
     here = machine("pocl", "rusticl")
     results = by_name(here.report("probe", "--quick", "--device", driver, "--timeout", 5))

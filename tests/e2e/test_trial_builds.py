@@ -120,3 +120,21 @@ def test_the_program_outlives_a_crash_of_pocls_compiler(machine, poison):
     result, output = here.watch(*command, flags=["--bounds"])
     assert (output, result["findings"]) == (here.execute(command).stdout, []) and output
     assert CRASHED in result["kernels"][0]["reason"] and survivors(here) == 0
+
+
+def test_a_later_run_needs_no_clang_until_an_included_file_changes(machine):
+    here = machine("pocl")
+    (here.folder / "clang").write_text('#!/bin/sh\necho "$@" >> clang.log\nexec clang "$@"\n')
+    (here.folder / "clang").chmod(0o755)
+    here.env["CLDIAG_CLANG"] = str(here.folder / "clang")
+    (here.folder / "k.cl").write_text('#include "end.h"\nkernel void k(global int* a, global int* b, constant int* c, '
+                                      "local int* l, global int* z, int bad) { b[END] = 1; }")
+
+    def reads_source(end, status):
+        if not (here.folder / "end.h").exists() or end not in (here.folder / "end.h").read_text():
+            (here.folder / "end.h").write_text(f"#define END {end}\n")
+        (here.folder / "clang.log").write_text("")
+        result, _ = here.watch(example("run_kernels"), 0, "-I.", "k.cl", flags=["--bounds"], status=status)
+        assert [kernel["checked"] for kernel in result["kernels"]] == [True]
+        return "ast-dump" in (here.folder / "clang.log").read_text()
+    assert [reads_source("63", 0), reads_source("63", 0), reads_source("64", 1)] == [True, False, True]

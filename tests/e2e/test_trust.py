@@ -5,7 +5,7 @@ import time
 
 import pytest
 import random_kernels
-from conftest import DRIVERS, SOURCE, cause, example, load_report
+from conftest import DRIVERS, FIRST_DRIVER_ALWAYS, SOURCE, cause, example, load_report
 
 HEAD = random_kernels.HEAD.format("k")
 UNSUPPORTED = 77
@@ -38,7 +38,7 @@ def test_a_correct_program_prints_what_it_prints_bare(machine, driver, variant):
         assert (output, result["findings"]) == (bare.stdout, [])
 
 
-@pytest.mark.parametrize("driver", DRIVERS)
+@pytest.mark.parametrize("driver", FIRST_DRIVER_ALWAYS)
 def test_tricky_kernels_are_checked_and_unchanged(machine, driver):
     assert_unchanged_and_checked(machine(driver), (SOURCE / "tests/data/tricky-kernels.cl").read_text(), "--all")
 

@@ -1,7 +1,7 @@
 """replay names the first command of a recording that goes wrong, and reduce makes a short C program of it."""
 
 import pytest
-from conftest import BUILD, REAL, cause, example, line_of
+from conftest import BUILD, REAL, cause, example, line_of, slow
 from test_capture import standalone
 from test_record import PROGRAM, record, replay
 
@@ -37,6 +37,7 @@ def test_rounding_that_a_program_magnifies_is_no_finding(machine):
     assert other["detail"] == "0 of 1 result as recorded"
 
 
+@slow
 def test_two_independent_differences_are_both_found(machine):
     here = machine("pocl", "rusticl")
     record(here, PROGRAM, "pipeline", 40, CONTRACTED, "", "out[i] = native_sin(i * 1e7f);")

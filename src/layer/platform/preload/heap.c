@@ -86,7 +86,8 @@ __attribute__((noinline)) static void* malloc_and_note(size_t size, const void* 
 }
 
 EXPORTED void* malloc(size_t size) {
-  if ((__builtin_expect(size < least, 1) || driver_depth > 0) && __builtin_expect(next.malloc != NULL, 1)) return next.malloc(size);
+  if ((__builtin_expect(size < least, 1) || driver_depth > 0) && __builtin_expect(next.malloc != NULL, 1))
+    return next.malloc(size);
   return malloc_and_note(size, __builtin_return_address(0));
 }
 
@@ -103,7 +104,8 @@ __attribute__((noinline)) static void forget_and_free(void* block) {
 }
 
 EXPORTED void free(void* block) {
-  __builtin_expect(block != NULL && least != SIZE_MAX && is_too_small(block), 1) ? next.free(block) : forget_and_free(block);
+  __builtin_expect(block != NULL && least != SIZE_MAX && is_too_small(block), 1) ? next.free(block)
+                                                                                 : forget_and_free(block);
 }
 
 EXPORTED void* calloc(size_t count, size_t size) {

@@ -1,0 +1,162 @@
+"""Kernels in SPIR-V, on Intel's CPU runtime. scripts/test-spirv.sh installs what these need."""
+
+import os
+import random
+import re
+from pathlib import Path
+
+import pytest
+from conftest import SOURCE, cause, example, slow
+
+DPCPP = Path(os.environ["CLDIAG_DPCPP"])
+DATA = SOURCE / "tests/data"
+HEAD = "kernel void k(global int* a, global int* b, constant int* c, local int* l, global int* z, int bad)"
+OVERRUN = HEAD + " {\n  a[get_global_id(0) * 4 + 3 + bad] = 1; }"
+
+
+@pytest.fixture
+def here(machine):
+    made = machine()
+    (made.vendors / "intel.icd").write_text(f"{next(DPCPP.glob('lib/**/libintelocl.so'))}\n")
+    made.env.update(LD_LIBRARY_PATH=str(DPCPP / "lib"), CLDIAG_NO_TRIAL_BUILDS="1")
+    return made
+
+
+def module(here, source, *options, name="k"):
+    if isinstance(source, str):
+        (here.folder / f"{name}.cl").write_text(source)
+        source = here.folder / f"{name}.cl"
+    here.execute([DPCPP / "bin/compiler/clang", "-c", "-target", "spir64", "-emit-llvm", "-cl-std=CL1.2", "-w",
+                  *options, source, "-o", f"{name}.bc"])
+    here.execute([DPCPP / "bin/compiler/llvm-spirv", f"{name}.bc"])
+    return f"{name}.spv"
+
+
+def sycl(here, name, level):
+    here.execute([DPCPP / "bin/icpx", "-fsycl", "--gcc-toolchain=/usr", "--sysroot=/", f"-L{DPCPP}/lib", "-isystem",
+                  DPCPP / "include", "-std=c++20", level, "-g", "-fp-model=precise", DATA / f"sycl/{name}.cpp", "-o",
+                  name])
+    return here.folder / name
+
+
+def kernels(bad, *files):
+    return [example("run_kernels"), bad, "", *files]
+
+
+def unchecked(result):
+    return {kernel["name"]: kernel["reason"] for kernel in result["kernels"] if not kernel["checked"]}
+
+
+def places(result):
+    return {(one["kernel"], one["cause"], frozenset(one[key] for key in ("line", "other_line") if key in one))
+            for one in result["findings"]}
+
+
+@pytest.mark.parametrize("level", ["-O0", pytest.param("-O2", marks=slow)])
+def test_sycl_faults_get_their_lines_and_their_twins_nothing(here, level):
+    program = sycl(here, "faults", level)
+    marks = {(number, mark[1]) for number, line in enumerate((DATA / "sycl/faults.cpp").read_text().splitlines(), 1)
+             if (mark := re.search(r"// \w+ (kernel-[a-z-]+)$", line))}
+    flags = ["--all", "--numbers"]
+    findings = here.watch(program, 1, flags=flags, status=1)[0]["findings"]
+    assert len(findings) == 14 and all(one["file"].endswith("faults.cpp") for one in findings)
+    assert marks <= {(one.get(key), one["cause"]) for one in findings for key in ("line", "other_line")}
+    result, output = here.watch(program, 0, flags=flags)
+    assert output == here.execute([program, 0]).stdout
+    assert list(unchecked(result)) == ["linked_blocks(Run&)::{lambda(sycl::id<1>)#1}"]
+
+    # Both forms of a name choose a kernel, and suppress its finding.
+    (named,) = (one for one in findings if one["kernel"].endswith("BufferWrite"))
+    assert named["symbol"].startswith("_ZTS")
+    for name in (named["symbol"], "*::BufferWrite"):
+        result, _ = here.watch(program, 1, "buffer_write", flags=["--bounds", "--kernel", name], status=1)
+        assert result["findings"][0]["line"] == named["line"]
+        (here.folder / "known").write_text(f"kernel-out-of-bounds:{name}\n")
+        here.watch(program, 1, "buffer_write", flags=["--bounds", "--suppressions", "known"])
+    assert "the lambda at faults.cpp:" in " ".join(sentence for one in findings for sentence in one["evidence"])
+
+    here.run("record", "run", "--", program, 0, "buffer_write")
+    assert cause(here.report("replay", "run")["results"][0]) is None
+
+
+@slow
+@pytest.mark.parametrize("level", ["-O0", "-O2"])
+def test_sycls_own_algorithms_are_unchanged_and_unaccused(here, level):
+    program = sycl(here, "algorithms", level)
+    result, output = here.watch(program, flags=["--all"])
+    assert output == here.execute([program]).stdout
+    assert len(result["kernels"]) == 3 and all("races" in reason for reason in unchecked(result).values())
+
+
+# Neither Intel's runtime nor PoCL 7.1 runs the module of copies.cl, with or without cldiag.
+@slow
+@pytest.mark.parametrize("file, missed", [
+    ("faulty-kernels", set()), ("races", set()), ("barriers", set()),
+    ("uninitialised", {"private_each_round"}), ("numbers", {"in_struct"})])
+def test_faulty_kernels_give_what_they_give_from_source(here, file, missed):
+    source, bad = DATA / f"{file}.cl", int(file == "faulty-kernels")
+    flags = ["--numbers" if file == "numbers" else "--all"]
+    wanted = places(here.watch(example("run_kernels"), bad, f"-DBAD=1 -I{DATA}", source, flags=flags, status=1)[0])
+    found = places(here.watch(*kernels(bad, module(here, source, "-O0", "-g", "-DBAD=1")), flags=flags, status=1)[0])
+    assert found == {place for place in wanted if place[0] not in missed}
+
+
+@pytest.mark.parametrize("file, level", [
+    ("look-alikes", "-O2"), pytest.param("look-alikes", "-O0", marks=slow),
+    *(pytest.param(file, "-O2", marks=slow)
+      for file in ("faulty-kernels", "tricky-kernels", "races", "barriers", "uninitialised", "numbers"))])
+def test_correct_kernels_are_unchanged_and_unaccused(here, file, level):
+    command = kernels(0, module(here, DATA / f"{file}.cl", level, "-g", "-DBAD=0"))
+    result, output = here.watch(*command, flags=["--all"])
+    assert output == here.execute(command).stdout and set(unchecked(result)) <= {"groups_last_one_sums"}
+
+
+def test_without_debug_information_it_names_the_argument_and_says_what_to_do(here):
+    (finding,) = here.watch(*kernels(1, module(here, OVERRUN, "-O2")), flags=["--bounds"], status=1)[0]["findings"]
+    assert (finding["cause"], finding["kernel"], finding["argument"]) == ("kernel-out-of-bounds", "k", 0)
+    assert "line" not in finding and "-g" in " ".join(finding["evidence"] + finding["advice"])
+
+
+def test_linked_modules(here):
+    first = module(here, "int peek(global int* p, int i);\n" + HEAD + " { a[0] = peek(b, 63 + bad); }", "-g")
+    second = module(here, "\n\nint peek(global int* p, int i) { return p[i]; }", "-g", name="peek")
+    (finding,) = here.watch(*kernels(1, first, second), flags=["--bounds"], status=1)[0]["findings"]
+    assert (Path(finding["file"]).name, finding["line"], finding["name"]) == ("peek.cl", 3, "b")
+    assert here.watch(*kernels(0, first, second), flags=["--all"])[1] == here.execute(kernels(0, first, second)).stdout
+
+
+def test_an_unknown_instruction_and_a_missing_tool_are_named(here):
+    source = ("int __attribute__((overloadable)) __spirv_GroupNonUniformBallotFindLSB(int, uint4);\n"
+              + HEAD + " { a[get_global_id(0)] = __spirv_GroupNonUniformBallotFindLSB(3, (uint4)(4, 0, 0, 0)); }")
+    command = kernels(0, module(here, source, "-O2"))
+    result, output = here.watch(*command, flags=["--all"])
+    assert "BallotFindLSB" in unchecked(result)["k"] and output == here.execute(command).stdout
+    here.env["CLDIAG_SPIRV_DIS"] = "/nowhere/spirv-dis"
+    done = here.run("watch", "--all", "--require-checked", "--", *kernels(0, module(here, OVERRUN)), status=3)
+    assert "spirv-tools" in done.stderr
+
+
+def test_a_module_that_the_driver_refuses_gets_the_drivers_answer(here):
+    whole = (here.folder / module(here, OVERRUN, "-g")).read_bytes()
+    (here.folder / "k.spv").write_bytes(whole[:4] + b"\0\x09\x09\0" + whole[8:])
+    bare = here.execute(kernels(0, "k.spv"), status=None)
+    result, output = here.watch(*kernels(0, "k.spv"), flags=["--all"], status=None)
+    assert output == bare.stdout and not any(kernel["checked"] for kernel in result.get("kernels", []))
+
+
+def test_no_damage_crashes_the_instrumenter(here):
+    whole = (here.folder / module(here, DATA / "races.cl", "-O0", "-g", "-DBAD=1")).read_bytes()
+    dice, statuses = random.Random(1), []
+    for _ in range(20):
+        damaged = bytearray(whole)
+        for _ in range(3):
+            damaged[dice.randrange(len(whole) // 8, len(whole) // 4) * 4] ^= 1 << dice.randrange(8)
+        (here.folder / "k.spv").write_bytes(damaged)
+        command = [example("../../cldiag-instrument").resolve(), "k.spv", "--kernel", "alias_in_place"]
+        statuses.append(here.execute(command, status=None).returncode)
+    assert set(statuses) <= {0, 1, 2} and len(set(statuses)) > 1
+
+
+def test_a_sycl_program_on_another_back_end_is_told_what_to_set(here):
+    here.env["ONEAPI_DEVICE_SELECTOR"] = "level_zero:*"
+    assert "ONEAPI_DEVICE_SELECTOR='opencl:*'" in here.run("watch", "--", "true", status=None).stderr
