@@ -25,8 +25,14 @@ std::string demangled(const std::string& symbol) {
 std::string readable_kernel(const std::string& symbol) {
   if (!symbol.starts_with("_Z")) return symbol;
   std::string name = demangled(symbol);
-  for (const char* needless : {"typeinfo name for ", "_V1::", "::operator()(sycl::handler&) const"})
-    name = replaced(name, needless, "");
+  for (const char* needless : {"typeinfo name for ", "_V1::"}) name = replaced(name, needless, "");
+  // The call of a lambda around the kernel only repeats that lambda's parameters.
+  constexpr std::string_view call = "::operator()";
+  constexpr std::string_view call_end = ") const";
+  for (std::size_t at = name.rfind(call); at != npos; at = at > 0 ? name.rfind(call, at - 1) : npos) {
+    if (const std::size_t end = name.find(text("{}::", call_end), at); end != npos)
+      name.erase(at, end + call_end.size() - at);
+  }
   return name;
 }
 

@@ -72,8 +72,10 @@ def test_sycl_faults_get_their_lines_and_their_twins_nothing(here, level):
         result, _ = here.watch(program, 1, "buffer_write", flags=["--bounds", "--kernel", name], status=1)
         assert result["findings"][0]["line"] == named["line"]
         (here.folder / "known").write_text(f"kernel-out-of-bounds:{name}\n")
-        here.watch(program, 1, "buffer_write", flags=["--bounds", "--suppressions", "known"])
+        here.watch(program, 1, "buffer_write", flags=["--bounds", "--suppress", "known"])
     assert "the lambda at faults.cpp:" in " ".join(sentence for one in findings for sentence in one["evidence"])
+
+    assert "(faults.cpp:" in named["site"]
 
     here.run("record", "run", "--", program, 0, "buffer_write")
     assert cause(here.report("replay", "run")["results"][0]) is None
@@ -154,7 +156,7 @@ def test_no_damage_crashes_the_instrumenter(here):
         (here.folder / "k.spv").write_bytes(damaged)
         command = [example("../../cldiag-instrument").resolve(), "k.spv", "--kernel", "alias_in_place"]
         statuses.append(here.execute(command, status=None).returncode)
-    assert set(statuses) <= {0, 1, 2} and len(set(statuses)) > 1
+    assert set(statuses) == {0, 3}
 
 
 def test_a_sycl_program_on_another_back_end_is_told_what_to_set(here):

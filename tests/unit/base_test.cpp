@@ -3,6 +3,7 @@
 #include "cldiag/base/decoder.hpp"
 #include "cldiag/base/escape.hpp"
 #include "cldiag/base/numbers.hpp"
+#include "cldiag/base/symbols.hpp"
 #include "testing.hpp"
 
 using namespace cldiag;
@@ -61,4 +62,12 @@ TEST_CASE("a byte order mark names the encoding, and anything else is UTF-8") {
     decoder.decode(little_endian.substr(cut), decoded);
     CHECK(decoded == smile);
   }
+}
+
+TEST_CASE("a kernel's name is demangled without what every SYCL kernel has") {
+  CHECK(readable_kernel("blur") == "blur");
+  CHECK(readable_kernel("_Zoops") == "_Zoops");
+  CHECK(readable_kernel("_ZTSZZ4mainENKUlRN4sycl3_V17handlerEE_clES2_E4Blur") ==
+        "main::{lambda(sycl::handler&)#1}::Blur");
+  CHECK(readable_kernel("_ZTSZZ4mainENKUlT_E_clIiEEDaS_E4Blur") == "main::{lambda(auto:1)#1}::Blur");
 }

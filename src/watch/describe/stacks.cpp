@@ -25,7 +25,7 @@ bool is_binding(const protocol::Frame& frame, const os::Symbol& symbol) {
   };
   const auto is_library = [&](std::string_view name) { return os::file_name(frame.module).starts_with(name); };
   return os::is_system_header(symbol.file) ||
-         contains_any(symbol.file, {"/CL/", "/boost/compute/", "/sycl/", "/opencv2/"}) ||
+         contains_any(symbol.file, {"/CL/", "/boost/compute/", "/include/sycl/", "/opencv2/"}) ||
          symbol.file.ends_with("cl.hpp") || symbol.file.ends_with("cl2.hpp") ||
          std::ranges::any_of(
              std::array{"cl::", "boost::compute::", "cv::", "sycl::", "viennacl::", "vex::", "clblast::"}, is_in) ||
