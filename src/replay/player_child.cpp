@@ -32,7 +32,8 @@ int check_main(const Lines& arguments) {
                                   .checks = {has_clang, has_clang, has_clang, has_clang},
                                   .timeout = parse_quantity(arguments.at(1)),
                                   .host_sites = false,
-                                  .remarks_on_arithmetic = true});
+                                  .remarks_on_arithmetic = true,
+                                  .foreign_modules = true});
   Watched& watched = run.processes.front();
   watched.experiment.notes = has_clang ? Lines{} : Lines{"Clang is not installed"};
   Result arithmetic = make_result("arithmetic", "", {.evidence = {.facts = watched.remarks, .with_bounds = true}});

@@ -43,6 +43,7 @@ class Supervisor {
     channel_.options.breaks = settings.breaks;
     channel_.options.has_timeout = settings.timeout.has_value();
     channel_.options.host_sites = settings.host_sites;
+    channel_.options.foreign_modules = settings.foreign_modules;
     channel_.options.capture = snapshots_.options();
     channel_.options.recording.limit = settings.recording.limit;
     channel_.options.recording.folder.set(settings.recording.folder);

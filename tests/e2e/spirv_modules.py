@@ -119,6 +119,16 @@ def test_without_debug_information_it_names_the_argument_and_says_what_to_do(her
     assert "line" not in finding and "-g" in " ".join(finding["evidence"] + finding["advice"])
 
 
+@pytest.mark.parametrize("command", [["record", "saved"], ["watch", "--bounds", "--capture", "saved"]])
+def test_a_saved_module_is_checked_again_and_quotes_no_file_that_it_names(here, command):
+    launch = kernels(1, module(here, OVERRUN + "  // private", "-g"))
+    assert "// private" in here.watch(*launch, flags=["--bounds"], status=1)[0]["findings"][0]["source"]
+    here.run(*command, "--", *launch, status=None)
+    (result,) = here.report("replay", "saved", status=1)["results"]
+    assert (cause(result), result["findings"][0]["line"]) == ("kernel-out-of-bounds", 2)
+    assert "// private" not in str(result)
+
+
 def test_linked_modules(here):
     first = module(here, "int peek(global int* p, int i);\n" + HEAD + " { a[0] = peek(b, 63 + bad); }", "-g")
     second = module(here, "\n\nint peek(global int* p, int i) { return p[i]; }", "-g", name="peek")

@@ -170,6 +170,7 @@ struct Options {
   bool times_launches = false;
   std::optional<double> launch_limit;
   bool remarks_on_arithmetic = false;  ///< Its faults are no findings.
+  bool foreign_modules = false;
   bool trial_builds = false;
   FixedText<4096> survived_builds{};  ///< The file that tells which checked forms need no trial build.
 };

@@ -26,8 +26,9 @@ struct MacroQuestion {
 struct PrepareRequest {
   std::string device;  ///< Names the device and its driver.
   ProgramSource program;
+  bool is_foreign = false;  ///< The files that a module's debug information names must not be read.
   std::optional<MacroQuestion> answered;
-  void serialize(auto& archive) { archive(device, program, answered); }
+  void serialize(auto& archive) { archive(device, program, is_foreign, answered); }
 };
 
 struct Prepared {

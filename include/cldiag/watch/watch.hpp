@@ -40,6 +40,7 @@ struct WatchSettings {
   RecordingSettings recording;
   std::optional<double> launch_limit;  ///< In seconds.
   bool remarks_on_arithmetic = false;  ///< Its faults are then no findings.
+  bool foreign_modules = false;        ///< The files that their debug information names must not be read.
 };
 
 /// One process.

@@ -34,9 +34,10 @@ struct SourceText {
   std::string options;                ///< For the driver's build of the rewritten text.
   /// A SPIR-V module, which then stands for the text and its lines.
   std::string module;
+  bool is_foreign = false;  ///< The files that the module names must not be read.
 
   std::string_view text_of_line(std::size_t index) const;
-  void serialize(auto& archive) { archive(text, lines, files, language, options, module); }
+  void serialize(auto& archive) { archive(text, lines, files, language, options, module, is_foreign); }
 };
 
 /// Finds the line, as the program passed it, of a part of the preprocessed text.

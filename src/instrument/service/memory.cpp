@@ -17,7 +17,7 @@ namespace {
 std::string unit_key(const protocol::PrepareRequest& request, const SourceUnit& unit) {
   const bool includes = contains(unit.source, "include") || contains(unit.options, "include");
   // A binary's included files must also be older than its build.
-  Lines parts{"unit",
+  Lines parts{request.is_foreign ? "foreign unit" : "unit",
               request.device,
               includes ? request.program.folder : "",
               includes && request.program.remembered ? text("{}", request.program.built_at) : "",

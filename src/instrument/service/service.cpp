@@ -119,6 +119,7 @@ protocol::Reply Service::handle(const protocol::PrepareRequest& request) {
           preprocess(clang_, is_module ? stand_in_for(unit) : unit, request.device, request.program.folder);
       if (const auto* question = std::get_if<protocol::MacroQuestion>(&result)) return *question;
       if (is_module) std::get<SourceText>(result).module = unit.source;
+      std::get<SourceText>(result).is_foreign = request.is_foreign;
       if (request.program.remembered) require_unchanged_files(std::get<SourceText>(result), request.program.built_at);
       bytes = protocol::encode(std::get<SourceText>(result));
       add_prepared(store_, request, unit, std::get<SourceText>(result));
@@ -148,6 +149,10 @@ spirv::Translation Service::translate(const protocol::Prepared& program, const s
     latest_module_ = {program.units, spirv::read_modules(modules)};
   }
   spirv::Translation translation = spirv::translate(*latest_module_.second, kernel);
+  constexpr std::size_t largest_file = std::size_t{64} << 20;
+  for (SourceText::File& file : translation.source.files) {
+    if (!units.front().is_foreign) file.content = os::read_file(file.name, largest_file).value_or("");
+  }
   translation.source.language = units.front().language;
   translation.source.options = units.front().options;
   units = {translation.source};

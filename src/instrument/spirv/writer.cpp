@@ -4,7 +4,6 @@
 #include <utility>
 
 #include "cldiag/base/lists.hpp"
-#include "cldiag/os/files.hpp"
 #include "instrument/spirv/arithmetic.hpp"
 #include "instrument/spirv/functions.hpp"
 
@@ -143,7 +142,6 @@ BlockText Writer::write_block(const BasicBlock& block) {
 }
 
 SourceText Writer::with_lines(const std::string& marked) const {
-  constexpr std::size_t largest_file = std::size_t{64} << 20;
   SourceText source{.lines = {{0, 0, 0}}, .files = {{}}};
   const Lines parts = split(marked, place_mark);
   for (std::size_t i = 0; i < parts.size(); i += 2) {
@@ -153,8 +151,7 @@ SourceText Writer::with_lines(const std::string& marked) const {
     const Place place = given != nullptr && given->line > 0 ? *given : Place{};
     const auto file = static_cast<std::uint32_t>(std::ranges::find(source.files, place.file, &SourceText::File::name) -
                                                  source.files.begin());
-    if (file == source.files.size())
-      source.files.push_back({place.file, os::read_file(place.file, largest_file).value_or("")});
+    if (file == source.files.size()) source.files.push_back({place.file, ""});
     if (source.lines.back().file == file && source.lines.back().number == place.line) continue;
     source.text += '\n';
     source.lines.push_back({source.text.size(), file, place.line});

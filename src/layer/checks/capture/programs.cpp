@@ -55,6 +55,8 @@ CapturedProgram CapturedPrograms::of_kernel(const Kernel& kernel, const DeviceIn
   if (kernel.source && kernel.source->origin == ProgramOrigin::source) {
     if (CapturedProgram program = of_source(kernel.source); !program.units.empty()) return program;
   }
+  if (kernel.source && kernel.source->is_spirv() && kernel.source->units.size() == 1)
+    return {.binary = kernel.source->units.front().source};
   return {.binary = binary_of(session_.driver, kernel, device)};
 }
 

@@ -62,7 +62,8 @@ std::variant<SkipReason, protocol::Prepared> WorkerClient::prepare(const Program
                                                                    const std::shared_ptr<Context>& context,
                                                                    const std::shared_ptr<const DeviceInfo>& device) {
   protocol::PrepareRequest request{
-      text("{}\n{}\n{}\n{}", device->platform, device->name, device->driver, compiler_settings()), program};
+      text("{}\n{}\n{}\n{}", device->platform, device->name, device->driver, compiler_settings()), program,
+      session_.options.foreign_modules};
   // SPIR-V is checked as OpenCL C, and needs the newest that the device has.
   const bool is_new = program.is_spirv() && ask<std::string>(session_.driver.clGetDeviceInfo, device->handle,
                                                              CL_DEVICE_VERSION) >= "OpenCL 3";
