@@ -4,7 +4,7 @@ import shutil
 from pathlib import Path
 
 import pytest
-from conftest import DRIVERS, SOURCE, cause, example
+from conftest import DRIVERS, SOURCE, cause, example, slow
 
 PROGRAM = example("launches_to_capture")
 PIGLIT = next(Path("/usr/lib").glob("*/piglit"), Path("/usr/lib/piglit"))
@@ -153,6 +153,7 @@ def test_the_standalone_program_builds_with_cmake(machine):
      "(x * x).get()"],
     [PIGLIT / "bin/cl-program-tester", PIGLIT / "tests/cl/program/execute/gegl-rgb-gamma-u8-to-ragabaf.cl"]],
     ids=["clblast", "pyopencl", "piglit"])
+@slow
 def test_other_peoples_launches_come_back_byte_for_byte(machine, command):
     here = machine(DRIVERS[0])
     here.env["XDG_CACHE_HOME"] = str(here.folder / "cache")

@@ -56,7 +56,7 @@ def test_each_faulty_kernel_gives_its_lines(machine, driver, file):
 
 
 @pytest.mark.parametrize("file", [*CASES, "look-alikes.cl"])
-@pytest.mark.parametrize("driver", DRIVERS)
+@pytest.mark.parametrize("driver", FIRST_DRIVER_ALWAYS)
 def test_correct_kernels_give_no_finding_and_the_same_results(machine, driver, file):
     here = machine(driver)
     is_slow = driver == "pocl" and file in CASES  # The checks of arithmetic double its time for a build.

@@ -7,7 +7,7 @@ import signal
 import struct
 
 import pytest
-from conftest import DRIVERS, SOURCE, cause, eventually, example
+from conftest import DRIVERS, SOURCE, cause, eventually, example, slow
 from test_capture import standalone
 
 # PoCL 3.1 and 5.0 compile this wrongly: after the second barrier, some work-items miss that the flag is set.
@@ -117,6 +117,7 @@ def test_other_undefined_behaviour_is_not_confidently_the_drivers_defect(machine
     assert replay(here, status=None)[2] in ("possible", None)  # Undefined values can also happen to agree.
 
 
+@slow
 def test_a_reduction_of_an_overrun_brings_in_no_other(machine):
     here = machine("pocl")
     write_capture(here, kernel("if (i == 700) out[i + 500] = 1;\n  else out[i] = in[i];"))

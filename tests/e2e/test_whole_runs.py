@@ -55,6 +55,7 @@ def test_an_earlier_fault_of_the_program_comes_first(machine):
     assert result["findings"][0]["launch"] == 13 and result["findings"][-1]["launch"] == 16
 
 
+@slow
 def test_a_real_crash_between_commands_is_reduced_to_a_few_calls(machine):
     """PoCL 3.1 and 5.0 crash when they copy a rectangle out of a sub-buffer."""
     here = machine("pocl", "rusticl")

@@ -10,7 +10,7 @@ bool stands_alone(const Node& call) {
   for (const Node* around = call.parent; around != nullptr; around = around->parent) {
     if (!around->is_statement()) return false;
   }
-  return call.parent->is<ExpressionStatement>();
+  return call.parent != nullptr && call.parent->is<ExpressionStatement>();
 }
 
 void Run::meet_again(const Items& sure_before) {

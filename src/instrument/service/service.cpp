@@ -163,7 +163,7 @@ protocol::Reply Service::handle(const protocol::OutlineRequest& request) {
   const std::string key = text("outline {} {}", join(request.program.units, " "), request.kernel);
   if (const Lines& known = store_.find(key); !known.empty())
     return protocol::decode<protocol::Reply>(known.front()).value_or(SkipReason{});
-  const protocol::Reply reply =
+  protocol::Reply reply =
       analyse({request.program, {.kernel = request.kernel}}).outline.value_or(protocol::KernelOutline{});
   store_.put(key, {protocol::encode(reply)});
   return reply;

@@ -79,7 +79,7 @@ std::string Declarations::temporary(const Shape& shape, bool at_start) {
 std::string Declarations::sampler(const Lines& settings) {
   const std::string addressing =
       replaced(replaced(settings.at(0), "ClampToEdge", "Clamp_To_Edge"), "RepeatMirrored", "Mirrored_Repeat");
-  const std::string name = new_name("");
+  std::string name = new_name("");
   std::string flags = text("CLK_ADDRESS_{} | CLK_NORMALIZED_COORDS_{} | CLK_FILTER_{}", addressing,
                            settings.at(1) == "0" ? "FALSE" : "TRUE", settings.at(2));
   std::ranges::transform(flags, flags.begin(), [](char one) { return static_cast<char>(std::toupper(one)); });

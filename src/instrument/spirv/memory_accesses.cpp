@@ -19,7 +19,7 @@ const Value* before_offsets(const Value* address, std::int64_t& offset) {
 std::string Writer::address_text(const Value& address) {
   if (address.op == "parameter") return cast(address, "char", declarations_.parameter(address.number));
   if (const Storage* storage = address.storage) {
-    const std::string name = declarations_.storage(*storage);
+    std::string name = declarations_.storage(*storage);
     if (storage->element.is(Shape::Kind::opaque)) return name;
     return cast(address, "char", storage->kind == Storage::Kind::argument ? "&" + name : name);
   }
