@@ -122,7 +122,7 @@ def test_the_program_outlives_a_crash_of_pocls_compiler(machine, poison):
     assert CRASHED in result["kernels"][0]["reason"] and survivors(here) == 0
 
 
-def test_a_later_run_needs_no_clang_until_an_included_file_changes(machine):
+def test_a_later_run_parses_no_kernel_until_an_included_file_changes(machine):
     here = machine("pocl")
     (here.folder / "clang").write_text('#!/bin/sh\necho "$@" >> clang.log\nexec clang "$@"\n')
     (here.folder / "clang").chmod(0o755)

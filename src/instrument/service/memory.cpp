@@ -106,7 +106,8 @@ void add_prepared(Store& store, const protocol::PrepareRequest& request, const S
   }
   Lines entry{protocol::encode(expanded)};
   for (const auto& [path, hash] : files) append(entry, {path, hash});
-  store.put(unit_key(request, unit), std::move(entry));
+  // The text rests on the driver's macros, which a setting that cldiag does not see can change before the next run.
+  store.keep(unit_key(request, unit), std::move(entry));
 }
 
 // A kernel's entry lists the sets of arguments that its forms rest on. Each form has an entry of its own.

@@ -14,10 +14,10 @@ class Store {
   /// Empty if there is none.
   const Lines& find(const std::string& key);
   void put(const std::string& key, Lines value);
-
- private:
+  /// For this run only.
   const Lines& keep(const std::string& key, Lines value);
 
+ private:
   std::string makers_;
   std::map<std::string, Lines> kept_;
   std::size_t bytes_ = 0;
