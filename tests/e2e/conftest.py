@@ -2,7 +2,9 @@
 
 import json
 import os
+import re
 import resource
+import select
 import shutil
 import subprocess
 import tempfile
@@ -110,6 +112,15 @@ def eventually(condition, seconds=60):
             return value
         time.sleep(0.05)
     raise AssertionError("the condition never held")
+
+
+def shown_until(screen, pattern):
+    """What a terminal shows up to a match. The kernel hands it over in pieces, also after the writer has ended."""
+    shown = b""
+    while not re.search(pattern.encode(), shown):
+        assert select.select([screen], [], [], 120)[0], shown
+        shown += os.read(screen, 4096)
+    return shown.decode(errors="replace")
 
 
 def children_of(process):

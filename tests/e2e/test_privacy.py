@@ -1,12 +1,11 @@
 """A report is safe to post unread, whichever command made it."""
 
 import json
-import os
 import pty
 import shutil
 
 import pytest
-from conftest import SOURCE, cause, example, load_report
+from conftest import SOURCE, cause, example, load_report, shown_until
 
 FILES = ["t.md", "t.json", "t.sarif", "t.xml"]
 SAVE = [word for name in FILES for word in ("--report", name)]
@@ -58,9 +57,7 @@ def test_keep_private_keeps_all_until_the_report_is_opened_without_it(here):
 def test_a_terminal_shows_whole_commands_while_the_file_stays_safe(here):
     screen, terminal = pty.openpty()
     process = here.start("watch", *SAVE, "--", example("one_byte_buffer"), "hunter2", stderr=terminal)
-    shown = ""
-    while "private details" not in shown:
-        shown += os.read(screen, 4096).decode()
+    shown = shown_until(screen, "private details")
     assert process.wait(60) == 1 and "hunter2" in shown and leaks(saved(here)) == []
 
 

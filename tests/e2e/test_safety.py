@@ -6,7 +6,7 @@ import signal
 from pathlib import Path
 
 import pytest
-from conftest import DEFECTS, by_name, children_of, eventually, is_gone, load_report
+from conftest import DEFECTS, by_name, children_of, eventually, is_gone, load_report, shown_until
 
 
 def test_without_a_terminal_risky_reproducers_are_skipped(machine):
@@ -24,7 +24,7 @@ def test_the_prompt_decides(machine, answer, outcome):
     os.write(keyboard, f"{answer}\n".encode())
     process = machine("watchdog").start("run", "oob-write", "--format", "json", stdin=terminal, stderr=terminal)
     assert load_report(process.communicate(timeout=60)[0])["results"][0]["outcome"] == outcome
-    assert b"Go on? [y/N]" in os.read(keyboard, 4096)
+    assert "Go on? [y/N]" in shown_until(keyboard, "y/N]")
 
 
 def test_memory_exhaustion_asks_on_a_cpu_too(machine):

@@ -11,7 +11,7 @@ import xml.etree.ElementTree as xml
 import jsonschema
 import pytest
 import yaml
-from conftest import BUILD, SOURCE, cause, example, line_of, load_report
+from conftest import BUILD, SOURCE, cause, example, line_of, load_report, shown_until
 from github_rules import results_for_github
 
 CASE = example("suite_case")
@@ -181,9 +181,8 @@ def test_break_without_a_debugger_waits_for_one_only_on_a_terminal(project):
     assert "No debugger is attached" in project.run("watch", "--break", "--", CASE, "overrun", status=1).stderr
     screen, terminal = pty.openpty()
     process = project.start("watch", "--break", "--", CASE, "overrun", stdin=terminal, stderr=terminal)
-    shown = ""
-    while not (found := re.search(r"gdb -p (\d+)\s", shown)):
-        shown += os.read(screen, 4096).decode()
+    waiting = r"gdb -p (\d+)\s"
+    found = re.search(waiting, shown_until(screen, waiting))
     debugger = ["gdb", "-nx", "-batch", "-p", found[1], "-ex", "continue", "-ex", "backtrace", "-ex", "detach"]
     assert "launch_case" in project.execute(debugger).stdout and process.wait(60) == 1
 

@@ -1,12 +1,11 @@
 """`watch` on the example programs."""
 
-import os
 import pty
 import signal
 import subprocess
 
 import pytest
-from conftest import cause, example, line_of, load_report
+from conftest import cause, example, line_of, load_report, shown_until
 
 
 def test_a_silent_overrun_is_named_to_the_launch_and_the_byte(machine):
@@ -173,7 +172,7 @@ def test_the_program_keeps_its_streams_and_its_terminal(machine):
     assert merged.startswith("1\n2\n3\n")
     screen, terminal = pty.openpty()
     assert here.start("watch", "--", "sh", "-c", "test -t 0 -a -t 1 -a -t 2 && echo all >&2", stdin=terminal, stdout=terminal, stderr=terminal).wait() == 3
-    assert os.read(screen, 100).startswith(b"all\r\n")
+    assert shown_until(screen, "\n").startswith("all\r\n")
 
 
 def test_a_driver_on_which_guards_see_nothing_is_not_called_covered(machine):
