@@ -151,6 +151,18 @@ def test_a_drivers_macros_are_not_remembered_past_a_change_of_its_settings(machi
     assert_clean(here, command())
 
 
+def test_a_drivers_macros_are_not_remembered_past_a_change_that_cldiag_cannot_see(machine):
+    here = machine("pocl")
+    saved(here, "#ifndef STEP\n#define STEP 1\n#endif", "out[i] = in[in[i]] * STEP;")
+    here.env["POCL_EXTRA_BUILD_FLAGS"] = f"-DUNUSED\t-include\t{here.folder / 'setting.h'}"
+    outputs = set()
+    for step in [2, 3]:
+        (here.folder / "setting.h").write_text(f"#define STEP {step}\n")
+        outputs.add(here.execute(command()).stdout)
+        assert_clean(here, command())
+    assert len(outputs) == 2
+
+
 @pytest.mark.parametrize("driver", DRIVERS)
 @pytest.mark.parametrize("option", ['-DV="3"', '-DV="1 + 2"', r'-DV=\"ab\"'])
 def test_quotes_in_a_definition_mean_what_the_driver_makes_of_them(machine, driver, option):

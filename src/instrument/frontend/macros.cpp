@@ -6,6 +6,7 @@
 #include "cldiag/base/lists.hpp"
 #include "cldiag/base/numbers.hpp"
 #include "cldiag/instrument/tokens.hpp"
+#include "instrument/frontend/cache.hpp"
 #include "instrument/model/unsupported.hpp"
 
 namespace cldiag::instrument {
@@ -50,6 +51,12 @@ bool stands_alone(const std::vector<std::string_view>& tokens, std::size_t at, b
   if (at == 0 || name.size() < 3 || name[0] < 'a' || name[0] > 'z' || is_preprocessors_own(name)) return false;
   return at + 1 == tokens.size() ? in_macro
                                  : is_among(tokens[at - 1], {"(", ","}) && is_among(tokens[at + 1], {")", ","});
+}
+
+std::set<std::string> every_name(const Names& names) {
+  std::set<std::string> all = names.all;
+  all.insert(names.passed.begin(), names.passed.end());
+  return all;
 }
 
 std::string question_line(const std::string& name) {
@@ -122,14 +129,17 @@ void add_evaluated_names(std::string_view messages, std::string_view output, Nam
 }
 
 DeviceMacros::DeviceMacros(const std::string& device, std::string options)
-    : options_(std::move(options)), values_(answers[text("{}\n{}", device, options_)]) {}
+    : options_(std::move(options)), key_(text("names asked of\n{}\n{}", device, options_)), values_(answers[key_]) {}
 
 std::optional<protocol::MacroQuestion> DeviceMacros::question_about(const Names& names) const {
   constexpr std::size_t longest_answer = 1024;
   protocol::MacroQuestion question{"", options_};
   std::string lines;
-  std::set<std::string> asked = names.all;
-  asked.insert(names.passed.begin(), names.passed.end());
+  std::set<std::string> asked = every_name(names);
+  // Each question takes a build, so the first has the names that earlier runs came to need.
+  if (values_.empty()) {
+    for (std::string& name : words(load_cached(key_).value_or(""))) asked.insert(std::move(name));
+  }
   for (const std::string& name : asked) {
     if (values_.contains(name)) continue;
     question.names.push_back(name);
@@ -155,6 +165,18 @@ void DeviceMacros::learn(const protocol::MacroQuestion& answered) {
     values_[line.substr(0, equals)] =
         value.starts_with('(') ? std::string(trim(value.substr(1, value.size() - 2))) : value;
   }
+  constexpr std::size_t most_remembered = 2000;
+  Lines remembered;
+  for (const auto& [name, value] : values_) {
+    if (!name.starts_with(test_start)) remembered.push_back(name);
+  }
+  store_cached(key_, remembered.size() <= most_remembered ? join(remembered, " ") : "");
+}
+
+std::string DeviceMacros::digest(const Names& names) const {
+  std::string lines;
+  for (const std::string& name : every_name(names)) lines += values_.at(name) ? "=" + *values_.at(name) + "\n" : "\n";
+  return text("{:x}", std::hash<std::string>()(lines));
 }
 
 std::string DeviceMacros::definitions(const Names& names) const {

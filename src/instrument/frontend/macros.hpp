@@ -36,6 +36,12 @@ std::optional<int> first_test_of_device(std::string_view source);
 /// that stand in the output. Pasting can make names that the source does not spell.
 void add_evaluated_names(std::string_view messages, std::string_view output, Names& names);
 
+/// The device's answers on which a preprocessing rests.
+struct MacroBasis {
+  std::string options;
+  Names names;
+};
+
 class DeviceMacros {
  public:
   /// `device` names the device, its driver and the driver's settings.
@@ -45,6 +51,8 @@ class DeviceMacros {
   std::optional<protocol::MacroQuestion> question_about(const Names& names) const;
   void learn(const protocol::MacroQuestion& answered);
 
+  /// Changes with any answer about these names, which must all be known.
+  std::string digest(const Names& names) const;
   /// Lines of C that define these names as the device does.
   std::string definitions(const Names& names) const;
   /// The same for a macro of the build's options, whose value may name anything.
@@ -58,6 +66,7 @@ class DeviceMacros {
   bool is_renamed(const std::string& name) const;
 
   std::string options_;
+  std::string key_;
   MacroValues& values_;
 };
 

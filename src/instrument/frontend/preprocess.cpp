@@ -73,9 +73,10 @@ void require_one_reading(const std::string& path, const std::string& content, co
 
 }  // namespace
 
-std::variant<protocol::MacroQuestion, SourceText> preprocess(const std::string& clang, const SourceUnit& unit,
-                                                             const std::string& device, const std::string& folder) {
+std::variant<protocol::MacroQuestion, Preprocessed> preprocess(const std::string& clang, const SourceUnit& unit,
+                                                               const std::string& device, const std::string& folder) {
   BuildOptions options = parse_build_options(unit.options, folder);
+  std::vector<MacroBasis> bases;
   if (!options.quoted_macros.empty()) {
     const DeviceMacros given(device, options.driver + options.quoted_definitions);
     Names quoted;
@@ -83,6 +84,7 @@ std::variant<protocol::MacroQuestion, SourceText> preprocess(const std::string& 
     if (std::optional<protocol::MacroQuestion> question = given.question_about(quoted)) return *question;
     for (const auto& [place, name] : options.quoted_macros)
       options.preprocessor[place] = given.definition_as_given(name);
+    bases.push_back({options.driver + options.quoted_definitions, quoted});
   }
   const DeviceMacros macros(device, options.driver);
   Names names;
@@ -138,7 +140,8 @@ std::variant<protocol::MacroQuestion, SourceText> preprocess(const std::string& 
     if (joins_lines(source)) divide_lines(source, run_clang(clang, input).output);
     source.language = macros.language();
     source.options = options.driver;
-    return source;
+    bases.push_back({options.driver, names});
+    return Preprocessed{std::move(source), std::move(bases)};
   }
 }
 

@@ -75,18 +75,30 @@ void Store::put(const std::string& key, Lines value) {
   store_cached(makers_ + key, protocol::encode(keep(key, std::move(value))));
 }
 
-// Its entry is the text, and then the path and the hash of each file that was read or could take the place of one.
-std::optional<std::string> find_prepared(Store& store, const protocol::PrepareRequest& request,
-                                         const SourceUnit& unit) {
+// Its entry is the text, the list of its bases, and then the path and the hash of each file that was read or could take
+// the place of one. A basis is its options, its names and their digest.
+std::variant<protocol::MacroQuestion, std::string> find_prepared(Store& store, const protocol::PrepareRequest& request,
+                                                                 const SourceUnit& unit) {
   const Lines& entry = store.find(unit_key(request, unit));
-  for (std::size_t i = 1; i + 1 < entry.size(); i += 2) {
-    if (hash_of_file(entry[i]) != entry[i + 1]) return std::nullopt;
+  if (entry.size() < 2) return "";
+  for (std::size_t i = 2; i + 1 < entry.size(); i += 2) {
+    if (hash_of_file(entry[i]) != entry[i + 1]) return "";
   }
-  return entry.empty() ? std::nullopt : std::optional(entry.front());
+  // A setting that cldiag does not see can change the driver's macros, so each run asks again.
+  const Lines bases = protocol::decode<Lines>(entry[1]).value_or(Lines());
+  for (std::size_t i = 0; i + 2 < bases.size(); i += 3) {
+    const DeviceMacros macros(request.device, bases[i]);
+    const Lines listed = words(bases[i + 1]);
+    const Names names{{listed.begin(), listed.end()}};
+    if (std::optional<protocol::MacroQuestion> question = macros.question_about(names)) return *question;
+    if (macros.digest(names) != bases[i + 2]) return "";
+  }
+  return entry.front();
 }
 
 void add_prepared(Store& store, const protocol::PrepareRequest& request, const SourceUnit& unit,
-                  const SourceText& expanded) {
+                  const Preprocessed& made) {
+  const SourceText& expanded = made.source;
   Lines folders = parse_build_options(unit.options, request.program.folder).include_folders;
   folders.push_back(request.program.folder);
   for (const SourceText::File& file : expanded.files) {
@@ -104,10 +116,15 @@ void add_prepared(Store& store, const protocol::PrepareRequest& request, const S
       }
     }
   }
-  Lines entry{protocol::encode(expanded)};
+  Lines bases;
+  for (const auto& [options, names] : made.bases) {
+    Lines listed(names.all.begin(), names.all.end());
+    listed.insert(listed.end(), names.passed.begin(), names.passed.end());
+    append(bases, {options, join(listed, " "), DeviceMacros(request.device, options).digest(names)});
+  }
+  Lines entry{protocol::encode(expanded), protocol::encode(bases)};
   for (const auto& [path, hash] : files) append(entry, {path, hash});
-  // The text rests on the driver's macros, which a setting that cldiag does not see can change before the next run.
-  store.keep(unit_key(request, unit), std::move(entry));
+  store.put(unit_key(request, unit), std::move(entry));
 }
 
 // A kernel's entry lists the sets of arguments that its forms rest on. Each form has an entry of its own.

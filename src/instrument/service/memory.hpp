@@ -2,7 +2,7 @@
 #pragma once
 
 #include "cldiag/protocol/requests.hpp"
-#include "instrument/model/source_text.hpp"
+#include "instrument/frontend/preprocess.hpp"
 
 namespace cldiag::instrument {
 
@@ -14,19 +14,21 @@ class Store {
   /// Empty if there is none.
   const Lines& find(const std::string& key);
   void put(const std::string& key, Lines value);
-  /// For this run only.
-  const Lines& keep(const std::string& key, Lines value);
 
  private:
+  const Lines& keep(const std::string& key, Lines value);
+
   std::string makers_;
   std::map<std::string, Lines> kept_;
   std::size_t bytes_ = 0;
 };
 
-/// The encoded SourceText; nothing if the unit is new, or an included file would now be read differently.
-std::optional<std::string> find_prepared(Store& store, const protocol::PrepareRequest& request, const SourceUnit& unit);
+/// The encoded SourceText, or what the device must be asked first. It is empty if the unit is new, or if an included
+/// file or one of the device's macros has changed.
+std::variant<protocol::MacroQuestion, std::string> find_prepared(Store& store, const protocol::PrepareRequest& request,
+                                                                 const SourceUnit& unit);
 void add_prepared(Store& store, const protocol::PrepareRequest& request, const SourceUnit& unit,
-                  const SourceText& expanded);
+                  const Preprocessed& made);
 
 std::optional<protocol::Instrumented> find_rewritten(Store& store, const protocol::InstrumentRequest& request);
 void add_rewritten(Store& store, const protocol::InstrumentRequest& request, const protocol::Instrumented& result);

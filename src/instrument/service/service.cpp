@@ -112,20 +112,23 @@ protocol::Reply Service::handle(const protocol::PrepareRequest& request) {
   if (request.answered) DeviceMacros(request.device, request.answered->options).learn(*request.answered);
   protocol::Prepared prepared;
   for (const SourceUnit& unit : request.program.units) {
-    std::optional<std::string> bytes = find_prepared(store_, request, unit);
-    if (!bytes) {
+    std::variant<protocol::MacroQuestion, std::string> known = find_prepared(store_, request, unit);
+    if (const auto* question = std::get_if<protocol::MacroQuestion>(&known)) return *question;
+    auto& bytes = std::get<std::string>(known);
+    if (bytes.empty()) {
       const bool is_module = request.program.is_spirv();
-      std::variant<protocol::MacroQuestion, SourceText> result =
+      std::variant<protocol::MacroQuestion, Preprocessed> result =
           preprocess(clang_, is_module ? stand_in_for(unit) : unit, request.device, request.program.folder);
       if (const auto* question = std::get_if<protocol::MacroQuestion>(&result)) return *question;
-      if (is_module) std::get<SourceText>(result).module = unit.source;
-      std::get<SourceText>(result).is_foreign = request.is_foreign;
-      if (request.program.remembered) require_unchanged_files(std::get<SourceText>(result), request.program.built_at);
-      bytes = protocol::encode(std::get<SourceText>(result));
-      add_prepared(store_, request, unit, std::get<SourceText>(result));
+      SourceText& source = std::get<Preprocessed>(result).source;
+      if (is_module) source.module = unit.source;
+      source.is_foreign = request.is_foreign;
+      if (request.program.remembered) require_unchanged_files(source, request.program.built_at);
+      bytes = protocol::encode(source);
+      add_prepared(store_, request, unit, std::get<Preprocessed>(result));
     }
-    prepared.units.push_back(text("unit-{:016x}", std::hash<std::string>()(*bytes)));
-    write_work_file(folder_ + "/" + prepared.units.back(), *bytes);
+    prepared.units.push_back(text("unit-{:016x}", std::hash<std::string>()(bytes)));
+    write_work_file(folder_ + "/" + prepared.units.back(), bytes);
   }
   return prepared;
 }
