@@ -11,6 +11,8 @@ class LaunchHistory final : public Observer {
  public:
   explicit LaunchHistory(Session& session) : session_(session) {}
 
+  AtLaunch at_launch() const override { return AtLaunch::listens; }
+
   void before_launch(Call& call) override {
     // The launches in flight at the first failure stay as they are.
     if (session_.tracker.device_lost()) return;

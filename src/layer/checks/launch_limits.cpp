@@ -1,7 +1,6 @@
 // Launches that ask for more than the device takes, and other launches that the driver refuses.
-#include <unordered_map>
-
 #include "layer/checks/checks.hpp"
+#include "layer/tracker/by_object.hpp"
 #include "layer/tracker/queries.hpp"
 
 namespace cldiag::layer {
@@ -50,7 +49,7 @@ class LaunchLimits final : public Observer {
     if (device.largest_group > 0 && launch.group_size() > device.largest_group)
       return reject(call, {Reason::group_above_device_limit, {}, 0, launch.group_size(), device.largest_group});
     Kernel* const kernel = call.kernel;
-    KernelLimits& limits = kernels_[kernel->id];
+    KernelLimits& limits = kernels_[*kernel];
     if (std::exchange(limits.measured_shape, kernel->shape) == kernel->shape) return check_local_memory(call, limits);
     session_.defer([this, &call, kernel] { measure(call, *kernel); });
   }
@@ -58,7 +57,7 @@ class LaunchLimits final : public Observer {
   void after_call(Call& call) override {
     if (!call.launch || !call.queue->device) return;
     Kernel* const kernel = call.kernel;
-    KernelLimits& limits = kernels_[kernel->id];
+    KernelLimits& limits = kernels_[*kernel];
     if (call.code != CL_SUCCESS) {
       if (!call.misused && !session_.tracker.device_lost()) explain_refusal(call, limits);
       if (call.launch_rejected && was_done_otherwise(*call.launch)) {
@@ -79,7 +78,7 @@ class LaunchLimits final : public Observer {
       session_.reporter.report(protocol::LaunchAccepted{previous->kernel, kernel->name});
   }
 
-  void before_release(Call& /*call*/, Object& object) override { kernels_.erase(object.id); }
+  void before_release(Call& /*call*/, Object& object) override { kernels_.forget(object); }
 
  private:
   /// A tuner tries larger and larger groups until they are refused.
@@ -104,7 +103,7 @@ class LaunchLimits final : public Observer {
     for (const Argument& argument : call.launch->arguments)
       arguments += call.arguments_known && argument.kind == ArgumentKind::local ? argument.bytes : 0;
     const Session::Lock lock(session_);
-    KernelLimits& limits = kernels_[kernel.id];
+    KernelLimits& limits = kernels_[kernel];
     // NVIDIA adds a few bytes of its own to the figure, and still launches a kernel that is at the limit.
     limits.local_bytes = std::max(arguments, reported - std::min<cl_ulong>(reported, 64));
     limits.largest_group = largest_group;
@@ -153,7 +152,7 @@ class LaunchLimits final : public Observer {
   }
 
   Session& session_;
-  std::unordered_map<std::uint64_t, KernelLimits> kernels_;
+  ByObject<KernelLimits> kernels_;
   std::set<std::string> rejected_;              ///< The kernels whose last launch was rejected.
   std::optional<Launch> just_rejected_;         ///< Until the next launch that is accepted.
   std::map<std::string, Sizes> accepted_work_;  ///< Of each kernel, since its size of group last changed.

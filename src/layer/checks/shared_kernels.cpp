@@ -1,10 +1,9 @@
 // Threads that use one kernel object at the same time. Threads may take turns with a kernel, and the layer cannot see
 // their locks, so it takes one of two proofs: two calls really overlapped, or two threads each set an argument and
 // launched, and one of the two values was never launched.
-#include <unordered_map>
-
 #include "layer/checks/checks.hpp"
 #include "layer/platform/process.hpp"
+#include "layer/tracker/by_object.hpp"
 
 namespace cldiag::layer {
 namespace {
@@ -36,7 +35,7 @@ class SharedKernels final : public Observer {
     const SetArgument* given = call.get<SetArgument>();
     Kernel* const kernel = given != nullptr || call.launch ? call.kernel : nullptr;
     if (!kernel || (given != nullptr && given->index >= kernel->arguments.size())) return;
-    KernelUse& use = kernels_[kernel->id];
+    KernelUse& use = kernels_[*kernel];
     use.arguments.resize(kernel->arguments.size());
     const std::int64_t self = platform::thread_id();
     if (use.setting_thread != 0 && use.setting_thread != self) report(call, *kernel, use.setting_index, true);
@@ -45,13 +44,13 @@ class SharedKernels final : public Observer {
 
   void after_call(Call& call) override {
     if (Kernel* const kernel = call.get<SetArgument>() != nullptr ? call.kernel : nullptr)
-      kernels_[kernel->id].setting_thread = 0;
+      kernels_[*kernel].setting_thread = 0;
     for (const std::shared_ptr<Object>& object : call.created) {
-      if (object->type == ObjectType::kernel) kernels_[object->id].creator = platform::thread_id();
+      if (object->type == ObjectType::kernel) kernels_[*object].creator = platform::thread_id();
     }
   }
 
-  void before_release(Call& /*call*/, Object& object) override { kernels_.erase(object.id); }
+  void before_release(Call& /*call*/, Object& object) override { kernels_.forget(object); }
 
  private:
   static void note_setting(KernelUse& use, const Kernel& kernel, const SetArgument& given, std::int64_t self) {
@@ -83,7 +82,7 @@ class SharedKernels final : public Observer {
   }
 
   Session& session_;
-  std::unordered_map<std::uint64_t, KernelUse> kernels_;
+  ByObject<KernelUse> kernels_;
 };
 
 }  // namespace

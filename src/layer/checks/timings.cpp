@@ -29,10 +29,6 @@ class Timings final : public Observer {
  public:
   explicit Timings(Session& session) : session_(session), limit_(session.options.launch_limit) {}
 
-  bool observes(Function function) const override {
-    return function == Function::clGetEventInfo || (kind_of(function) != CallKind::query && !sets_argument(function));
-  }
-
   void before_call(Call& call) override {
     if (!call.launch || !call.queue->is_profiled || !session_.device_usable()) return;
     call.is_timed = is_wanted(kernel_of(call), call);

@@ -120,7 +120,15 @@ template <Function function, class Result, class... Arguments>
 Result forward(Session& session, Result (*to_driver)(Arguments...), Arguments... arguments) {
   if (platform::is_shutting_down()) return to_driver(arguments...);
   const InCall in_call(function);
+  cl_int answer = CL_SUCCESS;
+  if constexpr (function == Function::clGetDeviceInfo) {
+    if (session.passes_questions()) {
+      answer = to_driver(arguments...);
+      if (answer == CL_SUCCESS) return answer;
+    }
+  }
   Call call(function);
+  call.withheld = answer;
   const std::array words{word_of(arguments)...};
   call.words = words;
   std::tuple given(arguments...);

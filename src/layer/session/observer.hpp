@@ -12,8 +12,15 @@ class Observer {
   virtual ~Observer() = default;
 
   /// Asked once for each function. before_call, perform and after_call come only for those that it observes. Programs
-  /// set arguments by the million, and few checks need to hear of that.
-  virtual bool observes(Function function) const { return !protocol::sets_argument(function); }
+  /// set arguments and make queries by the million, and few checks need to hear of that. To poll an event is to wait.
+  virtual bool observes(Function function) const {
+    return function == Function::clGetEventInfo ||
+           (kind_of(function) != CallKind::query && !protocol::sets_argument(function));
+  }
+
+  enum class AtLaunch : std::uint8_t { nothing, listens, performs };
+  /// Asked once. A launch comes to before_launch or to perform only where this says so.
+  virtual AtLaunch at_launch() const { return AtLaunch::nothing; }
 
   /// The tracker has looked up the call's handles. Report here what the driver might crash on.
   virtual void before_call(Call& /*call*/) {}

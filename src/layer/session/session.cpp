@@ -34,6 +34,7 @@ Session::Session(const Driver& its_driver, protocol::Channel& its_channel)
 Session::~Session() {
   observers_.clear();
   inspections = {};
+  tracker = {};
   own_queues_.clear();
 }
 
@@ -53,15 +54,16 @@ void Session::notify(const Notify& notify_one) {
 }
 
 template <class Notify>
-void Session::notify(const Call& call, const Notify& notify_one) {
-  for (Observer* observer : observers_of_[static_cast<std::size_t>(call.function)])
-    contain([&] { notify_one(*observer); });
+void Session::notify(const std::vector<Observer*>& observers, const Notify& notify_one) {
+  for (Observer* observer : observers) contain([&] { notify_one(*observer); });
 }
 
 void Session::add(std::unique_ptr<Observer> observer) {
   for (std::size_t function = 1; function < observers_of_.size(); ++function) {
     if (observer->observes(static_cast<Function>(function))) observers_of_.at(function).push_back(observer.get());
   }
+  if (observer->at_launch() == Observer::AtLaunch::listens) launch_listeners_.push_back(observer.get());
+  if (observer->at_launch() == Observer::AtLaunch::performs) launch_performers_.push_back(observer.get());
   observers_.push_back(std::move(observer));
 }
 
@@ -77,6 +79,7 @@ void Session::claim_slot() {
   }
   slot_->name.set(platform::process_name());
   reporter.write_to(private_slot_ ? nullptr : &slot_->journal);
+  passes_questions_ = options.recording.limit == 0;
   if (on_start) on_start();
 }
 
@@ -108,8 +111,11 @@ void Session::begin(Call& call) {
     note_progress(call);
     tracker.begin(call);
     if (call.launch) slot_->counters.launches = call.launch->number;
-    notify(call, [&](Observer& observer) { observer.before_call(call); });
+    notify(observers_of(call), [&](Observer& observer) { observer.before_call(call); });
     for (const std::shared_ptr<Object>& object : tracker.release(call)) release(call, *object);
+    // This spares most launches a third turn with the lock.
+    call.is_announced = call.launch && launch_performers_.empty() && deferred_.empty() && call.withheld == CL_SUCCESS;
+    if (call.is_announced) notify(launch_listeners_, [&](Observer& observer) { observer.before_launch(call); });
   });
 }
 
@@ -118,17 +124,19 @@ bool Session::perform(Call& call) {
     call.code = call.withheld;
     return true;
   }
+  if (call.is_announced) return false;
   bool performed = false;
   if (call.launch || call.kind == CallKind::create || call.get<Migrate>() != nullptr ||
       call.function == Function::clGetCommandQueueInfo)
-    notify(call, [&](Observer& observer) { performed = performed || observer.perform(call); });
+    notify(call.launch ? launch_performers_ : observers_of(call),
+           [&](Observer& observer) { performed = performed || observer.perform(call); });
   if (call.launch && !performed) announce_launch(call);
   return performed;
 }
 
 void Session::announce_launch(Call& call) {
   const Lock lock(*this);
-  notify(call, [&](Observer& observer) { observer.before_launch(call); });
+  notify(launch_listeners_, [&](Observer& observer) { observer.before_launch(call); });
 }
 
 bool Session::give_way(Call& call) {
@@ -181,7 +189,7 @@ void Session::end(Call& call) {
     slot_->counters.submissions = tracker.commands();
   });
   if (slot_ == nullptr) return;
-  notify(call, [&](Observer& observer) { observer.after_call(call); });
+  notify(observers_of(call), [&](Observer& observer) { observer.after_call(call); });
   // It is released only once the observers' deferred work has retained it.
   if (call.spare_event != nullptr) contain([&] { defer([this, event = call.spare_event] { own(*this, event); }); });
   if (call.launch) slot_->counters.uninspected = inspections.waiting();
@@ -293,6 +301,7 @@ void Session::before_fork() { mutex_.lock(); }
 void Session::after_fork(bool in_child) {
   if (in_child) {
     slot_ = nullptr;  // A child that never calls OpenCL takes none.
+    passes_questions_ = false;
     forked_ = true;
     errands_.forget();
     forked_with_context_ = tracker.had_context();

@@ -39,6 +39,8 @@ class Session {
   void add(std::unique_ptr<Observer> observer);
 
   // The path of a call. None of these throws.
+  /// Whether a question about a device may go straight to the driver, and needs the path only if it fails.
+  bool passes_questions() const { return passes_questions_.load(std::memory_order_relaxed); }
   void begin(Call& call);
   /// Whether an observer has made the call in the driver's place.
   bool perform(Call& call);
@@ -103,7 +105,10 @@ class Session {
   template <class Notify>
   void notify(const Notify& notify_one);
   template <class Notify>
-  void notify(const Call& call, const Notify& notify_one);
+  void notify(const std::vector<Observer*>& observers, const Notify& notify_one);
+  const std::vector<Observer*>& observers_of(const Call& call) const {
+    return observers_of_[static_cast<std::size_t>(call.function)];
+  }
   void claim_slot();
   void take_last_look();
   bool free_memory(Context& context);
@@ -117,6 +122,7 @@ class Session {
   protocol::Slot* slot_ = nullptr;
   std::unique_ptr<protocol::Slot> private_slot_;
   std::atomic<bool> failed_ = false;
+  std::atomic<bool> passes_questions_ = false;
   Errands errands_;
   bool inspection_asked_ = false;
   bool forked_ = false;
@@ -124,6 +130,8 @@ class Session {
   std::map<std::pair<std::uint64_t, std::uint32_t>, std::shared_ptr<OwnQueue>> own_queues_;
   std::vector<std::unique_ptr<Observer>> observers_;
   std::array<std::vector<Observer*>, names(Function{}).size()> observers_of_;
+  std::vector<Observer*> launch_listeners_;
+  std::vector<Observer*> launch_performers_;
 };
 
 }  // namespace cldiag::layer

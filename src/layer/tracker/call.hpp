@@ -62,7 +62,8 @@ struct Call {
   bool accesses_checked = false;
   bool is_rewritten = false;  ///< The driver has got the checked form of the kernel.
   bool is_timed = false;
-  cl_int withheld = CL_SUCCESS;           ///< An observer's answer to a call that it has kept the driver from refusing.
+  bool is_announced = false;              ///< No observer has anything left to do before the driver gets this launch.
+  cl_int withheld = CL_SUCCESS;           ///< The answer to a call that the driver must not get, or not again.
   std::shared_ptr<_cl_event> extra_wait;  ///< An observer's own command, which the command must come after.
   bool wants_event = false;               ///< An observer needs the command's event. To keep it, it retains it.
   cl_event spare_event = nullptr;

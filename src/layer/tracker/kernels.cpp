@@ -83,7 +83,7 @@ void Tracker::set_argument(Kernel& kernel, const SetArgument& given) const {
   if (given.extension == nullptr) kernel.pointer_setters.erase(argument.index);
 }
 
-std::shared_ptr<const IssuedLaunch> Tracker::issued(const Call& call) {
+const std::shared_ptr<const IssuedLaunch>& Tracker::issued(const Call& call) {
   Kernel& kernel = *call.kernel;
   const Launch& launch = *call.launch;
   const IssuedLaunch* last = kernel.last_issued.get();

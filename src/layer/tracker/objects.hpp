@@ -126,6 +126,8 @@ struct Mapping {
   platform::CallSite site;
 };
 
+class Guard;
+
 /// Any memory object; or a block of shared virtual memory, whose address stands for its handle.
 struct Buffer : ObjectOf<ObjectType::buffer, cl_mem> {
   enum class Kind : std::uint8_t { buffer, sub_buffer, image, other, shared_block };
@@ -141,6 +143,8 @@ struct Buffer : ObjectOf<ObjectType::buffer, cl_mem> {
   std::size_t zone_bytes = 0;    ///< Behind a block of shared memory.
   bool has_destructor = false;   ///< The program has given it a destructor callback.
   cl_mem_flags given_flags = 0;  ///< Without those that it inherits.
+
+  std::shared_ptr<Guard> guard;  ///< checks/guards keeps it here, since it asks at every launch.
 
   // Of an image.
   std::array<std::size_t, 3> shape{};  ///< As an origin counts: the layers of an array come after its last dimension.

@@ -39,10 +39,10 @@ void Tracker::begin(Call& call) {
     look_up(use);
     if (use.state == HandleUse::State::live) call.awaited.push_back(std::static_pointer_cast<Event>(use.object));
   }
-  call.queue = call.object<Queue>();
   for (const HandleUse& use : call.handles()) {
-    if (use.state == HandleUse::State::live && use.type == ObjectType::kernel)
-      call.kernel = static_cast<Kernel*>(use.object.get());
+    if (use.state != HandleUse::State::live) continue;
+    if (use.type == ObjectType::queue && !call.queue) call.queue = std::static_pointer_cast<Queue>(use.object);
+    if (use.type == ObjectType::kernel) call.kernel = static_cast<Kernel*>(use.object.get());
   }
   if (call.queue) call.earlier_launch = call.queue->last_launch;
   note_flushes(call);

@@ -28,7 +28,7 @@ class Tracker {
   static void recycle_launch(Call& call);
 
   /// For a check that reports on a launch long after its call.
-  static std::shared_ptr<const IssuedLaunch> issued(const Call& call);
+  static const std::shared_ptr<const IssuedLaunch>& issued(const Call& call);
 
   /// Gives it a new number.
   void set_source(Program& program, ProgramSource source);

@@ -36,6 +36,8 @@ class Captures final : public Observer {
           [this, source = program->source.lock(), context = program->context] { copy_build(source, *context); });
   }
 
+  AtLaunch at_launch() const override { return AtLaunch::performs; }
+
   bool perform(Call& call) override {
     if (!call.launch || !call.queue->device || !call.queue->context || call.malformed_wait_list) return false;
     bool chosen = false;

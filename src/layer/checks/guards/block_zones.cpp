@@ -26,10 +26,13 @@ void BlockZones::guard_block(const Call& call, const AllocateShared& wanted) {
   const ZoneBudget::Grant grant = granted_.extract(&call).mapped();
   if (call.created.empty()) return guards_.budget.give_back(grant);
   session_.defer([this, &call, &wanted, grant] {
-    const auto& block = static_cast<const Buffer&>(*call.created.front());
+    auto& block = static_cast<Buffer&>(*call.created.front());
     std::shared_ptr<PaddedMemory> memory = PaddedMemory::behind_block(session_, block, wanted, call.function);
     const Session::Lock lock(session_);
-    if (memory) return guards_.add(block.handle, std::make_shared<Guard>(session_, std::move(memory), grant));
+    if (memory) {
+      block.guard = std::make_shared<Guard>(session_, std::move(memory), grant);
+      return guards_.add(block.handle, block.guard);
+    }
     guards_.budget.give_back(grant);
     session_.reporter.report_gap(Gap::guards_lacked_memory);
   });

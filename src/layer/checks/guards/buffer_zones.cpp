@@ -91,7 +91,7 @@ bool BufferZones::create_buffer(Call& call, CreateBuffer& wanted) {
 bool BufferZones::create_sub_buffer(Call& call, const CreateSubBuffer& wanted) {
   const std::shared_ptr<Buffer> parent = call.object<Buffer>();
   std::shared_ptr<PaddedMemory> memory;
-  if (const Session::Lock lock(session_); const Guard* guard = guards_.of(parent.get()).get()) memory = guard->memory;
+  if (const Session::Lock lock(session_); const Guard* guard = guard_of(parent)) memory = guard->memory;
   if (!memory || memory->whole_buffer() == nullptr || memory->is_enlarged() || parent->kind != Buffer::Kind::buffer)
     return false;
   call.code = CL_INVALID_VALUE;
@@ -112,7 +112,7 @@ bool BufferZones::create_image(Call& call, const CreateImage& wanted) {
   {
     const Session::Lock lock(session_);
     parent = session_.tracker.find(description.buffer);
-    const Guard* guard = guards_.of(parent.get()).get();
+    const Guard* guard = guard_of(parent);
     if (guard == nullptr || guard->memory->whole_buffer() == nullptr || guard->memory->front != 0 ||
         guard->memory->is_enlarged() || parent->kind != Buffer::Kind::buffer)
       return false;

@@ -4,10 +4,9 @@
 
 namespace cldiag::layer {
 
-cl_int refusal_past_end(Call& call, const GuardTable& guards, Tracker& tracker) {
-  const auto is_enlarged = [&](const std::shared_ptr<Buffer>& buffer) {
-    const std::shared_ptr<Guard> guard = buffer && !buffer->parent ? guards.of(buffer.get()) : nullptr;
-    return guard && guard->memory->is_enlarged();
+cl_int refusal_past_end(Call& call, Tracker& tracker) {
+  const auto is_enlarged = [](const std::shared_ptr<Buffer>& buffer) {
+    return guard_of(buffer) != nullptr && !buffer->parent && buffer->guard->memory->is_enlarged();
   };
   if (const Transfer* transfer = call.get<Transfer>()) {
     const auto passes_end = [&](const MemoryUse& use) {

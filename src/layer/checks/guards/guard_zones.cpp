@@ -19,6 +19,8 @@ class GuardZones final : public Observer {
  public:
   explicit GuardZones(Session& session) : session_(session) {}
 
+  bool observes(Function function) const override { return !protocol::sets_argument(function); }
+
   bool perform(Call& call) override {
     if (CreateBuffer* wanted = call.get<CreateBuffer>()) return buffers_.create_buffer(call, *wanted);
     if (const CreateImage* image = call.get<CreateImage>()) return buffers_.create_image(call, *image);
@@ -30,7 +32,7 @@ class GuardZones final : public Observer {
   bool give_way(Context& context) override { return migrations_.evict_unused(context); }
 
   void before_call(Call& call) override {
-    if (call.withheld == CL_SUCCESS) call.withheld = refusal_past_end(call, guards_, session_.tracker);
+    if (call.withheld == CL_SUCCESS) call.withheld = refusal_past_end(call, session_.tracker);
     if (call.withheld != CL_SUCCESS) return;
     migrations_.before_call(call);
     if (AllocateShared* block = call.get<AllocateShared>()) blocks_.ask_for_zone(call, *block);
@@ -48,7 +50,7 @@ class GuardZones final : public Observer {
   void after_call(Call& call) override {
     if (call.kind == CallKind::release || call.confirms_completion()) parents_.drop_unneeded();
     for (const std::shared_ptr<Object>& object : call.created) {
-      if (object->type == ObjectType::buffer) note_created(static_cast<const Buffer&>(*object));
+      if (object->type == ObjectType::buffer) note_created(static_cast<Buffer&>(*object));
     }
     if (const AllocateShared* block = call.get<AllocateShared>(); block != nullptr && block->extra_bytes > 0)
       blocks_.guard_block(call, *block);
@@ -73,9 +75,10 @@ class GuardZones final : public Observer {
   void before_release(Call& /*call*/, Object& object) override {
     if (object.type == ObjectType::event) return migrations_.forget(object);
     parents_.note_release(object.handle);
-    const std::shared_ptr<Guard> guard = guards_.remove(object);
+    if (object.type != ObjectType::buffer) return;
+    auto& buffer = static_cast<Buffer&>(object);
+    const std::shared_ptr<Guard> guard = guards_.remove(buffer);
     if (!guard) return;
-    const auto& buffer = static_cast<const Buffer&>(object);
     if (buffer.kind == Buffer::Kind::shared_block) return retire(guard);
     // To keep an enlarged buffer for a later look would hold back the program's callback.
     guard->has_destructor = guard->has_destructor || (guard->memory->is_enlarged() && buffer.has_destructor);
@@ -86,8 +89,6 @@ class GuardZones final : public Observer {
   void on_timer() override { parents_.drop_unneeded(); }
 
  private:
-  Guard* guard_of(const std::shared_ptr<Buffer>& buffer) const { return guards_.of(buffer.get()).get(); }
-
   /// The last chance to look at the zone of memory that the layer cannot keep alive. A callback's free is not put
   /// off for that, since the driver would then see the program's calls in another order.
   void retire(const std::shared_ptr<Guard>& guard) {
@@ -103,8 +104,9 @@ class GuardZones final : public Observer {
     });
   }
 
-  void note_created(const Buffer& buffer) {
-    if (const std::shared_ptr<Guard> guard = guards_.of(buffer.parent.get())) guards_.add(buffer.handle, guard);
+  void note_created(Buffer& buffer) {
+    if (guard_of(buffer.parent) != nullptr) guards_.add(buffer.handle, buffer.parent->guard);
+    guards_.attach(buffer);
     if (buffer.kind == Buffer::Kind::sub_buffer && !session_.options.checks.bounds)
       session_.reporter.report_gap(Gap::sub_buffers);
     if (buffer.kind == Buffer::Kind::image || buffer.kind == Buffer::Kind::other)
@@ -129,7 +131,7 @@ class GuardZones final : public Observer {
     }
   }
 
-  void note_other_writer(const std::shared_ptr<Buffer>& buffer) {
+  static void note_other_writer(const std::shared_ptr<Buffer>& buffer) {
     if (Guard* guard = guard_of(buffer)) guard->note_other_writer();
   }
 
@@ -141,7 +143,7 @@ class GuardZones final : public Observer {
   GuardTable guards_;
   BufferZones buffers_{session_, guards_, parents_};
   BlockZones blocks_{session_, guards_};
-  MappedZones mapped_{session_, guards_};
+  MappedZones mapped_{session_};
   Migrations migrations_{session_, guards_};
 };
 

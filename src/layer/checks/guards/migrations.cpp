@@ -5,18 +5,19 @@ namespace {
 
 bool can_move(const Guard& guard) { return guard.grant.immovable == 0; }
 
-}  // namespace
-
-std::shared_ptr<Guard> Migrations::guard_in_larger(const Object* object) const {
-  const std::shared_ptr<Guard> guard = guards_.of(object);
-  return guard && guard->memory->whole_buffer() != nullptr ? guard : nullptr;
+/// Null unless the object lies in a larger buffer.
+Guard* guard_in_larger(const std::shared_ptr<Buffer>& buffer) {
+  Guard* const guard = guard_of(buffer);
+  return guard != nullptr && guard->memory->whole_buffer() != nullptr ? guard : nullptr;
 }
+
+}  // namespace
 
 void Migrations::before_call(Call& call) {
   if (!call.enqueues() || !call.queue) return;
   const auto note_use = [&](const std::shared_ptr<Buffer>& buffer) {
-    const std::shared_ptr<Guard> guard = guard_in_larger(buffer.get());
-    if (!guard) return;
+    Guard* const guard = guard_in_larger(buffer);
+    if (guard == nullptr) return;
     guard->was_used = true;
     guard->on_host = false;
   };
@@ -28,8 +29,8 @@ void Migrations::before_call(Call& call) {
   const Migrate* wanted = call.get<Migrate>();
   if (wanted == nullptr || (wanted->flags & CL_MIGRATE_MEM_OBJECT_HOST) == 0) return;
   for (cl_mem handle : wanted->objects) {
-    const std::shared_ptr<Guard> guard = guard_in_larger(session_.tracker.find(handle).get());
-    if (guard && can_move(*guard) && !guard->on_host) guard->save_zones_before(call);
+    Guard* const guard = guard_in_larger(session_.tracker.find(handle));
+    if (guard != nullptr && can_move(*guard) && !guard->on_host) guard->save_zones_before(call);
   }
 }
 
@@ -42,7 +43,7 @@ bool Migrations::perform(Call& call, const Migrate& wanted) {
   for (cl_mem object : wanted.objects) {
     const Session::Lock lock(session_);
     const std::shared_ptr<Buffer> buffer = session_.tracker.find(object);
-    const std::shared_ptr<Guard> guard = guard_in_larger(buffer.get());
+    const std::shared_ptr<Guard> guard = guard_in_larger(buffer) != nullptr ? buffer->guard : nullptr;
     // What the driver would refuse must reach it unchanged.
     if (guard && buffer->context != call.queue->context) return false;
     if (guard && !can_move(*guard)) continue;
@@ -80,8 +81,8 @@ bool Migrations::evict_unused(Context& context) {
     if (!session_.may_await_commands()) return false;
     for (const auto& [handle, guard] : guards_.all()) {
       const std::shared_ptr<Buffer> buffer = session_.tracker.find(static_cast<cl_mem>(const_cast<void*>(handle)));
-      if (guard_in_larger(buffer.get()) && buffer->context.get() == &context && !guard->was_used && can_move(*guard) &&
-          guard->handles == 1 && !std::exchange(guard->on_host, true))
+      if (guard_in_larger(buffer) != nullptr && buffer->context.get() == &context && !guard->was_used &&
+          can_move(*guard) && guard->handles == 1 && !std::exchange(guard->on_host, true))
         unused.push_back(guard);
     }
   }

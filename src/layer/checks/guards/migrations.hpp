@@ -21,9 +21,6 @@ class Migrations {
   bool evict_unused(Context& context);
 
  private:
-  /// Null unless the object lies in a larger buffer.
-  std::shared_ptr<Guard> guard_in_larger(const Object* object) const;
-
   Session& session_;
   const GuardTable& guards_;
   std::set<const void*> markers_;  ///< The events of those that stand for a migration in which nothing could move.

@@ -85,6 +85,8 @@ class InLargerBuffer final : public PaddedMemory {
     if (!made->whole_) return nullptr;
     const bool copied =
         wanted.host == nullptr || made->queue_->write(made->whole_.get(), front, wanted.size, wanted.host);
+    // This write cannot be put off until a launch needs the zones: NVIDIA's driver crashes on some uses of sub-buffers
+    // whose parent no command has used.
     if (!made->write_zones(made->pattern()) || !copied) return nullptr;
     if (enlarged) {
       buffer = driver.clRetainMemObject(made->whole_.get()) == CL_SUCCESS ? made->whole_.get() : nullptr;

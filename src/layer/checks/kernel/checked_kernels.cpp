@@ -60,6 +60,8 @@ class CheckedKernels final : public Observer {
         limits_(session, pacing_, definedness_),
         patterns_(words(session.options.kernel_patterns.get(), '\n')) {}
 
+  AtLaunch at_launch() const override { return AtLaunch::performs; }
+
   bool perform(Call& call) override {
     if (!call.launch) return false;
     Kernel* const kernel = call.kernel;

@@ -47,7 +47,7 @@ void CheckedProgram::note_launch(const Call& call, const ArgumentStates& states,
                                  std::shared_ptr<const Launch> with_parts) {
   constexpr std::size_t most_kept = 1024;
   const std::uint64_t number = call.launch->number;
-  const std::shared_ptr<const IssuedLaunch> issued = Tracker::issued(call);
+  const std::shared_ptr<const IssuedLaunch>& issued = Tracker::issued(call);
   if (launches_.empty() || launches_.back().issued != issued)
     launches_.push_back({number, number, issued, call.queue, {states.begin(), states.end()}, std::move(with_parts)});
   launches_.back().last = number;
