@@ -10,6 +10,8 @@ CLDIAG_LINES;
 __kernel void macros(__global char* out) {
   for (uint i = 0; i < sizeof cldiag_answer && i < CLDIAG_ROOM; ++i) out[i] = cldiag_answer[i];
   // Each of the first two lines is struck out if it does not hold.
+#ifndef __cplusplus
   if (__builtin_types_compatible_p(int*, __private int*)) out[0] = '#';
+#endif
   if (cldiag_line != 1 || cldiag_counter != 0) out[sizeof "CLDIAG_GENERIC_SPACE=1"] = '#';
 }

@@ -15,7 +15,7 @@ for group in "${@:-build}"; do
     driver) has_driver || packages+=(pocl-opencl-icd) ;;
     test) packages+=(catch2 ocl-icd-opencl-dev pocl-opencl-icd mesa-opencl-icd python3-pytest python3-jsonschema
                      cmark-gfm clang oclgrind python3-pyopencl clpeak clblast-tests piglit zsh time cvise
-                     gdb openmpi-bin python3-pytest-xdist python3-yaml libxml2-utils spirv-tools) ;;
+                     gdb openmpi-bin python3-pytest-xdist python3-yaml libxml2-utils spirv-tools llvm-spirv-14) ;;
     fuzz) packages+=(clang libclang-rt-dev) ;;
     mingw) packages+=(g++-mingw-w64-x86-64-posix) ;;
     windows) packages+=(g++-mingw-w64-x86-64-posix wine wine64) ;;

@@ -11,7 +11,7 @@ new_files() { files "$@" | grep -vxFf scripts/older-files.txt || true; }
 files '*.sh' '*.bash' .ci/run | xargs shellcheck
 files '*.cpp' '*.hpp' '*.c' '*.h' '*.cu' | xargs clang-format --dry-run --Werror
 new_files '*.py' | xargs -r /usr/bin/python3 -m flake8 --max-line-length 120
-new_files '*.py' ':!tests' | xargs -r /usr/bin/python3 -m mypy --strict --cache-dir /dev/null
+new_files '*.py' ':!tests' | xargs -r /usr/bin/python3 -m mypy --strict --follow-imports silent --cache-dir /dev/null
 
 # Prints the units of a build. The analyzer reads the files that a unit includes only if its name has UnifiedSource.
 units() {

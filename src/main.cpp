@@ -24,6 +24,8 @@ int main(int argc, char** argv) {
       return replay::check_main({arguments.begin() + 1, arguments.end()});
     if (arguments.size() == 2 && arguments.front() == replay::candidate_argument)
       return replay::candidate_main(arguments[1]);
+    if (arguments.size() == 3 && arguments.front() == replay::candidate_argument)
+      return replay::module_candidate_main(arguments[1], arguments[2]);
     if (arguments.size() > 1 && arguments.front() == completion_argument)
       return print_completions({arguments.begin() + 1, arguments.end()}) ? 0 : 1;
     os::prepare_terminal();

@@ -90,13 +90,11 @@ class Tool {
 
   int run() {
     ProgramSource source{ProgramOrigin::source, {{read_program(wishes_.file), wishes_.options}}};
-    if (is_spirv(source.units[0].source)) {
-      if (wishes_.launch.kernel.empty()) throw std::runtime_error("a SPIR-V module needs --kernel");
-      source.origin = ProgramOrigin::intermediate_language;
-      source.units[0].options += " -cl-std=CL3.0";
-    }
+    if (is_spirv(source.units[0].source)) source.origin = ProgramOrigin::intermediate_language;
+    if (protocol::is_checked_as_module(source) && wishes_.launch.kernel.empty())
+      throw std::runtime_error("SPIR-V and C++ for OpenCL need --kernel");
     source.folder = os::real_path(".");
-    const protocol::Prepared program = service_.prepare_without_device(source);
+    const protocol::Prepared program = service_.prepare_without_device(source, "CL3.0");
     bool all_well = true;
     for (const std::string& name :
          wishes_.launch.kernel.empty() ? service_.kernels_of(program) : Lines{wishes_.launch.kernel})

@@ -2,7 +2,15 @@
 
 #include <algorithm>
 
+#include "cldiag/base/text.hpp"
+
 namespace cldiag::protocol {
+
+bool is_cpp(std::string_view options) { return contains_any(options, {"-cl-std=CLC++", "-cl-std=clc++"}); }
+
+bool is_checked_as_module(const ProgramSource& program) {
+  return program.is_spirv() || std::ranges::any_of(program.units, is_cpp, &SourceUnit::options);
+}
 
 std::string proof_signature(const Launch& launch, const std::set<int>& deciding_arguments) {
   std::string bytes;

@@ -33,7 +33,9 @@ std::string scalars_text(const CapturedArgument& argument) {
 }
 
 void add_build(const CapturedProgram& program, Lines& code) {
-  if (program.units.empty()) return code.push_back(text("cl_program program = build_binary(\"{}\");", binary_file(1)));
+  if (program.units.empty())
+    return code.push_back(
+        text("cl_program program = {}(\"{}\");", is_spirv(program) ? "build_module" : "build_binary", binary_file(1)));
   Lines calls;
   for (std::size_t i = 0; i < program.units.size(); ++i) {
     calls.push_back(text("{}(\"{}\", {})", program.linked ? "compile_source" : "build_source", source_file(1, i),

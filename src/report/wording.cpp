@@ -64,6 +64,8 @@ Lines source_lines(const Place& place) {
   const auto label = [](const std::string& path, std::optional<int> path_line, int line) {
     return path_line ? text("{}:{}", path, *path_line) : text("{}", line);
   };
+  // A module gives lines, but their text may be out of reach.
+  if (place.source.empty() && place.other_source.empty()) return lines;
   if (place.line) lines.push_back(text("{} | {}", label(place.path, place.path_line, *place.line), place.source));
   if (place.other_line && (place.other_line != place.line || place.other_file != place.file))
     lines.insert(
@@ -74,7 +76,7 @@ Lines source_lines(const Place& place) {
 
 Lines source_with_surroundings(const Place& place, std::size_t reach) {
   Lines lines = source_lines(place);
-  if (!place.line || lines.size() > 1) return lines;
+  if (!place.line || lines.size() != 1) return lines;
   for (std::size_t i = 1; i <= reach; ++i) {
     const Lines& before = place.source_before;
     if (i <= before.size() && !before[before.size() - i].empty())

@@ -1,12 +1,13 @@
 """Times the kernels of kernels.cl, and those that pyopencl, CLBlast and clFFT make. Prints seconds by name, as JSON.
 
-Usage: kernel_times.py ITEMS [NAME]...
+Usage: kernel_times.py ITEMS [NAME]...  $KERNELS may name a SPIR-V module to take the place of kernels.cl.
 """
 
 import ctypes
 import itertools
 import json
 import math
+import os
 import sys
 import time
 from pathlib import Path
@@ -24,7 +25,8 @@ CONTEXT = cl.create_some_context(interactive=False)
 QUEUE = cl.CommandQueue(CONTEXT)
 IS_SIMULATED = QUEUE.device.name == "Oclgrind Simulator"
 QUEUES = ctypes.pointer(ctypes.c_void_p(QUEUE.int_ptr))
-PROGRAM = cl.Program(CONTEXT, Path(__file__).with_name("kernels.cl").read_text()).build()
+KERNELS = Path(os.environ.get("KERNELS", Path(__file__).with_name("kernels.cl")))
+PROGRAM = cl.Program(CONTEXT, KERNELS.read_bytes() if KERNELS.suffix == ".spv" else KERNELS.read_text()).build()
 DICE = numpy.random.default_rng(1)
 REALS, INTEGERS = DICE.random(ITEMS, numpy.float32), DICE.integers(0, ITEMS, ITEMS, numpy.int32)
 ROW_MAJOR, AS_IT_IS, TRANSPOSED = 101, 111, 112

@@ -129,6 +129,68 @@ def test_a_saved_module_is_checked_again_and_quotes_no_file_that_it_names(here, 
     assert "// private" not in str(result)
 
 
+def test_a_module_is_reduced_to_a_program_of_its_own(here):
+    other = HEAD.replace(" k(", " other(") + " { b[0] = a[1] / c[2]; }\n"
+    faulty = module(here, other + OVERRUN.replace("= 1;", "= b[0] * c[1] + 7;"), "-O0", "-g")
+    here.run("watch", "--bounds", "--capture", "saved", "--", *kernels(1, faulty), status=1)
+    # The next test has spirv-reduce, which takes minutes.
+    (here.folder / "spirv-reduce").symlink_to("/bin/false")
+    here.env["PATH"] = f"{here.folder}:{here.env['PATH']}"
+    (result,) = here.report("reduce", "saved", "small")["results"]
+    assert (cause(result), result["findings"][0]["line"]) == ("kernel-out-of-bounds", 3)
+    assert result["kernel_source"].count("OpEntryPoint") == 1 and "OpSDiv" not in result["kernel_source"]
+    assert result["measurements"]["data_bytes"] < 576
+    here.execute(["spirv-val", "small/program-1.bin"])
+    for folder in ("saved", "small"):
+        build = f"cd {folder} && cc -Werror=implicit-function-declaration main.c -lOpenCL -lm -o repro && ./repro"
+        assert "FAILED" not in here.execute(["sh", "-c", build]).stdout
+
+
+@slow
+def test_khronos_reducer_takes_away_what_the_fault_does_not_need(here):
+    faulty = module(here, OVERRUN.replace("= 1;", "= b[0] / c[1];"), "-O2")
+    here.run("record", "saved", "--", *kernels(1, faulty))
+    (result,) = here.report("reduce", "saved", "small", "--budget", 300)["results"]
+    assert cause(result) == "kernel-out-of-bounds" and "OpStore" in result["kernel_source"]
+    assert "OpSDiv" not in result["kernel_source"] and "OpUndef" not in result["kernel_source"]
+
+
+def cpp(bad, *files):
+    return [example("run_kernels"), bad, f"-cl-std=CLC++ -I{DATA} -DBAD={bad}", *files]
+
+
+def test_cpp_for_opencl_gets_its_lines_and_keeps_its_results(here):
+    source = DATA / "classes.clcpp"
+    marks = {(number, mark[1]) for number, line in enumerate(source.read_text().splitlines(), 1)
+             if (mark := re.search(r"// (kernel-[a-z-]+)$", line))}
+    findings = here.watch(*cpp(1, source), flags=["--all"], status=1)[0]["findings"]
+    assert len(findings) == len(marks) == 4 and all("// kernel-" in str(one) for one in findings)
+    assert marks <= {(one.get(key), one["cause"]) for one in findings for key in ("line", "other_line")}
+    result, output = here.watch(*cpp(0, source), flags=["--all"])
+    assert output == here.execute(cpp(0, source)).stdout and not unchecked(result)
+    here.env["CLDIAG_LLVM_SPIRV"] = "/nowhere/llvm-spirv"
+    (here.folder / "k.clcpp").write_text(OVERRUN)
+    done = here.run("watch", "--all", "--require-checked", "--", *cpp(0, "k.clcpp"), status=3)
+    assert "the package llvm-spirv-" in " ".join(done.stderr.split())
+
+
+def test_cpp_for_opencl_in_a_header_and_across_units(here):
+    (here.folder / "at.h").write_text("template <class T> T at(global T* p, int i) {\n  return p[i]; }\n")
+    (here.folder / "peek.clcpp").write_text('#include "at.h"\nint peek(global int* p, int i) { return at(p, i); }')
+    (here.folder / "k.clcpp").write_text('#include "embedded.h"\n' + HEAD + " { a[0] = peek(b, LAST + bad); }")
+    command = [example("run_kernels"), 1, "-cl-std=CLC++ -I.", "k.clcpp", "peek.clcpp"]
+    (finding,) = here.watch(*command, flags=["--bounds"], status=1)[0]["findings"]
+    assert (Path(finding["file"]).name, finding["line"], finding["source"]) == ("at.h", 2, "return p[i]; }")
+
+
+@slow
+@pytest.mark.parametrize("file", ["races", "barriers", "uninitialised"])
+def test_correct_kernels_as_cpp_for_opencl_are_unchanged_and_unaccused(here, file):
+    command = cpp(0, DATA / f"{file}.cl")
+    result, output = here.watch(*command, flags=["--all"])
+    assert output == here.execute(command).stdout and set(unchecked(result)) <= {"groups_last_one_sums"}
+
+
 def test_linked_modules(here):
     first = module(here, "int peek(global int* p, int i);\n" + HEAD + " { a[0] = peek(b, 63 + bad); }", "-g")
     second = module(here, "\n\nint peek(global int* p, int i) { return p[i]; }", "-g", name="peek")

@@ -26,10 +26,15 @@ struct MacroQuestion {
 struct PrepareRequest {
   std::string device;  ///< Names the device and its driver.
   ProgramSource program;
-  bool is_foreign = false;  ///< The files that a module's debug information names must not be read.
+  bool is_foreign = false;      ///< The files that a module's debug information names must not be read.
+  std::string module_standard;  ///< The -cl-std under which the device is to build what a module is turned into.
   std::optional<MacroQuestion> answered;
-  void serialize(auto& archive) { archive(device, program, is_foreign, answered); }
+  void serialize(auto& archive) { archive(device, program, is_foreign, module_standard, answered); }
 };
+
+bool is_cpp(std::string_view options);
+/// SPIR-V is, and so is C++ for OpenCL.
+bool is_checked_as_module(const ProgramSource& program);
 
 struct Prepared {
   Lines units;  ///< The worker's names for the preprocessed units.

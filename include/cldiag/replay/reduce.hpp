@@ -18,5 +18,7 @@ Result reduce(const Capture& capture, const Reduction& reduction, Consent& conse
 /// `cldiag __candidate WORK`
 constexpr std::string_view candidate_argument = "__candidate";
 int candidate_main(const std::string& work);
+/// The same for spirv-reduce, which adds the file of its candidate.
+int module_candidate_main(const std::string& work, const std::string& file);
 
 }  // namespace cldiag::replay

@@ -37,8 +37,6 @@ BuildOptions parse_build_options(std::string_view options, const std::string& fo
       parsed.include_folders.push_back(os::portable_path(os::is_absolute(path) ? path : folder + "/" + path));
     } else if (flag == "-include") {
       parsed.preprocessor.push_back(text("#include \"{}\"", path));
-    } else if (lower(flag).starts_with("-cl-std=clc++")) {
-      throw Unsupported(SkipReason::Kind::cpp_for_opencl);
     } else if (flag != "-Werror" && flag != "-w") {
       parsed.driver += " " + flag;
     }

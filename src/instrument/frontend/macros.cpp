@@ -219,6 +219,7 @@ Lines DeviceMacros::language() const {
   Lines options{version < 200 ? "-cl-std=CL1.2" : version < 300 && generic ? "-cl-std=CL2.0" : "-cl-std=CL3.0"};
   // Clang 14 leaves out this feature of OpenCL C 3.0, and so its functions.
   if (options.front().ends_with("3.0")) options.emplace_back("-D__opencl_c_work_group_collective_functions=1");
+  if (protocol::is_cpp(options_)) options = {contains(options_, "++2021") ? "-cl-std=CLC++2021" : "-cl-std=CLC++"};
   if (version >= 200 && !generic)
     append(options,
            {"-Xclang", "-cl-ext=-__opencl_c_generic_address_space,-__opencl_c_pipes,-__opencl_c_device_enqueue"});

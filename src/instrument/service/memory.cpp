@@ -19,6 +19,7 @@ std::string unit_key(const protocol::PrepareRequest& request, const SourceUnit& 
   // A binary's included files must also be older than its build.
   Lines parts{request.is_foreign ? "foreign unit" : "unit",
               request.device,
+              request.module_standard,
               includes ? request.program.folder : "",
               includes && request.program.remembered ? text("{}", request.program.built_at) : "",
               unit.options,

@@ -1,5 +1,6 @@
 #include "instrument/service/service.hpp"
 
+#include "cldiag/base/lists.hpp"
 #include "cldiag/instrument/clang.hpp"
 #include "cldiag/os/file_times.hpp"
 #include "cldiag/os/files.hpp"
@@ -17,6 +18,7 @@
 #include "instrument/lockstep/group_proofs.hpp"
 #include "instrument/lockstep/launch_proofs.hpp"
 #include "instrument/model/unsupported.hpp"
+#include "instrument/spirv/cpp_source.hpp"
 
 namespace cldiag::instrument {
 namespace {
@@ -67,13 +69,34 @@ bool assumes_finite(const SourceText& unit) {
 
 /// An empty source, which finds out how the device reads OpenCL C. The other options of a module were for its own
 /// compiler, or would change what its constants mean.
-SourceUnit stand_in_for(const SourceUnit& module) {
+SourceUnit stand_in_for(const SourceUnit& module, const std::string& standard) {
   Lines options = words(module.options);
-  const std::string version = options.back();  // The layer has added it.
   std::erase_if(options, [](const std::string& option) {
     return !option.starts_with("-cl-") || contains_any(option, {"-cl-std=", "-cl-single-precision", "-cl-opt-disable"});
   });
-  return {"\n", text("{} {}", join(options, " "), version)};
+  return {"\n", text("{} -cl-std={}", join(options, " "), standard)};
+}
+
+using Reading = std::variant<protocol::MacroQuestion, Preprocessed>;
+
+Reading read_unit(const std::string& clang, const protocol::PrepareRequest& request, const SourceUnit& unit) {
+  const auto expand = [&](const SourceUnit& one) {
+    return preprocess(clang, one, request.device, request.program.folder);
+  };
+  const bool is_spirv = request.program.is_spirv();
+  if (!is_spirv && !protocol::is_cpp(unit.options)) return expand(unit);
+  if (request.module_standard.empty()) throw Unsupported(SkipReason::Kind::cpp_for_opencl);
+  Reading reading = expand(stand_in_for(unit, request.module_standard));
+  auto* const module = std::get_if<Preprocessed>(&reading);
+  if (module != nullptr && is_spirv) module->source.module = unit.source;
+  if (module == nullptr || is_spirv) return reading;
+  Reading own_reading = expand(unit);
+  auto* const own = std::get_if<Preprocessed>(&own_reading);
+  if (own == nullptr) return own_reading;
+  module->source.module = spirv::compile_cpp(clang, own->source);
+  module->source.files = std::move(own->source.files);
+  append(module->bases, own->bases);
+  return reading;
 }
 
 bool has_outside_effect(const Node& node) { return node.is<BuiltinCall>() && node.builtin().has_outside_effect; }
@@ -116,12 +139,9 @@ protocol::Reply Service::handle(const protocol::PrepareRequest& request) {
     if (const auto* question = std::get_if<protocol::MacroQuestion>(&known)) return *question;
     auto& bytes = std::get<std::string>(known);
     if (bytes.empty()) {
-      const bool is_module = request.program.is_spirv();
-      std::variant<protocol::MacroQuestion, Preprocessed> result =
-          preprocess(clang_, is_module ? stand_in_for(unit) : unit, request.device, request.program.folder);
+      Reading result = read_unit(clang_, request, unit);
       if (const auto* question = std::get_if<protocol::MacroQuestion>(&result)) return *question;
       SourceText& source = std::get<Preprocessed>(result).source;
-      if (is_module) source.module = unit.source;
       source.is_foreign = request.is_foreign;
       if (request.program.remembered) require_unchanged_files(source, request.program.built_at);
       bytes = protocol::encode(source);
@@ -153,8 +173,16 @@ spirv::Translation Service::translate(const protocol::Prepared& program, const s
   }
   spirv::Translation translation = spirv::translate(*latest_module_.second, kernel);
   constexpr std::size_t largest_file = std::size_t{64} << 20;
+  std::map<std::string, const SourceText::File*> own_files;
+  for (const SourceText& unit : units) {
+    for (const SourceText::File& file : unit.files) own_files[spirv::alias_of(file)] = &file;
+  }
   for (SourceText::File& file : translation.source.files) {
-    if (!units.front().is_foreign) file.content = os::read_file(file.name, largest_file).value_or("");
+    if (const auto own = own_files.find(file.name); own != own_files.end()) {
+      file = *own->second;
+    } else if (!units.front().is_foreign) {
+      file.content = os::read_file(file.name, largest_file).value_or("");
+    }
   }
   translation.source.language = units.front().language;
   translation.source.options = units.front().options;
@@ -182,8 +210,11 @@ const Service::Analysed& Service::analyse(const protocol::InstrumentRequest& req
     return recent_.front();
   }
   std::vector<SourceText> whole = load(request.program);
+  const auto modules = std::ranges::count_if(whole, [](const SourceText& unit) { return !unit.module.empty(); });
+  if (modules != 0 && modules != std::ssize(whole))
+    throw Unsupported(SkipReason::Kind::cpp_for_opencl, "it is linked with OpenCL C");
   const std::optional<spirv::Translation> translation =
-      whole.at(0).module.empty() ? std::nullopt : std::optional(translate(request.program, name, whole));
+      modules == 0 ? std::nullopt : std::optional(translate(request.program, name, whole));
   made.units = translation ? whole : keep_reachable(whole, {name});
   made.model = read_model(clang_, made.units, request.address_bits);
   const Function* kernel = made.model->kernel(name);

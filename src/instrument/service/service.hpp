@@ -35,7 +35,7 @@ class Service {
 
   // The steps of an answer, which throw Unsupported.
   /// With the macros that nearly every device's compiler has.
-  protocol::Prepared prepare_without_device(const ProgramSource& program);
+  protocol::Prepared prepare_without_device(const ProgramSource& program, const std::string& module_standard = "");
   /// It also refuses a program with recursion.
   Lines kernels_of(const protocol::Prepared& program);
   const Analysed& analyse(const protocol::InstrumentRequest& request);

@@ -41,8 +41,8 @@ bool tests_driver_macros(const SourceUnit& unit) {
 
 }  // namespace
 
-protocol::Prepared Service::prepare_without_device(const ProgramSource& program) {
-  protocol::PrepareRequest preparation{"no device", program};
+protocol::Prepared Service::prepare_without_device(const ProgramSource& program, const std::string& module_standard) {
+  protocol::PrepareRequest preparation{"no device", program, false, module_standard};
   protocol::Reply reply = handle(preparation);
   for (; std::holds_alternative<protocol::MacroQuestion>(reply); reply = handle(preparation)) {
     preparation.answered = std::get<protocol::MacroQuestion>(reply);

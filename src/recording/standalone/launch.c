@@ -1,7 +1,7 @@
 /* Repeats one OpenCL launch. See run() near the end, and README.md. */
 #define _POSIX_C_SOURCE 200809L
 #define _CRT_SECURE_NO_WARNINGS
-#define CL_TARGET_OPENCL_VERSION 200
+#define CL_TARGET_OPENCL_VERSION 210
 #define CL_USE_DEPRECATED_OPENCL_1_2_APIS
 #include <CL/cl.h>
 #include <float.h>
@@ -159,6 +159,15 @@ static cl_program build_binary(const char* name) {
   const unsigned char* binary = (unsigned char*)require_file(name, &size);
   cl_program program = clCreateProgramWithBinary(context, 1, &device, &size, &binary, NULL, &code);
   if (code != CL_SUCCESS) stop(2, "This driver does not take the binary. It was made for ", DEVICE);
+  return check_build(program, clBuildProgram(program, 1, &device, "", NULL, NULL), "clBuildProgram");
+}
+
+/* cldiag: for build_module */
+static cl_program build_module(const char* name) {
+  size_t size = 0;
+  const char* module = require_file(name, &size);
+  cl_program program = clCreateProgramWithIL(context, module, size, &code);
+  if (code != CL_SUCCESS) stop(2, "This driver does not take the SPIR-V module. It ran on ", DEVICE);
   return check_build(program, clBuildProgram(program, 1, &device, "", NULL, NULL), "clBuildProgram");
 }
 

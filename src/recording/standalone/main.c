@@ -1,5 +1,5 @@
 /* Build and run it in this folder: cc main.c -lOpenCL -lm -o repro && ./repro [PLATFORM OR DEVICE] */
-#define CL_TARGET_OPENCL_VERSION 200
+#define CL_TARGET_OPENCL_VERSION 210
 #define CL_USE_DEPRECATED_OPENCL_1_2_APIS
 #include <CL/cl.h>
 #include <math.h>

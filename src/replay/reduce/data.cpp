@@ -91,6 +91,7 @@ void detach(const Capture& current, const Attempt& attempt, std::size_t object) 
   keep_bytes(own, {view.offset, view.offset + view.bytes});
   own.access = view.access;
   view = std::move(own);
+  drop_unused_memory(candidate);
   attempt(std::move(candidate));
 }
 

@@ -39,19 +39,22 @@ void fields(auto& v, Goal& x) {
 
 namespace {
 
-std::vector<Fault> faults_of(const Run& run) {
+/// A source keeps its names but loses parameters, and a module does the opposite.
+std::vector<Fault> faults_of(const Run& run, bool is_module) {
   std::vector<Fault> faults;
   for (const Finding& finding : faults_seen(run)) {
     const Place& place = finding.place;
-    faults.push_back({text("{} {} {}", name_of(finding.cause), place.access, place.name), place.source,
+    faults.push_back({text("{} {} {}", name_of(finding.cause), place.access,
+                           is_module ? text("{}", place.argument.value_or(-1)) : place.name),
+                      place.source,
                       finding.cause == Cause::kernel_out_of_bounds ? place.count.value_or(place.size.value_or(0)) : 0});
   }
   return faults;
 }
 
-std::string signature_of(const Run& run) {
+std::string signature_of(const Run& run, bool is_module) {
   if (run.mode == RunMode::checked) {
-    const std::vector<Fault> faults = faults_of(run);
+    const std::vector<Fault> faults = faults_of(run, is_module);
     return faults.empty() ? "" : faults.front().signature;
   }
   const Evidence& evidence = run.evidence;
@@ -79,7 +82,8 @@ bool drop_missing_arguments(const Goal& goal, const protocol::KernelDescription&
 /// A GPU is spared the candidates if the checks find the same fault on a CPU device.
 const Run& safest_witness(const Evaluation& evaluation, const Run& failing) {
   const auto serves = [&](const Run& run) {
-    return run.device.is_cpu() && run.mode == RunMode::checked && signature_of(run) == signature_of(failing);
+    return run.device.is_cpu() && run.mode == RunMode::checked &&
+           signature_of(run, false) == signature_of(failing, false);
   };
   const auto found = std::find_if(evaluation.runs.begin(), evaluation.runs.end(), serves);
   return failing.device.is_cpu() || faults_seen(failing).empty() || found == evaluation.runs.end() ? failing : *found;
@@ -102,7 +106,7 @@ class Test {
 
   /// Any buffer can be cut until a correct line overruns it, or until a faulty one does so for every work-item.
   bool keeps_fault(Altered altered) {
-    const std::vector<Fault> faults = faults_of(run(goal_.device, RunMode::checked));
+    const std::vector<Fault> faults = faults_of(run(goal_.device, RunMode::checked), is_spirv(candidate_.program));
     const auto is_known = [&](const Fault& fault) {
       return std::ranges::any_of(goal_.faults, [&](const Fault& known) {
         return fault.signature == known.signature && fault.overruns <= known.overruns &&
@@ -129,7 +133,8 @@ class Test {
     for (int attempt = 0; attempt < goal_.attempts; ++attempt) {
       const Run suspect = run(goal_.device, RunMode::as_captured);
       if (suspect.outcome == goal_.outcome)
-        return suspect.in_build == goal_.in_build && signature_of(suspect) == goal_.signature;
+        return suspect.in_build == goal_.in_build &&
+               signature_of(suspect, is_spirv(candidate_.program)) == goal_.signature;
       if (!suspect.outputs) return false;
       if (goal_.outcome == Outcome::silent && reference &&
           first_difference(candidate_, *reference->outputs, *suspect.outputs, goal_.tolerance))
@@ -153,13 +158,14 @@ class Test {
 
 Goal goal_of(const Evaluation& evaluation, const Verdict& verdict, double timeout) {
   const Run& failing = safest_witness(evaluation, *verdict.failing);
+  const bool is_module = is_spirv(evaluation.capture.program);
   Goal goal{.device = failing.device,
             .outcome = failing.failed() ? failing.outcome : Outcome::silent,
-            .signature = signature_of(failing),
+            .signature = signature_of(failing, is_module),
             .in_build = failing.in_build,
             .attempts = verdict.rate.same < verdict.rate.runs ? 2 * verdict.rate.runs / verdict.rate.same : 1,
             .tolerance = evaluation.tolerance};
-  goal.faults = faults_of(failing);
+  goal.faults = faults_of(failing, is_module);
   double longest = 0;
   for (const Run& run : evaluation.runs) longest = std::max(longest, run.seconds);
   // Many candidates loop for ever.
@@ -211,7 +217,8 @@ std::optional<std::size_t> screen(const Goal& goal, Capture& candidate) {
 void renew_faults(Goal& goal, const Capture& capture, Progress& progress) {
   if (goal.faults.empty()) return;
   const Run checked = Runner(capture, goal.cache).run(goal.device, RunMode::checked, goal.timeout, progress);
-  if (signature_of(checked) == goal.signature) goal.faults = faults_of(checked);
+  const bool is_module = is_spirv(capture.program);
+  if (signature_of(checked, is_module) == goal.signature) goal.faults = faults_of(checked, is_module);
 }
 
 bool still_fails(const Goal& goal, Capture& candidate, Altered altered, Progress& progress) {

@@ -16,13 +16,17 @@
 #include "cldiag/supervise/freeze_note.hpp"
 #include "replay/reduce/cvise.hpp"
 #include "replay/reduce/source.hpp"
+#include "replay/reduce/spirv_reduce.hpp"
 #include "replay/reduce/statements.hpp"
 
 namespace cldiag::replay {
 namespace {
 
 std::string size_summary(const Capture& capture) {
-  return text("{} and {} of data", counted(words(whole_source(capture.program), '\n').size(), "line"),
+  const CapturedProgram& program = capture.program;
+  return text("{} and {} of data",
+              is_spirv(program) ? counted(spirv_instructions(program.binary).size(), "instruction")
+                                : counted(words(whole_source(program), '\n').size(), "line"),
               bytes_text(static_cast<double>(capture.data_bytes())));
 }
 
@@ -34,6 +38,8 @@ Lines data_lines(const Capture& capture) {
     if (argument.kind != CapturedArgument::Kind::memory) continue;
     const CapturedMemory& object = capture.memory.at(argument.memory);
     const capture::Element element = capture::element_of(object);
+    const std::string name =
+        argument.name.empty() ? text("argument {}", &argument - capture.arguments.data()) : argument.name;
     const auto add = [&](std::string_view role, const std::string& data) {
       Lines scalars;
       for (std::size_t at = 0; at < data.size() && scalars.size() < most_scalars; at += element.size) {
@@ -43,7 +49,7 @@ Lines data_lines(const Capture& capture) {
         scalars.push_back(is_stale ? "unwritten" : capture::scalar_text(element, data, at));
       }
       if (!data.empty())
-        lines.push_back(text("{} {}: {}{}", argument.name, role, join(scalars, " "),
+        lines.push_back(text("{} {}: {}{}", name, role, join(scalars, " "),
                              data.size() > most_scalars * element.size ? " ..." : ""));
     };
     add("before", object.input);
@@ -60,30 +66,35 @@ class Reducer {
     goal_.cache = cache_.path();
   }
 
-  /// Sizes come before statements, since they make every later candidate faster.
-  Capture run(bool with_cvise) {
+  /// Sizes come before statements, since they make every later candidate faster. The tool is C-Vise or spirv-reduce.
+  Capture run(bool with_tool) {
     const double span = deadline_ - now_seconds();
     const auto take_large_steps = [&] {
-      limit_ = with_cvise ? std::min(deadline_, now_seconds() + span / 3) : deadline_;
+      limit_ = with_tool ? std::min(deadline_, now_seconds() + span / 3) : deadline_;
       prune_source(goal_.clang_reads_kernel ? goal_.clang : "", best_, attempt(Altered::source));
+      prune_module(best_, attempt(Altered::source));
       renew_lines();
       shrink_data(best_, attempt(Altered::sizes));
     };
-    take_large_steps();
-    if (!with_cvise) {
-      const std::string before = whole_source(best_.program);
-      drop_statements(best_, attempt(Altered::source), [&] { return in_time(limit_); });
-      if (before != whole_source(best_.program)) take_large_steps();
-    }
-    finished = !with_cvise;
+    const auto then_large_steps = [&](const auto& step) {
+      const std::string before = whole_source(best_.program) + best_.program.binary;
+      finished = step();
+      if (before != whole_source(best_.program) + best_.program.binary) take_large_steps();
+    };
+    const auto take_it = [&](Capture smaller) { take(std::move(smaller)); };
     // Some time is left for the sizes that the smaller source allows.
     const double end = deadline_ - span / 12;
-    for (const Focus focus : {Focus::kernel, Focus::program}) {
-      if (!with_cvise || !in_time(end)) break;
-      const std::string before = whole_source(best_.program);
-      finished = run_cvise(goal_, best_, focus, end, [&](Capture smaller) { take(std::move(smaller)); }) &&
-                 focus == Focus::program;
-      if (before != whole_source(best_.program)) take_large_steps();
+    take_large_steps();
+    if (!with_tool) {
+      then_large_steps([&] {
+        drop_statements(best_, attempt(Altered::source), [&] { return in_time(limit_); });
+        return true;
+      });
+    } else if (is_spirv(best_.program)) {
+      then_large_steps([&] { return in_time(end) && run_spirv_reduce(goal_, best_, end, take_it); });
+    } else {
+      for (const Focus focus : {Focus::kernel, Focus::program})
+        then_large_steps([&] { return in_time(end) && run_cvise(goal_, best_, focus, end, take_it); });
     }
     finished = finished && in_time(deadline_);
     limit_ = deadline_;
@@ -174,7 +185,9 @@ void describe_reduction(const Capture& before, const Capture& after, const std::
   constexpr std::size_t most_source = 30'000;
   Replay& replay = result.replay ? *result.replay : result.replay.emplace();
   result.capture = folder;
-  result.kernel_source = clipped(trim(whole_source(after.program)), most_source);
+  const std::string source =
+      is_spirv(after.program) ? disassembly_of(after.program.binary) : whole_source(after.program);
+  result.kernel_source = clipped(trim(source), most_source);
   replay.data = data_lines(after);
   replay.build_options = after.program.units.empty() ? "" : after.program.units.front().options;
   replay.extensions = extensions_in(after.program);
@@ -182,7 +195,7 @@ void describe_reduction(const Capture& before, const Capture& after, const std::
     replay.standalone_command = recording::standalone_commands;
   for (Finding& finding : result.findings)
     std::erase_if(finding.advice, [](const std::string& advice) { return contains(advice, "cldiag reduce"); });
-  result.measurements = {{"lines", static_cast<double>(words(whole_source(after.program), '\n').size())},
+  result.measurements = {{"lines", static_cast<double>(words(source, '\n').size())},
                          {"data_bytes", static_cast<double>(after.data_bytes())}};
   result.notes.push_back(
       text("Reduced from {} to {}, in {}. That folder holds what is left of your source and your data.",
@@ -221,7 +234,7 @@ Result reduce(const Capture& original, const Reduction& reduction, Consent& cons
 
   const FreezeNote note(text("a reduction on {} {}", goal.device.id, printable(goal.device.name)));
   const bool has_source = !capture.program.units.empty();
-  const bool with_cvise = has_source && has_cvise();
+  const bool with_tool = has_source ? has_cvise() : is_spirv(capture.program) && has_spirv_reduce();
   const Device& device = verdict.failing->device;
   const CaptureOrigin origin{device.platform, device.name,
                              device.driver,   0,
@@ -239,7 +252,7 @@ Result reduce(const Capture& original, const Reduction& reduction, Consent& cons
   const auto keep = [&](const Capture& best) { recording::replace(as_saved(best), reduction.folder, standalone); };
   recording::save(as_saved(capture), reduction.folder, standalone);
   Reducer reducer(capture, goal, began + reduction.budget - std::min(replay_seconds, reduction.budget / 10), keep);
-  const Capture small = as_saved(reducer.run(with_cvise));
+  const Capture small = as_saved(reducer.run(with_tool));
 
   // Every run of a launch that hangs takes the whole timeout.
   bool replayed = replay_seconds < std::max(reduction.budget, 20.0);
@@ -251,7 +264,9 @@ Result reduce(const Capture& original, const Reduction& reduction, Consent& cons
   describe_reduction(original, small, reduction.folder, result);
   if (!replayed) mark_as_not_replayed(small, result);
   result.seconds = now_seconds() - began;
-  if (has_source && !with_cvise)
+  if (is_spirv(capture.program) && !with_tool)
+    result.notes.emplace_back("To reduce the module too, install SPIRV-Tools (the package spirv-tools).");
+  if (has_source && !with_tool)
     result.notes.emplace_back(
         "To reduce expressions and declarations too, install C-Vise (Debian and Ubuntu: sudo apt install cvise).");
   if (!reducer.finished)

@@ -77,6 +77,9 @@ constexpr std::string_view trial_advice =
 std::string advice_on(const SkipReason& skip_reason) {
   if (skip_reason.kind == SkipReason::Kind::from_binary || skip_reason.kind == SkipReason::Kind::header_changed)
     return cache_advice();
+  if (skip_reason.kind == SkipReason::Kind::no_spirv_tools && !skip_reason.detail.empty())
+    return text("Install Khronos' translator for your Clang (the package {}), or name it in CLDIAG_LLVM_SPIRV.",
+                skip_reason.detail);
   if (skip_reason.kind == SkipReason::Kind::no_spirv_tools)
     return "Install SPIRV-Tools (the package spirv-tools), or name its spirv-dis in CLDIAG_SPIRV_DIS.";
   if (skip_reason.kind == SkipReason::Kind::exceeds_stack) return std::string(stack_advice);
@@ -97,7 +100,7 @@ std::string skip_reason_text(const SkipReason& skip_reason) {
     case Kind::from_intermediate_language:
       return "its program came from an intermediate language other than SPIR-V, or was linked from several kinds";
     case Kind::no_spirv_tools:
-      return "it is in SPIR-V, and spirv-dis is not installed";
+      return text("it is checked as SPIR-V, and {} is not installed", detail.empty() ? "spirv-dis" : detail);
     case Kind::unreadable_module:
       return text("spirv-dis could not read its module ({})", detail);
     case Kind::unknown_instruction:
@@ -107,7 +110,7 @@ std::string skip_reason_text(const SkipReason& skip_reason) {
     case Kind::not_selected:
       return "--kernel does not name it";
     case Kind::cpp_for_opencl:
-      return "it is written in C++ for OpenCL";
+      return text("it is written in C++ for OpenCL{}", detail.empty() ? "" : ", and " + detail);
     case Kind::blocks:
       return "it uses blocks";
     case Kind::recursion:

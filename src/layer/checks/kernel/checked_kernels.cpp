@@ -169,11 +169,12 @@ class CheckedKernels final : public Observer {
     if (bytes > 0 && bytes >= spare_bytes(*context)) definedness_.give_way(*context);
   }
 
-  /// Returns the reason to skip a kernel in SPIR-V, if there is one so soon.
+  /// Returns the reason to skip a kernel that is checked as a module, if there is one so soon.
   std::optional<SkipReason> take_outline(Attempt& attempt) {
     const Call& call = attempt.call;
     const Launch& launch = *call.launch;
-    if (!launch.program || !launch.program->is_spirv() || !attempt.kernel.context || !call.queue->device)
+    if (!launch.program || !protocol::is_checked_as_module(*launch.program) || !attempt.kernel.context ||
+        !call.queue->device)
       return std::nullopt;
     if (!is_selected(launch.kernel)) return SkipReason{Kind::not_selected};
     const Outline found = variants_.outline({launch, attempt.kernel.context, call.queue->device, true});

@@ -122,8 +122,8 @@ Variant Variants::build(Instrumented plan, const VariantRequest& wanted, double 
     if (wanted.device->name == "Oclgrind Simulator")
       unit.options += original.linked ? " -cl-opt-disable" : " -cl-opt-disable -Dinline=";
   }
-  ProgramSource source{ProgramOrigin::source, std::exchange(plan.units, {}), original.linked && !original.is_spirv(),
-                       original.link_options};
+  ProgramSource source{ProgramOrigin::source, std::exchange(plan.units, {}),
+                       original.linked && !protocol::is_checked_as_module(original), original.link_options};
   if (const std::optional<SkipReason> danger = trials_.attempt(*wanted.device, source, plan)) return *danger;
   BuildResult built = builds_.build(wanted.context, wanted.device, std::move(source));
   if (const SkipReason* skip_reason = std::get_if<SkipReason>(&built)) return *skip_reason;

@@ -38,7 +38,7 @@ class Variants {
 
   /// Preprocesses the program now, since its included files may change before its first launch.
   void prepare(const std::shared_ptr<const ProgramSource>& source, const std::shared_ptr<Context>& context);
-  /// Of a kernel in SPIR-V.
+  /// Of a kernel that is checked as a module.
   Outline outline(const VariantRequest& wanted);
   Variant find(const VariantRequest& wanted);
 

@@ -64,11 +64,11 @@ std::variant<SkipReason, protocol::Prepared> WorkerClient::prepare(const Program
   protocol::PrepareRequest request{
       text("{}\n{}\n{}\n{}", device->platform, device->name, device->driver, compiler_settings()), program,
       session_.options.foreign_modules};
-  // SPIR-V is checked as OpenCL C, and needs the newest that the device has.
-  const bool is_new = program.is_spirv() && ask<std::string>(session_.driver.clGetDeviceInfo, device->handle,
-                                                             CL_DEVICE_VERSION) >= "OpenCL 3";
-  for (SourceUnit& unit : program.is_spirv() ? std::span(request.program.units) : std::span<SourceUnit>())
-    unit.options += is_new ? " -cl-std=CL3.0" : " -cl-std=CL2.0";
+  // A module is checked as OpenCL C, and needs the newest that the device has.
+  if (protocol::is_checked_as_module(program)) {
+    const auto version = ask<std::string>(session_.driver.clGetDeviceInfo, device->handle, CL_DEVICE_VERSION);
+    request.module_standard = version >= "OpenCL 3" ? "CL3.0" : "CL2.0";
+  }
   for (;;) {
     protocol::Reply reply = exchange(request);
     protocol::MacroQuestion* question = std::get_if<protocol::MacroQuestion>(&reply);

@@ -1,0 +1,103 @@
+#include "replay/reduce/spirv_reduce.hpp"
+
+#include <set>
+
+#include "cldiag/base/escape.hpp"
+#include "cldiag/os/files.hpp"
+#include "cldiag/os/this_process.hpp"
+#include "cldiag/os/tools.hpp"
+#include "cldiag/replay/reduce.hpp"
+#include "replay/reduce/candidates.hpp"
+
+namespace cldiag::replay {
+namespace {
+
+constexpr double tool_seconds = 60;
+constexpr std::size_t largest_module = std::size_t{1} << 30;
+
+enum Opcode : std::uint16_t {
+  op_undefined = 1,
+  op_import_set = 11,
+  op_extended = 12,
+  op_entry_point = 15,
+  op_execution_mode = 16,
+  op_decorate = 71,
+  op_execution_mode_id = 331
+};
+
+/// An exported function counts as used. And SPIRV-Tools refuses the debug information of the common compilers.
+std::string with_only(const std::string& kernel, const std::string& module) {
+  constexpr std::uint32_t linkage = 41;
+  constexpr std::size_t before_name = 12;
+  constexpr std::string_view exported("\0\0\0\0", 4);
+  const std::vector<SpirvInstruction> all = spirv_instructions(module);
+  std::set<std::uint32_t> dropped;
+  std::string kept = module.substr(0, all.empty() ? npos : all.front().offset);
+  for (const auto& [offset, bytes, opcode, operands] : all) {
+    const std::string_view whole = std::string_view(module).substr(offset, bytes);
+    const bool is_debug_set = opcode == op_import_set && contains(whole, "DebugInfo");
+    const bool is_other_kernel =
+        opcode == op_entry_point && !whole.substr(std::min(before_name, bytes)).starts_with(kernel + '\0');
+    if (is_debug_set || is_other_kernel) dropped.insert(operands[is_debug_set ? 0 : 1]);
+    const bool goes =
+        is_debug_set || is_other_kernel || (opcode == op_extended && dropped.contains(operands[2])) ||
+        ((opcode == op_execution_mode || opcode == op_execution_mode_id) && dropped.contains(operands[0])) ||
+        (opcode == op_decorate && operands[1] == linkage && whole.ends_with(exported));
+    if (!goes) kept += whole;
+  }
+  return kept;
+}
+
+std::ptrdiff_t undefined_values(const std::string& module) {
+  return std::ranges::count(spirv_instructions(module), op_undefined, &SpirvInstruction::opcode);
+}
+
+}  // namespace
+
+bool has_spirv_reduce() { return os::tool_output({"spirv-reduce", "--version"}, tool_seconds).has_value(); }
+
+void prune_module(const Capture& current, const Attempt& attempt) {
+  if (!is_spirv(current.program) || current.kernel.empty()) return;
+  const os::TemporaryFolder folder;
+  const std::string file = folder.path() + "/module.spv";
+  os::write_in_place(file, with_only(current.kernel, current.program.binary));
+  // It validates the module too, so no driver gets one that these cuts have broken.
+  if (!os::tool_output({"spirv-opt", "--eliminate-dead-functions", file, "-o", file}, tool_seconds)) return;
+  Capture candidate = current;
+  candidate.program.binary = os::read_file(file, largest_module).value_or(current.program.binary);
+  if (candidate.program.binary.size() < current.program.binary.size()) attempt(std::move(candidate));
+}
+
+int module_candidate_main(const std::string& work, const std::string& file) {
+  Capture candidate = start_of_candidates(work);
+  const std::string start = std::exchange(candidate.program.binary, os::read_file(file, largest_module).value_or(""));
+  os::remove_tree(file);
+  // With an undefined value in place of an operand, any failure would be the module's own fault.
+  return undefined_values(candidate.program.binary) <= undefined_values(start) &&
+                 test_candidate(work, std::move(candidate))
+             ? 0
+             : 1;
+}
+
+bool run_spirv_reduce(const Goal& goal, const Capture& start, double deadline,
+                      const std::function<void(Capture)>& take) {
+  Candidates candidates(goal, start);
+  const std::string& work = candidates.folder();
+  os::write_in_place(work + "/start.spv", start.program.binary);
+  // It joins the words of its test, and the candidate's name, into a command of the shell.
+  return candidates.follow("spirv-reduce",
+                           {"sh", "-c", R"(cd "$0" && exec "$@")", work, "spirv-reduce", "start.spv", "-o", "end.spv",
+                            "--step-limit=1000000", "--", shell_word(os::executable_path()),
+                            std::string(candidate_argument), shell_word(work)},
+                           deadline, take);
+}
+
+std::string disassembly_of(const std::string& module) {
+  const os::TemporaryFolder folder;
+  const std::string file = folder.path() + "/module.spv";
+  os::write_in_place(file, module);
+  const std::string tool = os::environment("CLDIAG_SPIRV_DIS").value_or("spirv-dis");
+  return os::tool_output({tool, "--no-header", "--no-indent", "--no-color", file}, tool_seconds).value_or("");
+}
+
+}  // namespace cldiag::replay

@@ -1,0 +1,23 @@
+// Shrinks a SPIR-V module with Khronos' tools.
+#pragma once
+
+#include <functional>
+
+#include "replay/reduce/data.hpp"
+#include "replay/reduce/goal.hpp"
+
+namespace cldiag::replay {
+
+bool has_spirv_reduce();
+
+/// Takes away the other kernels with their functions, and all debug information but the lines.
+void prune_module(const Capture& current, const Attempt& attempt);
+
+/// Gives `take` each smaller capture that passes the test. False if spirv-reduce did not come to its end.
+bool run_spirv_reduce(const Goal& goal, const Capture& start, double deadline,
+                      const std::function<void(Capture)>& take);
+
+/// Empty without spirv-dis.
+std::string disassembly_of(const std::string& module);
+
+}  // namespace cldiag::replay
