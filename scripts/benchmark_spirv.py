@@ -72,13 +72,15 @@ def sycl(build: Path, dpcpp: Path, folder: Path, items: int, rounds: int) -> Non
     output_of([*compiler, "-Xarch_device", "-fsanitize=address", "-o", folder / "sanitized"])
 
     def side(*command: object) -> Callable[[], Times]:
-        return lambda: {name: seconds for name in OWN_KERNELS if (seconds := last_figure([*command, items, name], 60))}
+        return lambda: {name: seconds for name in OWN_KERNELS if (seconds := last_figure([*command, items, name], 20))}
 
     sides = {"bare": side(folder / "plain"), "control": side(folder / "plain"),
-             **{flag: side(*watcher(build, flag), folder / "plain") for flag in FLAGS},
-             "-fsanitize=address": side(folder / "sanitized")}
+             **{flag: side(*watcher(build, flag), folder / "plain") for flag in FLAGS}}
     times = in_turns(sides, rounds)
-    print_ratios(times["bare"][0], {side: ratios_of(times[side], times["bare"]) for side in [*sides][1:]})
+    ratios = {side: ratios_of(times[side], times["bare"]) for side in [*sides][1:]}
+    print_ratios(times["bare"][0], ratios)
+    sanitized = ratios_of([side(folder / "sanitized")()], times["bare"])
+    print_ratios(times["bare"][0], {"-fsanitize=address, in one run": sanitized}, ratios)
 
 
 def main() -> None:

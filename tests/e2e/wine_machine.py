@@ -111,8 +111,10 @@ def prefix(tmp_path_factory):
     simulated.mkdir(exist_ok=True)
     # The layers in that folder are no part of the driver.
     sources = [file for file in (SOURCE / "tests/simulated").glob("*.cpp") if "clInitLayer" not in file.read_text()]
-    subprocess.run(["c++", "-std=c++20", "-shared", "-fPIC", "-fvisibility=hidden", *sources,
-                    "-o", simulated / "libsimulated_driver.so"], check=True)
+    # Each of pytest's workers has a prefix of its own, and another may be reading the library.
+    draft = simulated / f"draft-{os.getpid()}.so"
+    subprocess.run(["c++", "-std=c++20", "-shared", "-fPIC", "-fvisibility=hidden", *sources, "-o", draft], check=True)
+    draft.replace(simulated / "libsimulated_driver.so")
     env = {"WINEPREFIX": str(folder), "WINEDEBUG": "-all", "WINEDLLOVERRIDES": "mscoree,mshtml=;winedbg.exe=d",
            "LC_ALL": "C.UTF-8", "PATH": "/usr/bin:/bin"}
     quiet = {"stdin": subprocess.DEVNULL, "stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}

@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <chrono>
 #include <cstdio>
+#include <cstdlib>
 #include <functional>
 #include <map>
 #include <numeric>
@@ -72,4 +73,6 @@ int main(int argc, char** argv) {
     taken = std::chrono::steady_clock::now() - start;
   }
   std::printf("%.9f\n", taken.count() / rounds);
+  std::fflush(stdout);
+  std::_Exit(0);  // The sanitizer can hang at a normal end.
 }

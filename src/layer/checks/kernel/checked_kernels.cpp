@@ -150,10 +150,11 @@ class CheckedKernels final : public Observer {
 
  private:
   bool is_selected(const std::string& kernel) const {
-    const auto matches = [&](const std::string& pattern) {
-      return os::matches(pattern, kernel) || os::matches(pattern, readable_kernel(kernel));
-    };
-    return patterns_.empty() || std::any_of(patterns_.begin(), patterns_.end(), matches);
+    if (patterns_.empty()) return true;
+    const std::string readable = readable_kernel(kernel);
+    return std::ranges::any_of(patterns_, [&](const std::string& pattern) {
+      return os::matches(pattern, kernel) || os::matches(pattern, readable);
+    });
   }
 
   void drop_scratches(const Context& context) {
