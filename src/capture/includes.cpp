@@ -23,6 +23,15 @@ void keep_if_safe(const BuildWord& word, Lines& options, Lines& gaps) {
   add_once(gaps, text("A word of the build options{} was left out, since it may name a file.", name));
 }
 
+/// The preprocessor's options mean nothing to a module.
+std::string module_options(const std::string& given, Lines& gaps) {
+  Lines options;
+  for (const BuildWord& word : split_build_options(given)) {
+    if (!is_among(word.flag, {"-D", "-U", "-I", "-include"})) keep_if_safe(word, options, gaps);
+  }
+  return join(options, " ");
+}
+
 class Collector {
  public:
   Collector(const ReadFile& read, std::string folder, CapturedProgram& program)
@@ -146,7 +155,13 @@ CapturedProgram self_contained(const ProgramSource& source, const ReadFile& read
   for (const BuildWord& word : split_build_options(source.link_options)) keep_if_safe(word, link_options, program.gaps);
   program.link_options = join(link_options, " ");
   Collector collector(read, source.folder, program);
-  for (const SourceUnit& unit : source.units) collector.add(unit);
+  for (const SourceUnit& unit : source.units) {
+    if (source.is_spirv()) {
+      program.modules.push_back({unit.source, module_options(unit.options, program.gaps)});
+    } else {
+      collector.add(unit);
+    }
+  }
   return program;
 }
 

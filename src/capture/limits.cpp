@@ -14,12 +14,14 @@ void Limit::require(std::uint64_t amount, std::string_view subject) const {
 
 void require_within_limits(const Capture& capture) {
   const CapturedProgram& program = capture.program;
-  limits::units.require(program.units.size(), "it");
+  limits::units.require(program.inputs().size(), "it");
   limits::headers.require(program.headers.size(), "it");
   limits::arguments.require(capture.arguments.size(), "it");
   limits::objects.require(capture.memory.size(), "it");
   limits::data.require(capture.data_bytes(), "its data");
-  limits::binary.require(program.binary.size(), "its binary");
+  std::uint64_t binary = program.binary.size();
+  for (const CapturedUnit& module : program.modules) binary += module.source.size();
+  limits::binary.require(binary, "its binary");
   std::uint64_t source = 0;
   for (const CapturedUnit& unit : program.units) source += unit.source.size();
   for (const auto& [name, content] : program.headers) source += content.size();

@@ -203,6 +203,7 @@ std::string outside_reference(const CapturedProgram& program, const std::string&
     files.push_back(unit_file(files.size() - 1));
     all_options.push_back(unit.options);
   }
+  for (const CapturedUnit& module : program.modules) all_options.push_back(module.options);
   for (const std::string& options : all_options) {
     if (const std::string word = unsafe_option(options, files); !word.empty())
       return text("the build option {} leads outside the folder, or may do so", printable(clipped(word, 200)));

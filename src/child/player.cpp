@@ -96,18 +96,24 @@ cl_program Player::compile(cl_context context, const CapturedProgram& program, c
   const char* source = unit.source.c_str();
   std::string options = capture::options_in_folder(program, unit);
   // A plain inline function has no definition unless it is inlined, and NVIDIA's linker then misses it.
-  if (settings_.unoptimised) options += program.linked ? " -cl-opt-disable" : " -cl-opt-disable -Dinline=";
+  if (settings_.unoptimised && !is_spirv(program))
+    options += program.linked ? " -cl-opt-disable" : " -cl-opt-disable -Dinline=";
+  const Function creates = is_spirv(program) ? Function::clCreateProgramWithIL : Function::clCreateProgramWithSource;
   cl_program made = nullptr;
   const auto create = [&] {
-    cl_int code = CL_SUCCESS;
-    made = clCreateProgramWithSource(context, 1, &source, nullptr, &code);
+    cl_int code = CL_INVALID_OPERATION;
+    if (!is_spirv(program)) {
+      made = clCreateProgramWithSource(context, 1, &source, nullptr, &code);
+    } else if (void* const from_il = function_named(creates)) {
+      made = reinterpret_cast<decltype(&clCreateProgramWithIL)>(from_il)(context, source, unit.source.size(), &code);
+    }
     return code;
   };
   const auto translate = [&] {
     return program.linked ? clCompileProgram(made, 1, &device_, options.c_str(), 0, nullptr, nullptr, nullptr, nullptr)
                           : clBuildProgram(made, 1, &device_, options.c_str(), nullptr, nullptr);
   };
-  if (!tell(Function::clCreateProgramWithSource, create)) return nullptr;
+  if (!tell(creates, create)) return nullptr;
   if (tell(program.linked ? Function::clCompileProgram : Function::clBuildProgram, translate)) return made;
   note_log(made);
   return nullptr;
@@ -120,7 +126,7 @@ bool Player::build(const Call& call) {
   if (context == nullptr || !os::enter_folder(settings_.source_folder(call[Key::source]))) return false;
   lab_.allow(compiling_ = settings_.compile_seconds);
   std::vector<cl_program> units;
-  for (const CapturedUnit& unit : given.units) {
+  for (const CapturedUnit& unit : given.inputs()) {
     if (units.emplace_back(compile(context, given, unit)) == nullptr) return false;
   }
   cl_program program = units.empty() ? nullptr : units.front();
@@ -130,21 +136,17 @@ bool Player::build(const Call& call) {
                             units.data(), nullptr, nullptr, &code);
     return code;
   };
-  const Function loads = is_spirv(given) ? Function::clCreateProgramWithIL : Function::clCreateProgramWithBinary;
   const auto load = [&] {
-    cl_int code = CL_INVALID_OPERATION;
+    cl_int code = CL_SUCCESS;
     const std::size_t size = given.binary.size();
     const auto* bytes = reinterpret_cast<const unsigned char*>(given.binary.data());
-    if (!is_spirv(given)) {
-      program = clCreateProgramWithBinary(context, 1, &device_, &size, &bytes, nullptr, &code);
-    } else if (void* const from_il = function_named(loads)) {
-      program = reinterpret_cast<decltype(&clCreateProgramWithIL)>(from_il)(context, bytes, size, &code);
-    }
+    program = clCreateProgramWithBinary(context, 1, &device_, &size, &bytes, nullptr, &code);
     return code;
   };
   const auto finalise = [&] { return clBuildProgram(program, 1, &device_, "", nullptr, nullptr); };
   if (given.linked ? !tell(Function::clLinkProgram, link)
-                   : units.empty() && !(tell(loads, load) && tell(Function::clBuildProgram, finalise)))
+                   : units.empty() &&
+                         !(tell(Function::clCreateProgramWithBinary, load) && tell(Function::clBuildProgram, finalise)))
     return false;
   handles_[call[Key::made]] = program;
   return true;

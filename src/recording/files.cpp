@@ -4,11 +4,11 @@
 
 namespace cldiag::recording {
 
-std::string source_file(std::uint64_t program, std::size_t unit) {
-  return unit == 0 ? text("program-{}.cl", program) : text("program-{}.{}.cl", program, unit + 1);
+std::string input_file(std::uint64_t program, std::size_t input, bool is_module) {
+  return text("program-{}{}.{}", program, input == 0 ? "" : text(".{}", input + 1), is_module ? "bin" : "cl");
 }
 
-std::string binary_file(std::uint64_t program) { return text("program-{}.bin", program); }
+std::string binary_file(std::uint64_t program) { return input_file(program, 0, true); }
 
 std::string header_folder(std::uint64_t program) { return text("program-{}.include", program); }
 
@@ -19,15 +19,15 @@ std::string standalone_options(std::uint64_t number, const CapturedProgram& prog
 std::string launch_file(std::string_view role, std::size_t object) { return text("{}-{}.bin", role, object); }
 
 std::map<std::string, std::string> program_files(std::uint64_t number, const CapturedProgram& program) {
-  if (program.units.empty()) return {{binary_file(number), program.binary}};
+  if (program.inputs().empty()) return {{binary_file(number), program.binary}};
   const auto line = [](std::string_view kind, const std::string& options) {
     return text("{}: {}\n", kind, replaced(replaced(options, "\n", " "), "\r", " "));
   };
   std::map<std::string, std::string> files;
   std::string& steps = files[text("program-{}.options", number)];
-  for (std::size_t i = 0; i < program.units.size(); ++i) {
-    files[source_file(number, i)] = program.units[i].source;
-    steps += line(program.linked ? "compile" : "build", program.units[i].options);
+  for (std::size_t i = 0; i < program.inputs().size(); ++i) {
+    files[input_file(number, i, is_spirv(program))] = program.inputs()[i].source;
+    steps += line(program.linked ? "compile" : "build", program.inputs()[i].options);
   }
   if (program.linked) steps += line("link", program.link_options);
   for (const auto& [name, content] : program.headers) files[text("{}/{}", header_folder(number), name)] = content;

@@ -33,13 +33,14 @@ std::string scalars_text(const CapturedArgument& argument) {
 }
 
 void add_build(const CapturedProgram& program, Lines& code) {
-  if (program.units.empty())
-    return code.push_back(
-        text("cl_program program = {}(\"{}\");", is_spirv(program) ? "build_module" : "build_binary", binary_file(1)));
+  if (program.inputs().empty())
+    return code.push_back(text("cl_program program = build_binary(\"{}\");", binary_file(1)));
   Lines calls;
-  for (std::size_t i = 0; i < program.units.size(); ++i) {
-    calls.push_back(text("{}(\"{}\", {})", program.linked ? "compile_source" : "build_source", source_file(1, i),
-                         string_literal(standalone_options(1, program, program.units[i]))));
+  for (const CapturedUnit& input : program.inputs()) {
+    calls.push_back(text("{}({}(\"{}\"), {})", program.linked ? "compile_unit" : "build_unit",
+                         is_spirv(program) ? "load_module" : "load_source",
+                         input_file(1, calls.size(), is_spirv(program)),
+                         string_literal(standalone_options(1, program, input))));
   }
   if (!program.linked) return code.push_back(text("cl_program program = {};", calls.front()));
   code.push_back(text("cl_program units[] = {{{}}};", join(calls, ",\n                        ")));
@@ -146,7 +147,7 @@ std::string main_file(const Capture& capture, double tolerance) {
     if (line.starts_with("/* cldiag: for")) {
       const Lines names = words(between(line, "for", "*/"));
       wanted = std::any_of(names.begin(), names.end(), [&](const std::string& name) {
-        return name == "all" || contains(launch, " " + name + "(") || contains(launch, "{" + name + "(");
+        return name == "all" || contains_any(launch, {" " + name + "(", "{" + name + "(", "(" + name + "("});
       });
     } else if (line == "/* cldiag: run */") {
       program += text("static void run(void) {{\n  {}\n}}\n", launch);

@@ -1,6 +1,9 @@
 #include "recording/reading.hpp"
 
+#include <utility>
+
 #include "cldiag/base/decoder.hpp"
+#include "cldiag/base/spirv.hpp"
 #include "cldiag/base/status.hpp"
 #include "cldiag/capture/limits.hpp"
 #include "cldiag/os/folders.hpp"
@@ -33,28 +36,35 @@ Lines process_folders(const std::string& folder) {
 
 CapturedProgram read_program(capture::FolderFiles& files, std::uint64_t number) {
   CapturedProgram program;
-  if (const std::string binary = binary_file(number); files.has(binary)) {
-    program.binary = files.binary(binary);
+  const std::string name = text("program-{}.options", number);
+  if (const std::string binary = binary_file(number); files.has(binary)) program.binary = files.binary(binary);
+  const bool has_modules = is_spirv(program.binary);
+  if (files.has(binary_file(number)) && !(has_modules && files.has(name))) {
+    if (has_modules) program.modules = {{std::exchange(program.binary, {})}};
     return program;
   }
+  std::vector<CapturedUnit>& inputs = has_modules ? program.modules : program.units;
   files.begin_program();
-  const std::string name = text("program-{}.options", number);
   capture::limits::manifest.require(files.size_of(name), name);
   for (const std::string& line : words(decode_text(files.file(name)), '\n')) {
     const std::string step = line.substr(0, line.find(':'));
     const std::string options(trim(line.substr(std::min(step.size() + 1, line.size()))));
     if (step == "link") {
       program.link_options = options;
-    } else if (step == "compile" || (step == "build" && program.units.empty())) {
-      capture::limits::units.require(program.units.size() + 1, name);
-      program.units.push_back({files.source(source_file(number, program.units.size())), options});
+    } else if (step == "compile" || (step == "build" && inputs.empty())) {
+      capture::limits::units.require(inputs.size() + 1, name);
+      const std::string file = input_file(number, inputs.size(), has_modules);
+      inputs.push_back({!has_modules     ? files.source(file)
+                        : inputs.empty() ? std::exchange(program.binary, {})
+                                         : files.binary(file),
+                        options});
     } else {
       throw Refusal(
           text("{} should have one line that begins with 'build:', or lines with 'compile:' and 'link:'", name));
     }
     program.linked = program.linked || step != "build";
   }
-  if (program.units.empty()) throw Refusal(text("{} has no line that begins with 'build:' or 'compile:'", name));
+  if (inputs.empty()) throw Refusal(text("{} has no line that begins with 'build:' or 'compile:'", name));
   program.headers = files.headers(header_folder(number));
   return program;
 }

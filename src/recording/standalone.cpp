@@ -115,13 +115,17 @@ class CWriter {
     const std::string declared = declare(call);
     const std::string made = name(call[Key::made]);
     Lines units;
-    for (const CapturedUnit& unit : program.units) {
-      const std::string file = source_file(number, units.size());
+    for (const CapturedUnit& unit : program.inputs()) {
+      const std::string file = input_file(number, units.size(), is_spirv(program));
       const std::string options = string_literal(standalone_options(number, program, unit));
       units.push_back(program.linked ? fresh("unit") : made);
-      // The room beyond its size lets the reader edit the file.
-      code_.push_back(text("cl_program {} = source({}, file(\"{}\", {}));", units.back(), context, file,
-                           (unit.source.size() / 100'000 + 2) * 100'000));
+      // The room beyond a source's size lets the reader edit the file.
+      code_.push_back(
+          is_spirv(program)
+              ? text("cl_program {0} = clCreateProgramWithIL({1}, file(\"{2}\", {3}), {3}, &code); MADE({0});",
+                     units.back(), context, file, unit.source.size())
+              : text("cl_program {} = source({}, file(\"{}\", {}));", units.back(), context, file,
+                     (unit.source.size() / 100'000 + 2) * 100'000));
       code_.push_back(program.linked ? text("CHECK(clCompileProgram({}, 1, &device, {}, 0, NULL, NULL, NULL, NULL));",
                                             units.back(), options)
                                      : text("CHECK(clBuildProgram({}, 1, &device, {}, NULL, NULL));", made, options));
@@ -132,12 +136,10 @@ class CWriter {
                declared, context, string_literal(program.link_options), units.size(), join(units, ", "), made));
     } else if (units.empty()) {
       const std::string bytes = text("file(\"{}\", {})", binary_file(number), program.binary.size());
-      code_.push_back(is_spirv(program)
-                          ? text("{} = clCreateProgramWithIL({}, {}, {}, &code); MADE({});", declared, context, bytes,
-                                 program.binary.size(), made)
-                          : text("{} = clCreateProgramWithBinary({}, 1, &device, &(size_t){{{}}}, (const unsigned "
-                                 "char*[]){{{}}}, NULL, &code); MADE({});",
-                                 declared, context, program.binary.size(), bytes, made));
+      code_.push_back(
+          text("{} = clCreateProgramWithBinary({}, 1, &device, &(size_t){{{}}}, (const unsigned "
+               "char*[]){{{}}}, NULL, &code); MADE({});",
+               declared, context, program.binary.size(), bytes, made));
       code_.push_back(text("CHECK(clBuildProgram({}, 1, &device, \"\", NULL, NULL));", made));
     }
   }

@@ -94,7 +94,7 @@ def test_sycls_own_algorithms_are_unchanged_and_unaccused(here, level):
 @slow
 @pytest.mark.parametrize("file, missed", [
     ("faulty-kernels", set()), ("races", set()), ("barriers", set()),
-    ("uninitialised", {"private_each_round"}), ("numbers", {"in_struct"})])
+    ("uninitialised", set()), ("numbers", {"in_struct"})])
 def test_faulty_kernels_give_what_they_give_from_source(here, file, missed):
     source, bad = DATA / f"{file}.cl", int(file == "faulty-kernels")
     flags = ["--numbers" if file == "numbers" else "--all"]

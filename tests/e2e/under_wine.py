@@ -150,12 +150,12 @@ def test_a_capture_replays_and_its_standalone_program_builds(wine):
     assert [row["outcome"] for row in result["replay"]["runs"][:3]] == ["ok", "ok", "ok"]
     assert result["replay"]["runs"][0]["detail"] == "the same bytes as in the program"
     # Only watch writes main.c for a launch that does not fail, so its template gets this one's calls.
-    calls = """static void run(void) { cl_kernel kernel = create_kernel(build_source("kernel.cl", ""), "other");
+    calls = """static void run(void) { cl_kernel kernel = create_kernel(build_unit(load_source("kernel.cl"), ""), "other");
         cl_mem out = buffer(CL_MEM_READ_WRITE, 8192, input(0, 8192)); const size_t items = 1;
         CHECK(clSetKernelArg(kernel, 0, sizeof out, &out)); CHECK(clEnqueueNDRangeKernel(queue, kernel, 1, NULL, &items, NULL, 0, NULL, NULL));
         examine(0, "out", read_buffer(out, 8192), 8192, SIGNED, 4, 0); }"""
     template = (SOURCE / "src/recording/standalone/launch.c").read_text().replace("/* cldiag: run */", calls)
-    (saved / "main.c").write_text('#define PLATFORM ""\n#define DEVICE ""\n#define TOLERANCE 0\n' + re.sub(r"/\* cldiag: for shared_block.*?(?=/\* cldiag)", "", template, flags=re.S))
+    (saved / "main.c").write_text('#define PLATFORM ""\n#define DEVICE ""\n#define TOLERANCE 0\n' + re.sub(r"/\* cldiag: for (shared_block|load_module).*?(?=/\* cldiag)", "", template, flags=re.S))
     (saved / "input-0.bin").write_bytes(bytes([21]) + bytes(8191))
     loader = Path(here.env["WINEPREFIX"], "drive_c/windows/system32/opencl.dll")
     here.execute(["x86_64-w64-mingw32-gcc-posix", "-Wall", "-Wno-unused-function", "-Werror", "-isystem", BUILD / "headers", '-DFOLDER="c"', "c/main.c", loader])

@@ -7,7 +7,6 @@
 
 #include "cldiag/base/intervals.hpp"
 #include "cldiag/base/names.hpp"
-#include "cldiag/base/spirv.hpp"
 #include "cldiag/base/text.hpp"
 
 namespace cldiag {
@@ -25,12 +24,15 @@ struct CapturedProgram {
   std::string link_options;
   std::map<std::string, std::string> headers;  ///< By the names that the units include them under.
   std::string binary;                          ///< In place of the units.
+  std::vector<CapturedUnit> modules;           ///< In SPIR-V, and in place of the units too.
   Lines gaps;                                  ///< What of the original build is missing, in sentences.
 
-  void serialize(auto& archive) { archive(units, linked, link_options, headers, binary, gaps); }
+  /// What the driver compiles. None for a binary.
+  const std::vector<CapturedUnit>& inputs() const { return modules.empty() ? units : modules; }
+  void serialize(auto& archive) { archive(units, linked, link_options, headers, binary, modules, gaps); }
 };
 
-inline bool is_spirv(const CapturedProgram& program) { return is_spirv(program.binary); }
+inline bool is_spirv(const CapturedProgram& program) { return !program.modules.empty(); }
 
 enum class MemoryKind : std::uint8_t { buffer, sub_buffer, image, svm };
 constexpr auto names(MemoryKind /*tag*/) { return name_list("buffer", "sub-buffer", "image", "svm"); }

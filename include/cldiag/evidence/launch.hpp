@@ -35,6 +35,8 @@ struct ProgramSource {
   bool remembered = false;  ///< The program came from a binary, which an earlier build made from this source.
 
   bool is_spirv() const { return origin == ProgramOrigin::intermediate_language && !units.empty(); }
+  /// Whether it can be built again.
+  bool has_inputs() const { return origin == ProgramOrigin::source || is_spirv(); }
   void serialize(auto& archive) { archive(origin, units, linked, link_options, number, folder, built_at, remembered); }
 };
 

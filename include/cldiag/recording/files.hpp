@@ -33,8 +33,8 @@ constexpr std::string_view right_results = "right-results";
 constexpr std::string_view exits = "exits";
 }  // namespace word
 
-/// "program-3.cl", and for a second unit "program-3.2.cl"
-std::string source_file(std::uint64_t program, std::size_t unit);
+/// "program-3.cl", and for a second unit "program-3.2.cl". A module ends in ".bin".
+std::string input_file(std::uint64_t program, std::size_t input, bool is_module);
 
 std::string binary_file(std::uint64_t program);
 std::string header_folder(std::uint64_t program);

@@ -62,6 +62,7 @@ void Code::order() {
     while (block->next.size() == 1 && block->next.front()->previous.size() == 1) {
       BasicBlock& next = *block->next.front();
       for (Value* value : std::exchange(next.values, {})) block->values.emplace_back(value)->block = block;
+      next.joined_to = block;
       block->condition = next.condition;
       block->next = std::exchange(next.next, {});
     }

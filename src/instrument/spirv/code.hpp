@@ -27,6 +27,7 @@ struct Storage {
   std::size_t parameter = 0;                ///< Of a struct that is passed by value.
   Storage* copy_of = nullptr;               ///< Such a struct, of which this is the kernel's own copy.
   bool starts_as_zero = false;              ///< A correct kernel may copy parts of it that it has not written.
+  const BasicBlock* declared_in = nullptr;  ///< Known only for a variable of a function that was not optimised.
 };
 
 /// A variable whose address is never taken.
@@ -34,6 +35,7 @@ struct Slot {
   Shape shape;
   std::string name;
   bool starts_as_zero = true;
+  const Storage* part_of = nullptr;
 };
 
 struct Place {
@@ -80,6 +82,10 @@ struct Value {
   }
   /// Whether it only moves or converts the address that is its first operand.
   bool derives_address() const { return op == "offset" || op == "element" || op == "narrow"; }
+  /// Whether it reads or writes at that operand, which it does not pass on.
+  bool accesses_through(std::size_t operand) const {
+    return op == "copy" || (operand == 0 && (op == "load" || op == "store"));
+  }
 };
 
 struct BasicBlock {
@@ -91,6 +97,7 @@ struct BasicBlock {
   std::vector<BasicBlock*> previous;
   BasicBlock* dominator = nullptr;
   std::size_t position = 0;
+  const BasicBlock* joined_to = nullptr;  ///< The block that has taken its values.
 
   bool dominates(const BasicBlock* other) const;
 };

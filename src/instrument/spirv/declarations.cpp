@@ -28,6 +28,10 @@ std::string shown_name(const std::string& declared) { return declared.substr(0, 
 
 std::string Declarations::new_name(const std::string& shown) { return marked(shown, text("{}", ++count_)); }
 
+std::string& Declarations::scope_of(const Storage* storage) {
+  return loops_of_.contains(storage) ? in_loops_[loops_of_.at(storage)] : at_start_;
+}
+
 std::string Declarations::parameter(std::size_t index) const {
   return marked(code_.parameters.at(index).name, text("p{}", index));
 }
@@ -52,8 +56,9 @@ std::string Declarations::storage(const Storage& storage) {
   if (element.is(Shape::Kind::opaque)) {
     at_start_ += text("{} {}{}; ", element.name, name, count > 1 ? text("[{}]", count) : "");
   } else {
-    at_start_ += text("__{} {} {}[{}]{}{}; ", name_of(storage.space), element.spelling(), name, count, alignment,
-                      storage.starts_as_zero && storage.space == AddressSpace::private_ ? " = {0}" : "");
+    scope_of(&storage) +=
+        text("__{} {} {}[{}]{}{}; ", name_of(storage.space), element.spelling(), name, count, alignment,
+             storage.starts_as_zero && storage.space == AddressSpace::private_ ? " = {0}" : "");
   }
   return name;
 }
@@ -65,7 +70,7 @@ std::string Declarations::slot(const Slot& slot) {
     refuse("an image or a sampler that is chosen as it runs");
   name = new_name(slot.name);
   const bool has_zero = slot.starts_as_zero && !slot.shape.is(Shape::Kind::opaque);
-  at_start_ += text("{} {}{}; ", slot.shape.spelling(), name, has_zero ? zero_for(slot.shape) : "");
+  scope_of(slot.part_of) += text("{} {}{}; ", slot.shape.spelling(), name, has_zero ? zero_for(slot.shape) : "");
   return name;
 }
 

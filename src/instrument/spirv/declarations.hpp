@@ -3,7 +3,7 @@
 
 #include <map>
 
-#include "instrument/spirv/code.hpp"
+#include "instrument/spirv/loops.hpp"
 
 namespace cldiag::instrument::spirv {
 
@@ -20,7 +20,7 @@ struct View {
 
 class Declarations {
  public:
-  explicit Declarations(const Code& code) : code_(code) {}
+  Declarations(const Code& code, const Loops& loops) : code_(code), loops_of_(variables_of_loops(code, loops)) {}
 
   std::string parameter(std::size_t index) const;
   std::string storage(const Storage& storage);
@@ -35,6 +35,8 @@ class Declarations {
   /// Its value is the member `.part.value`.
   std::string view_type(const View& view);
 
+  /// What stands at the start of the loop that begins with this block, once the body has been written.
+  const std::string& of_loop(std::size_t block) { return in_loops_[block]; }
   /// The whole program, once its body has been written.
   std::string program(const std::string& kernel, const std::string& body);
 
@@ -42,8 +44,11 @@ class Declarations {
   std::string type_for(const std::string& before, const std::string& after = "");
   std::string parameter_declaration(std::size_t index);
   std::string new_name(const std::string& shown);
+  std::string& scope_of(const Storage* storage);
 
   const Code& code_;
+  std::unordered_map<const Storage*, std::size_t> loops_of_;
+  std::map<std::size_t, std::string> in_loops_;
   std::map<const void*, std::string> names_;
   std::map<std::string, std::string> types_;
   std::string at_program_scope_;

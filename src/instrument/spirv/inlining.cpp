@@ -115,6 +115,8 @@ void Inliner::take_name(const Instruction& instruction) {
   if (Storage* storage = value->storage) {
     if (storage->copy_of != nullptr) offer(code_.parameters.at(storage->parameter).name);
     offer(storage->name);
+    if (storage->declared_in != nullptr && naming->is_declaration && module_[naming->id].op == "Variable")
+      storage->declared_in = block_;
     // Without the optimiser, a parameter is first stored to a variable.
     if (!block_->values.empty() && block_->values.back()->op == "store" && &(*block_->values.back())[0] == value)
       value = &(*block_->values.back())[1];

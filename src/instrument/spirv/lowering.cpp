@@ -242,6 +242,7 @@ Inliner::Values Inliner::lower(const Instruction& instruction) {
     Storage& storage = new_storage(id, module_.pointee_of(words.at(0)));
     storage.starts_as_zero = active_->function.is_optimised && storage.element.is(Shape::Kind::integer) &&
                              module_[module_.pointee_of(words[0])].op == "TypeStruct";
+    if (!active_->function.is_optimised) storage.declared_in = block_;
     values = {address_of(storage)};
   } else if (op == "CompositeConstruct" || op == "SampledImage") {
     for (std::size_t i = 1; i < words.size(); ++i) append(values, values_of(words[i]));

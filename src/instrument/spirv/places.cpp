@@ -81,7 +81,8 @@ std::optional<PlaceReader::Naming> PlaceReader::naming(const Instruction& instru
   const Instruction& variable = module_[instruction.words.at(first_operand)];
   const std::string& name = module_[variable.words.at(first_operand)].words.at(0);
   // DPC++ makes a parameter of each variable that a lambda captures.
-  return Naming{instruction.words.at(first_operand + 1), name.substr(name.starts_with("_arg_") ? 5 : 0)};
+  return Naming{instruction.words.at(first_operand + 1), name.substr(name.starts_with("_arg_") ? 5 : 0),
+                kind == "DebugDeclare"};
 }
 
 }  // namespace cldiag::instrument::spirv

@@ -24,6 +24,7 @@ class PlaceReader {
   struct Naming {
     std::string id;
     std::string name;
+    bool is_declaration = false;
   };
   /// None unless the instruction ties a variable of the source to a value or an address.
   std::optional<Naming> naming(const Instruction& instruction) const;

@@ -101,7 +101,7 @@ class Splitter {
       const FixedAddress address = locate(user[i]);
       if (address.storage == nullptr) continue;
       Use& use = use_of(*address.storage);
-      const bool accesses = user.op == "copy" || (i == 0 && (user.op == "load" || user.op == "store"));
+      const bool accesses = user.accesses_through(i);
       use.is_copied = use.is_copied || user.op == "copy";
       use.escapes = use.escapes || !accesses;
       use.writes += accesses && i == 0 && user.op != "load" ? 1 : 0;
@@ -133,7 +133,8 @@ class Splitter {
     const Leaf& leaf = *std::ranges::lower_bound(use.leaves, *address.offset, {}, &Leaf::offset);
     Slot*& slot = use.slots[leaf.offset];
     if (slot == nullptr)
-      slot = &code_.slots.emplace_back(Slot{leaf.shape, address.storage->name, address.storage->starts_as_zero});
+      slot = &code_.slots.emplace_back(
+          Slot{leaf.shape, address.storage->name, address.storage->starts_as_zero, address.storage});
     return *slot;
   }
 

@@ -12,13 +12,10 @@
 namespace cldiag::instrument::spirv {
 namespace {
 
-constexpr std::size_t no_loop = SIZE_MAX;
-
 class Structurer {
  public:
-  Structurer(const Code& code, const std::vector<BlockText>& texts)
-      : blocks_(code.blocks), texts_(texts), places_(texts.size()) {
-    for (const BasicBlock* block : blocks_) find_loop(*block);
+  Structurer(const Code& code, const Loops& loops, const std::vector<BlockText>& texts)
+      : blocks_(code.blocks), loops_(loops), texts_(texts), places_(texts.size()) {
     for (const BasicBlock* block : blocks_) find_place(*block);
   }
 
@@ -30,11 +27,8 @@ class Structurer {
   }
 
  private:
-  /// Blocks go by their positions, and loops by that of their first block.
   using Targets = std::set<std::size_t>;
   struct Position {
-    std::size_t loop = no_loop;   ///< The innermost that holds it.
-    std::size_t outer = no_loop;  ///< Of a loop, the one around it.
     bool is_inline = false;
     std::vector<std::size_t> after_block;
     std::vector<std::size_t> after_loop;
@@ -45,36 +39,14 @@ class Structurer {
     Targets open;  ///< The blocks for which control may fall out of its end.
   };
 
-  /// Outer loops come first, so inner ones have the last word.
-  void find_loop(const BasicBlock& head) {
-    std::vector<const BasicBlock*> waiting;
-    for (const BasicBlock* block : head.previous) {
-      if (block->position >= head.position) waiting.push_back(block);
-    }
-    if (waiting.empty()) return;
-    places_[head.position].outer = std::exchange(places_[head.position].loop, head.position);
-    while (!waiting.empty()) {
-      const BasicBlock* block = waiting.back();
-      waiting.pop_back();
-      if (std::exchange(places_[block->position].loop, head.position) != head.position)
-        waiting.insert(waiting.end(), block->previous.begin(), block->previous.end());
-    }
-  }
-
-  bool holds(std::size_t loop, std::size_t block) const {
-    std::size_t around = places_[block].loop;
-    while (around != loop && around != no_loop) around = places_[around].outer;
-    return around == loop;
-  }
-
   void find_place(const BasicBlock& block) {
     if (block.dominator == nullptr) return;
-    std::size_t left = no_loop;
-    for (std::size_t loop = places_[block.dominator->position].loop; !holds(loop, block.position);
-         loop = places_[loop].outer)
+    std::size_t left = Loops::none;
+    for (std::size_t loop = loops_.of(block.dominator->position); !loops_.holds(loop, block.position);
+         loop = loops_.around(loop))
       left = loop;
     const auto comes_before = [&](const BasicBlock* other) { return other->position < block.position; };
-    if (left != no_loop) {
+    if (left != Loops::none) {
       places_[left].after_loop.push_back(block.position);
     } else if (std::ranges::count_if(block.previous, comes_before) > 1) {
       places_[block.dominator->position].after_block.push_back(block.position);
@@ -87,11 +59,11 @@ class Structurer {
     const bool goes_forward = to > from;
     if (goes_forward && places_[to].is_inline) return write_block(to);
     const std::string flag = goes_forward && flagged_.contains(to) ? text("to_{} = 1; ", to) : "";
-    const std::size_t loop = places_[from].loop;
-    if (holds(loop, to)) return {flag, {to}};
+    const std::size_t loop = loops_.of(from);
+    if (loops_.holds(loop, to)) return {flag, {to}};
     places_[loop].exits.insert(to);
     // The start of a loop further out has no flag, so it is reached by falling through everything before its end.
-    if (!goes_forward && to != places_[loop].outer) refuse("a jump from an inner loop to the start of one further out");
+    if (!goes_forward && to != loops_.around(loop)) refuse("a jump from an inner loop to the start of one further out");
     return {flag + "break; ", {}};
   }
 
@@ -133,7 +105,7 @@ class Structurer {
     Written written = write_branch(*blocks_[position]);
     written.code.insert(0, texts_[position].statements);
     append_blocks(written, place.after_block);
-    if (place.loop == position) {
+    if (loops_.of(position) == position) {
       written.open.erase(position);
       for (const std::size_t target : written.open) {
         flagged_.insert(target);
@@ -148,6 +120,7 @@ class Structurer {
   }
 
   const std::vector<BasicBlock*>& blocks_;
+  const Loops& loops_;
   const std::vector<BlockText>& texts_;
   std::vector<Position> places_;
   Targets flagged_;
@@ -156,8 +129,8 @@ class Structurer {
 
 }  // namespace
 
-std::string structured(const Code& code, const std::vector<BlockText>& texts) {
-  return Structurer(code, texts).write();
+std::string structured(const Code& code, const Loops& loops, const std::vector<BlockText>& texts) {
+  return Structurer(code, loops, texts).write();
 }
 
 }  // namespace cldiag::instrument::spirv

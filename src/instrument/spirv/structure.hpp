@@ -1,6 +1,6 @@
 #pragma once
 
-#include "instrument/spirv/code.hpp"
+#include "instrument/spirv/loops.hpp"
 
 namespace cldiag::instrument::spirv {
 
@@ -13,6 +13,6 @@ struct BlockText {
 
 /// Arranges the blocks in ifs and loops, with no goto, since the proofs and the check of barriers need that. `texts`
 /// is in the order of the code's blocks.
-std::string structured(const Code& code, const std::vector<BlockText>& texts);
+std::string structured(const Code& code, const Loops& loops, const std::vector<BlockText>& texts);
 
 }  // namespace cldiag::instrument::spirv

@@ -164,7 +164,8 @@ SourceText Writer::write(const std::string& kernel) {
   std::vector<BlockText> texts;
   texts.reserve(code_.blocks.size());
   for (const BasicBlock* block : code_.blocks) texts.push_back(write_block(*block));
-  return with_lines(declarations_.program(kernel, structured(code_, texts)));
+  for (std::size_t i = 0; i < texts.size(); ++i) texts[i].statements.insert(0, declarations_.of_loop(i));
+  return with_lines(declarations_.program(kernel, structured(code_, loops_, texts)));
 }
 
 }  // namespace cldiag::instrument::spirv

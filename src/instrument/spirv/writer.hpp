@@ -12,7 +12,7 @@ namespace cldiag::instrument::spirv {
 
 class Writer {
  public:
-  explicit Writer(const Code& code) : code_(code), declarations_(code) {}
+  explicit Writer(const Code& code) : code_(code), loops_(code), declarations_(code, loops_) {}
 
   /// Its lines are those of the debug information, or 0.
   SourceText write(const std::string& kernel);
@@ -45,6 +45,7 @@ class Writer {
   std::string access_text(const Value& access);
 
   const Code& code_;
+  Loops loops_;
   Declarations declarations_;
   std::unordered_map<const Value*, Use> uses_;
   std::vector<const Value*> waiting_;

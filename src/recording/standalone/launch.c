@@ -124,7 +124,7 @@ static cl_program check_build(cl_program program, cl_int result, const char* cal
   return program;
 }
 
-/* cldiag: for build_source compile_source */
+/* cldiag: for load_source */
 static cl_program load_source(const char* name) {
   size_t size = 0;
   char* source = require_file(name, &size);
@@ -135,15 +135,23 @@ static cl_program load_source(const char* name) {
   return program;
 }
 
-/* cldiag: for build_source */
-static cl_program build_source(const char* name, const char* options) {
-  cl_program program = load_source(name);
+/* cldiag: for load_module */
+static cl_program load_module(const char* name) {
+  size_t size = 0;
+  char* module = require_file(name, &size);
+  cl_program program = clCreateProgramWithIL(context, module, size, &code);
+  if (code != CL_SUCCESS) stop(2, "This driver does not take the SPIR-V module. It ran on ", DEVICE);
+  free(module);
+  return program;
+}
+
+/* cldiag: for build_unit */
+static cl_program build_unit(cl_program program, const char* options) {
   return check_build(program, clBuildProgram(program, 1, &device, options, NULL, NULL), "clBuildProgram");
 }
 
-/* cldiag: for compile_source */
-static cl_program compile_source(const char* name, const char* options) {
-  cl_program program = load_source(name);
+/* cldiag: for compile_unit */
+static cl_program compile_unit(cl_program program, const char* options) {
   return check_build(program, clCompileProgram(program, 1, &device, options, 0, NULL, NULL, NULL, NULL),
                      "clCompileProgram");
 }
@@ -159,15 +167,6 @@ static cl_program build_binary(const char* name) {
   const unsigned char* binary = (unsigned char*)require_file(name, &size);
   cl_program program = clCreateProgramWithBinary(context, 1, &device, &size, &binary, NULL, &code);
   if (code != CL_SUCCESS) stop(2, "This driver does not take the binary. It was made for ", DEVICE);
-  return check_build(program, clBuildProgram(program, 1, &device, "", NULL, NULL), "clBuildProgram");
-}
-
-/* cldiag: for build_module */
-static cl_program build_module(const char* name) {
-  size_t size = 0;
-  const char* module = require_file(name, &size);
-  cl_program program = clCreateProgramWithIL(context, module, size, &code);
-  if (code != CL_SUCCESS) stop(2, "This driver does not take the SPIR-V module. It ran on ", DEVICE);
   return check_build(program, clBuildProgram(program, 1, &device, "", NULL, NULL), "clBuildProgram");
 }
 

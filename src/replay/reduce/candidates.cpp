@@ -8,13 +8,14 @@
 #include "cldiag/recording/folder.hpp"
 #include "cldiag/replay/kernel_facts.hpp"
 #include "cldiag/supervise/output_tail.hpp"
+#include "replay/reduce/spirv_reduce.hpp"
 
 namespace cldiag::replay {
 namespace {
 
 /// It sorts the smallest first.
 std::string size_key(const Capture& capture) {
-  if (is_spirv(capture.program)) return text("{:012}", capture.program.binary.size());
+  if (is_spirv(capture.program)) return text("{:012}", whole_module(capture.program).size());
   const std::string source = whole_source(capture.program);
   return text("{:012}", std::count_if(source.begin(), source.end(), [](char c) { return !contains(" \t\r\n", c); }));
 }

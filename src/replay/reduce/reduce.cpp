@@ -25,7 +25,7 @@ namespace {
 std::string size_summary(const Capture& capture) {
   const CapturedProgram& program = capture.program;
   return text("{} and {} of data",
-              is_spirv(program) ? counted(spirv_instructions(program.binary).size(), "instruction")
+              is_spirv(program) ? counted(instruction_count(program), "instruction")
                                 : counted(words(whole_source(program), '\n').size(), "line"),
               bytes_text(static_cast<double>(capture.data_bytes())));
 }
@@ -77,9 +77,9 @@ class Reducer {
       shrink_data(best_, attempt(Altered::sizes));
     };
     const auto then_large_steps = [&](const auto& step) {
-      const std::string before = whole_source(best_.program) + best_.program.binary;
+      const std::string before = whole_source(best_.program) + whole_module(best_.program);
       finished = step();
-      if (before != whole_source(best_.program) + best_.program.binary) take_large_steps();
+      if (before != whole_source(best_.program) + whole_module(best_.program)) take_large_steps();
     };
     const auto take_it = [&](Capture smaller) { take(std::move(smaller)); };
     // Some time is left for the sizes that the smaller source allows.
@@ -185,11 +185,10 @@ void describe_reduction(const Capture& before, const Capture& after, const std::
   constexpr std::size_t most_source = 30'000;
   Replay& replay = result.replay ? *result.replay : result.replay.emplace();
   result.capture = folder;
-  const std::string source =
-      is_spirv(after.program) ? disassembly_of(after.program.binary) : whole_source(after.program);
+  const std::string source = is_spirv(after.program) ? disassembly_of(after.program) : whole_source(after.program);
   result.kernel_source = clipped(trim(source), most_source);
   replay.data = data_lines(after);
-  replay.build_options = after.program.units.empty() ? "" : after.program.units.front().options;
+  replay.build_options = after.program.inputs().empty() ? "" : after.program.inputs().front().options;
   replay.extensions = extensions_in(after.program);
   if (result.outcome != Outcome::silent || (replay.difference && !replay.is_tied()))
     replay.standalone_command = recording::standalone_commands;

@@ -3,6 +3,8 @@
 #include <set>
 
 #include "cldiag/base/escape.hpp"
+#include "cldiag/base/lists.hpp"
+#include "cldiag/base/spirv.hpp"
 #include "cldiag/os/files.hpp"
 #include "cldiag/os/this_process.hpp"
 #include "cldiag/os/tools.hpp"
@@ -25,8 +27,8 @@ enum Opcode : std::uint16_t {
   op_execution_mode_id = 331
 };
 
-/// An exported function counts as used. And SPIRV-Tools refuses the debug information of the common compilers.
-std::string with_only(const std::string& kernel, const std::string& module) {
+/// SPIRV-Tools refuses the debug information of the common compilers. And an exported function counts as used.
+std::string with_only(const std::string& kernel, const std::string& module, bool keeps_exports) {
   constexpr std::uint32_t linkage = 41;
   constexpr std::size_t before_name = 12;
   constexpr std::string_view exported("\0\0\0\0", 4);
@@ -42,7 +44,7 @@ std::string with_only(const std::string& kernel, const std::string& module) {
     const bool goes =
         is_debug_set || is_other_kernel || (opcode == op_extended && dropped.contains(operands[2])) ||
         ((opcode == op_execution_mode || opcode == op_execution_mode_id) && dropped.contains(operands[0])) ||
-        (opcode == op_decorate && operands[1] == linkage && whole.ends_with(exported));
+        (!keeps_exports && opcode == op_decorate && operands[1] == linkage && whole.ends_with(exported));
     if (!goes) kept += whole;
   }
   return kept;
@@ -52,38 +54,72 @@ std::ptrdiff_t undefined_values(const std::string& module) {
   return std::ranges::count(spirv_instructions(module), op_undefined, &SpirvInstruction::opcode);
 }
 
+/// The steps after this one work on the first module.
+void link_modules(const Capture& current, const Attempt& attempt) {
+  const os::TemporaryFolder folder;
+  const std::string file = folder.path() + "/linked.spv";
+  Lines command{"spirv-link", "--create-library", "--allow-partial-linkage", "-o", file};
+  for (const CapturedUnit& module : current.program.modules) {
+    command.push_back(text("{}/{}.spv", folder.path(), command.size()));
+    os::write_in_place(command.back(), with_only(current.kernel, module.source, true));
+  }
+  if (!os::tool_output(command, tool_seconds) || !os::tool_output({"spirv-val", file}, tool_seconds)) return;
+  Capture candidate = current;
+  candidate.program = {
+      .modules = {{os::read_file(file, largest_module).value_or(""), current.program.modules.front().options}}};
+  attempt(std::move(candidate));
+}
+
 }  // namespace
 
 bool has_spirv_reduce() { return os::tool_output({"spirv-reduce", "--version"}, tool_seconds).has_value(); }
 
+std::string whole_module(const CapturedProgram& program) {
+  std::string all;
+  for (const CapturedUnit& module : program.modules) all += module.source;
+  return all;
+}
+
+std::size_t instruction_count(const CapturedProgram& program) {
+  std::size_t count = 0;
+  for (const CapturedUnit& module : program.modules) count += spirv_instructions(module.source).size();
+  return count;
+}
+
 void prune_module(const Capture& current, const Attempt& attempt) {
   if (!is_spirv(current.program) || current.kernel.empty()) return;
+  for (std::size_t i = current.program.modules.size(); i-- > 0 && current.program.modules.size() > 1;) {
+    Capture candidate = current;
+    candidate.program.modules.erase(candidate.program.modules.begin() + static_cast<std::ptrdiff_t>(i));
+    attempt(std::move(candidate));
+  }
+  if (current.program.linked) link_modules(current, attempt);
   const os::TemporaryFolder folder;
   const std::string file = folder.path() + "/module.spv";
-  os::write_in_place(file, with_only(current.kernel, current.program.binary));
+  const std::string& before = current.program.modules.front().source;
+  os::write_in_place(file, with_only(current.kernel, before, current.program.modules.size() > 1));
   // It validates the module too, so no driver gets one that these cuts have broken.
   if (!os::tool_output({"spirv-opt", "--eliminate-dead-functions", file, "-o", file}, tool_seconds)) return;
   Capture candidate = current;
-  candidate.program.binary = os::read_file(file, largest_module).value_or(current.program.binary);
-  if (candidate.program.binary.size() < current.program.binary.size()) attempt(std::move(candidate));
+  std::string& after = candidate.program.modules.front().source;
+  after = os::read_file(file, largest_module).value_or(before);
+  if (after.size() < before.size()) attempt(std::move(candidate));
 }
 
 int module_candidate_main(const std::string& work, const std::string& file) {
   Capture candidate = start_of_candidates(work);
-  const std::string start = std::exchange(candidate.program.binary, os::read_file(file, largest_module).value_or(""));
+  std::string& module = candidate.program.modules.at(0).source;
+  const std::string start = std::exchange(module, os::read_file(file, largest_module).value_or(""));
   os::remove_tree(file);
   // With an undefined value in place of an operand, any failure would be the module's own fault.
-  return undefined_values(candidate.program.binary) <= undefined_values(start) &&
-                 test_candidate(work, std::move(candidate))
-             ? 0
-             : 1;
+  return undefined_values(module) <= undefined_values(start) && test_candidate(work, std::move(candidate)) ? 0 : 1;
 }
 
 bool run_spirv_reduce(const Goal& goal, const Capture& start, double deadline,
                       const std::function<void(Capture)>& take) {
   Candidates candidates(goal, start);
   const std::string& work = candidates.folder();
-  os::write_in_place(work + "/start.spv", start.program.binary);
+  os::write_in_place(work + "/start.spv", start.program.modules.front().source);
   // It joins the words of its test, and the candidate's name, into a command of the shell.
   return candidates.follow("spirv-reduce",
                            {"sh", "-c", R"(cd "$0" && exec "$@")", work, "spirv-reduce", "start.spv", "-o", "end.spv",
@@ -92,12 +128,17 @@ bool run_spirv_reduce(const Goal& goal, const Capture& start, double deadline,
                            deadline, take);
 }
 
-std::string disassembly_of(const std::string& module) {
+std::string disassembly_of(const CapturedProgram& program) {
   const os::TemporaryFolder folder;
   const std::string file = folder.path() + "/module.spv";
-  os::write_in_place(file, module);
   const std::string tool = os::environment("CLDIAG_SPIRV_DIS").value_or("spirv-dis");
-  return os::tool_output({tool, "--no-header", "--no-indent", "--no-color", file}, tool_seconds).value_or("");
+  Lines texts;
+  for (const CapturedUnit& module : program.modules) {
+    os::write_in_place(file, module.source);
+    texts.push_back(
+        os::tool_output({tool, "--no-header", "--no-indent", "--no-color", file}, tool_seconds).value_or(""));
+  }
+  return join(texts, "\n");
 }
 
 }  // namespace cldiag::replay

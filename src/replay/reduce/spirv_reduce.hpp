@@ -10,7 +10,12 @@ namespace cldiag::replay {
 
 bool has_spirv_reduce();
 
-/// Takes away the other kernels with their functions, and all debug information but the lines.
+/// The bytes of all its modules.
+std::string whole_module(const CapturedProgram& program);
+std::size_t instruction_count(const CapturedProgram& program);
+
+/// Takes away the modules that are not needed, links the rest, and takes away the other kernels with their functions
+/// and all debug information but the lines.
 void prune_module(const Capture& current, const Attempt& attempt);
 
 /// Gives `take` each smaller capture that passes the test. False if spirv-reduce did not come to its end.
@@ -18,6 +23,6 @@ bool run_spirv_reduce(const Goal& goal, const Capture& start, double deadline,
                       const std::function<void(Capture)>& take);
 
 /// Empty without spirv-dis.
-std::string disassembly_of(const std::string& module);
+std::string disassembly_of(const CapturedProgram& program);
 
 }  // namespace cldiag::replay

@@ -82,9 +82,7 @@ PlaybackRunner::PlaybackRunner(const Recording& recording, std::string cache)
 
 Playback PlaybackRunner::run(const PlaybackPlan& plan) const {
   Playback run{{plan.device, plan.mode, Outcome::skipped}};
-  const auto is_for_one_device = [](const auto& entry) {
-    return entry.second.units.empty() && !is_spirv(entry.second);
-  };
+  const auto is_for_one_device = [](const auto& entry) { return entry.second.inputs().empty(); };
   if (!is_origin(recording_, plan.device) && std::ranges::any_of(recording_.programs, is_for_one_device)) {
     run.symptom = run.unchecked = "it has a binary that was made for another device";
     return run;
@@ -96,8 +94,9 @@ Playback PlaybackRunner::run(const PlaybackPlan& plan) const {
   ChildTask task =
       player_task(is_stepwise ? "play-stepwise" : "play", run, plan.timeout, cache_, run.work->path(), has_includes);
   task.request["folder"] = copy_.path();
-  // Without its cache, llvmpipe compiles a kernel at every launch. That cache does not notice included files.
-  if (!has_includes && !cache_.empty()) {
+  // Without its cache, llvmpipe compiles a kernel at every launch. That cache does not notice included files,
+  // and an exit waits for its thread, which can hide a crash of the compiler there.
+  if (!has_includes && !cache_.empty() && !recording_.exits_at_once) {
     task.environment["MESA_SHADER_CACHE_DISABLE"] = "false";
     task.environment["MESA_SHADER_CACHE_DIR"] = cache_;
   }

@@ -124,7 +124,7 @@ class Captures final : public Observer {
     protocol::Snapshot& snapshot = description.snapshot;
     snapshot.chosen = chosen;
     snapshot.capture.program = programs_.of_kernel(*call.kernel, *call.queue->device);
-    if (snapshot.capture.program.units.empty() && snapshot.capture.program.binary.empty())
+    if (snapshot.capture.program.inputs().empty() && snapshot.capture.program.binary.empty())
       snapshot.skip_reason = CaptureSkipReason::no_program;
     if (!call.arguments_known) snapshot.skip_reason = CaptureSkipReason::unsupported_argument;
     const std::uint64_t number = call.launch->number;

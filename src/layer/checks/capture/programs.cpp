@@ -52,11 +52,9 @@ CapturedProgram CapturedPrograms::of_source(const std::shared_ptr<const ProgramS
 }
 
 CapturedProgram CapturedPrograms::of_kernel(const Kernel& kernel, const DeviceInfo& device) {
-  if (kernel.source && kernel.source->origin == ProgramOrigin::source) {
-    if (CapturedProgram program = of_source(kernel.source); !program.units.empty()) return program;
+  if (kernel.source && kernel.source->has_inputs()) {
+    if (CapturedProgram program = of_source(kernel.source); !program.inputs().empty()) return program;
   }
-  if (kernel.source && kernel.source->is_spirv() && kernel.source->units.size() == 1)
-    return {.binary = kernel.source->units.front().source};
   return {.binary = binary_of(session_.driver, kernel, device)};
 }
 

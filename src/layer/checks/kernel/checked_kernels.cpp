@@ -40,7 +40,7 @@ struct LateCompilation {
 
 std::optional<SkipReason> lacks_source(const ProgramSource* source) {
   const ProgramOrigin origin = source != nullptr ? source->origin : ProgramOrigin::unknown;
-  if (origin == ProgramOrigin::source || (source != nullptr && source->is_spirv())) return std::nullopt;
+  if (source != nullptr && source->has_inputs()) return std::nullopt;
   return SkipReason{origin == ProgramOrigin::binary                  ? Kind::from_binary
                     : origin == ProgramOrigin::intermediate_language ? Kind::from_intermediate_language
                                                                      : Kind::source_unknown};

@@ -183,15 +183,13 @@ class Recorder {
         use.state == HandleUse::State::live ? static_cast<const Program&>(*use.object).source.lock() : nullptr;
     CapturedProgram program;
     bool is_outdated = false;
-    if (source && source->origin == ProgramOrigin::source) {
+    if (source && source->has_inputs()) {
       program = capture::self_contained(*source, [&](const std::string& path) {
         is_outdated = is_outdated || (source->remembered && os::changed_at(path) > source->built_at);
         return os::read_file(path, protocol::largest_message);
       });
     }
-    if (source && source->is_spirv() && source->units.size() == 1) {
-      program = {.binary = source->units.front().source};
-    } else if (program.units.empty() || is_outdated) {
+    if (program.inputs().empty() || is_outdated) {
       const auto binary = binaries_.find(use.handle);
       if (binary == binaries_.end())
         return {.obstacle = text("a recording cannot hold the program of a {}, which has neither source nor a binary",
