@@ -56,3 +56,7 @@ K(union_views) { union { int whole; uchar bytes[4]; } u; u.whole = b[I]; a[I] = 
 K(private_passed_to_be_filled) { int2 v; v = both(v, I); a[I] = v.x + 2 * v.y; }
 K(cast_to_void) { int unused; (void)unused; a[I] = I; }
 K(memcpy_of_padding) { Padded p, q; p.tag = 1; p.value = I; __builtin_memcpy(&q, &p, sizeof p); a[I] = q.value; }
+K(address_from_one_work_item) { local int t[16]; local int* local p; if (L == 0) p = t; barrier(LOCAL);
+  p[L] = I; barrier(LOCAL); a[I] = t[15 - L] + 1; }
+K(address_as_integer) { local int t[16]; local size_t at; if (L == 0) at = (size_t)t; barrier(LOCAL);
+  ((local int*)at)[L] = I; barrier(LOCAL); a[I] = t[15 - L] + 1; }

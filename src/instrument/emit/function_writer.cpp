@@ -83,7 +83,7 @@ class FunctionWriter {
     if (plan_.insertions.collectives.contains(&node)) return collective_call(code_, node, code_.plain_text(node));
     if (node.is<Loop>() && plan_.is_search(node)) return ending_search(node);
     if (Text changed = origins_.with_origins(node)) return changed;
-    if (Text changed = origins_.with_private_shadows(node)) return changed;
+    if (Text changed = origins_.with_variables_noted(node)) return changed;
     return code_.rewrite_plainly(node);
   }
 

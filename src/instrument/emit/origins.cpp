@@ -1,5 +1,7 @@
 #include "instrument/emit/origins.hpp"
 
+#include <algorithm>
+
 #include "kernels/checks/layout.h"
 
 namespace cldiag::instrument {
@@ -22,22 +24,28 @@ std::string OriginWriter::own_origin(const Variable& pointer) {
   return origin;
 }
 
-Origin OriginWriter::origin_of_object(const Node& root) {
-  const std::size_t number = code_.plan.scope.object_of(root);
-  std::string& origin = object_origins_[number];
+const std::string& OriginWriter::object_origin(std::size_t object) {
+  std::string& origin = object_origins_[object];
   if (origin.empty()) origin = "&" + code_.locals.variable(origin_type);
-  if (!root.is<Reference>()) {
-    // A literal has no name, so its origin is set where its address is taken.
-    const Node* user = root.parent;
-    while (!user->is<Decay, AddressOf>() && !user->is_statement()) user = user->parent;
-    if (user->is_statement()) return {text("__cld_unknown({})", origin)};
-    return {left_origins_[user] = origin, true};
-  }
-  const std::string& name = root.variable()->name;
-  const bool open_ended = root.has(Type::Kind::array) && root.type->length == 0;
-  return {with_shadow(set_origin(origin, code_.plan.scope.objects[number], number, "&" + name,
-                                 open_ended ? "CLD_UNKNOWN_SIZE" : "sizeof " + name),
-                      number)};
+  return origin;
+}
+
+std::string OriginWriter::variable_origin(const Variable& variable) {
+  const std::size_t number = code_.plan.scope.object_of(variable);
+  const bool open_ended = variable.type->is(Type::Kind::array) && variable.type->length == 0;
+  return with_shadow(set_origin(object_origin(number), code_.plan.scope.objects[number], number, "&" + variable.name,
+                                open_ended ? "CLD_UNKNOWN_SIZE" : "sizeof " + variable.name),
+                     number);
+}
+
+Origin OriginWriter::origin_of_object(const Node& root) {
+  if (root.is<Reference>()) return {variable_origin(*root.variable())};
+  // A literal has no name, so its origin is set where its address is taken.
+  const std::string& origin = object_origin(code_.plan.scope.object_of(root));
+  const Node* user = root.parent;
+  while (!user->is<Decay, AddressOf>() && !user->is_statement()) user = user->parent;
+  if (user->is_statement()) return {text("__cld_unknown({})", origin)};
+  return {left_origins_[user] = origin, true};
 }
 
 Origin OriginWriter::origin_of_lvalue(const Node& lvalue) {
@@ -155,7 +163,20 @@ std::string OriginWriter::with_shadow(const std::string& origin, std::size_t obj
               CLD_HAS_BITS | (use->second.leaves_padding ? CLD_HAS_PADDING : 0));
 }
 
-Text OriginWriter::with_private_shadows(const Node& node) {
+/// One work-item may take the address of a local variable and hand it to the others, so each lists it from the start.
+std::string OriginWriter::local_listings(const Node& declarations) {
+  std::string code;
+  for (const std::size_t number : code_.plan.scope.escaped) {
+    const Object& object = code_.plan.scope.objects[number];
+    const auto declares = [&](const Node& one) { return one.as<Declaration>().variable == object.variable; };
+    const std::optional<std::size_t> slot = code_.plan.escape_slot(number);
+    if (slot && object.space == AddressSpace::local && std::ranges::any_of(declarations.children, declares))
+      code += text(" __cld_copy(__cld->escaped + {}, {});", *slot, variable_origin(*object.variable));
+  }
+  return code;
+}
+
+Text OriginWriter::with_variables_noted(const Node& node) {
   // A compiler may drop all code on a path that uses an undefined scalar, and the check with it.
   if (node.is<Declaration>() && node.children.empty() &&
       code_.plan.has_private_bits(*node.as<Declaration>().variable) &&
@@ -170,7 +191,8 @@ Text OriginWriter::with_private_shadows(const Node& node) {
     code += text("for (uint __cld_i = 0; __cld_i < sizeof {0} / 4; ++__cld_i) {0}[__cld_i] = {1}; ",
                  private_bits(*declaration.as<Declaration>().variable), declaration.children.empty() ? "0" : "~0u");
   }
-  return code.empty() ? std::nullopt : Text(code + code_.plain_text(node));
+  const std::string after = local_listings(node);
+  return code.empty() && after.empty() ? std::nullopt : Text(code + code_.plain_text(node) + after);
 }
 
 }  // namespace cldiag::instrument

@@ -30,13 +30,16 @@ class OriginWriter {
   std::string returned(const Node& value);
   /// For a node that passes an origin on.
   Text with_origins(const Node& node);
-  /// For the declaration of a variable that has shadow memory.
-  Text with_private_shadows(const Node& node);
+  /// For the declaration of a variable that has shadow memory, or to which a pointer of unknown origin may lead.
+  Text with_variables_noted(const Node& node);
   /// The statements that give the parameters their origins.
   std::string parameter_origins(bool as_helper);
 
  private:
+  const std::string& object_origin(std::size_t object);
+  std::string variable_origin(const Variable& variable);
   Origin origin_of_object(const Node& root);
+  std::string local_listings(const Node& declarations);
   std::string own_origin(const Variable& pointer);
   /// The text of `value`, as a pointer to void, which also leaves its origin in `to`.
   std::string carried(const Node& value, const std::string& to);
