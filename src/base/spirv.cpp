@@ -21,19 +21,16 @@ std::vector<SpirvInstruction> spirv_instructions(std::string_view module) {
 }
 
 void specialise(std::string& module, std::uint32_t constant, std::string_view value) {
-  constexpr std::uint32_t decorate = 71;
   constexpr std::uint32_t spec_id = 1;
-  constexpr char spec_true = 48;
-  constexpr char spec_false = 49;
-  constexpr std::uint32_t spec_number = 50;
   constexpr std::size_t before_value = 12;
   std::set<std::uint32_t> ids;
   for (const auto& [offset, bytes, opcode, operands] : spirv_instructions(module)) {
-    if (opcode == decorate && operands[1] == spec_id && operands[2] == constant) ids.insert(operands[0]);
+    if (opcode == op_decorate && operands[1] == spec_id && operands[2] == constant) ids.insert(operands[0]);
     if (!ids.contains(operands[1])) continue;
-    if (opcode == spec_true || opcode == spec_false)
-      module[offset] = value.find_first_not_of('\0') != std::string_view::npos ? spec_true : spec_false;
-    if (opcode != spec_number || bytes < before_value + value.size()) continue;
+    if (opcode == op_spec_true || opcode == op_spec_false)
+      module[offset] =
+          static_cast<char>(value.find_first_not_of('\0') != std::string_view::npos ? op_spec_true : op_spec_false);
+    if (opcode != op_spec_number || bytes < before_value + value.size()) continue;
     std::fill_n(module.data() + offset + before_value, bytes - before_value, '\0');
     value.copy(module.data() + offset + before_value, value.size());
   }

@@ -5,6 +5,7 @@
 #include "cldiag/base/lists.hpp"
 #include "cldiag/base/names.hpp"
 #include "cldiag/base/numbers.hpp"
+#include "cldiag/base/symbols.hpp"
 #include "cldiag/evidence/symptom.hpp"
 #include "cldiag/evidence/values.hpp"
 
@@ -15,7 +16,7 @@ std::string pending_text(const PendingLaunch& pending) {
   const std::uint64_t first = pending.launch.number;
   return text("In flight, {}: {}.",
               first == pending.last ? text("launch {}", first) : text("launches {} to {}", first, pending.last),
-              launch_text(pending.launch));
+              with_readable_kernels(launch_text(pending.launch)));
 }
 
 Lines coverage_lines(const std::vector<KernelCoverage>& kernels) {

@@ -43,6 +43,17 @@ def kernels(bad, *files):
     return [example("run_kernels"), bad, "", *files]
 
 
+def without_khronos_reducer(here):
+    """It takes minutes, so only one test has it."""
+    (here.folder / "spirv-reduce").symlink_to("/bin/false")
+    here.env["PATH"] = f"{here.folder}:{here.env['PATH']}"
+
+
+def run_standalone(here, folder):
+    build = f"cd {folder} && cc -Werror=implicit-function-declaration main.c -lOpenCL -lm -o repro && ./repro"
+    return here.execute(["sh", "-c", build]).stdout
+
+
 def unchecked(result):
     return {kernel["name"]: kernel["reason"] for kernel in result["kernels"] if not kernel["checked"]}
 
@@ -90,17 +101,33 @@ def test_sycls_own_algorithms_are_unchanged_and_unaccused(here, level):
     assert len(result["kernels"]) == 3 and all("races" in reason for reason in unchecked(result).values())
 
 
+@slow
+@pytest.mark.parametrize("level", ["-O0", "-O2"])
+def test_sycls_features_are_unchanged_and_unaccused(here, level):
+    program = sycl(here, "features", level)
+    # Intel's vectoriser crashes on one checked form, which a trial build finds out.
+    del here.env["CLDIAG_NO_TRIAL_BUILDS"]
+    result, output = here.watch(program, flags=["--all"])
+    assert output == here.execute([program]).stdout
+    assert here.watch(program, flags=["--bounds"])[1] == output
+    # The program's own kernels would keep another copy of a device_global.
+    reasons = [one["reason"] for one in result["kernels"] if not one["checked"] and not one.get("partly_checked")]
+    assert len(result["kernels"]) == 26 and len(reasons) == 2 and all("scope table" in one for one in reasons)
+    for flags in ([], ["--bounds"]):
+        done = here.run("watch", *flags, "--", program, "assert", -1, status=None)
+        assert "Assertion `a[i] >= 0` failed" in done.stdout + done.stderr and "_ZTS" not in done.stderr
+        assert "kernel-assertion-failed (certain)" in done.stderr
+
+
 # Neither Intel's runtime nor PoCL 7.1 runs the module of copies.cl, with or without cldiag.
 @slow
-@pytest.mark.parametrize("file, missed", [
-    ("faulty-kernels", set()), ("races", set()), ("barriers", set()),
-    ("uninitialised", set()), ("numbers", {"in_struct"})])
-def test_faulty_kernels_give_what_they_give_from_source(here, file, missed):
+@pytest.mark.parametrize("file", ["faulty-kernels", "races", "barriers", "uninitialised", "numbers"])
+def test_faulty_kernels_give_what_they_give_from_source(here, file):
     source, bad = DATA / f"{file}.cl", int(file == "faulty-kernels")
     flags = ["--numbers" if file == "numbers" else "--all"]
     wanted = places(here.watch(example("run_kernels"), bad, f"-DBAD=1 -I{DATA}", source, flags=flags, status=1)[0])
     found = places(here.watch(*kernels(bad, module(here, source, "-O0", "-g", "-DBAD=1")), flags=flags, status=1)[0])
-    assert found == {place for place in wanted if place[0] not in missed}
+    assert found == wanted
 
 
 @pytest.mark.parametrize("file, level", [
@@ -133,17 +160,14 @@ def test_a_module_is_reduced_to_a_program_of_its_own(here):
     other = HEAD.replace(" k(", " other(") + " { b[0] = a[1] / c[2]; }\n"
     faulty = module(here, other + OVERRUN.replace("= 1;", "= b[0] * c[1] + 7;"), "-O0", "-g")
     here.run("watch", "--bounds", "--capture", "saved", "--", *kernels(1, faulty), status=1)
-    # The next test has spirv-reduce, which takes minutes.
-    (here.folder / "spirv-reduce").symlink_to("/bin/false")
-    here.env["PATH"] = f"{here.folder}:{here.env['PATH']}"
+    without_khronos_reducer(here)
     (result,) = here.report("reduce", "saved", "small")["results"]
     assert (cause(result), result["findings"][0]["line"]) == ("kernel-out-of-bounds", 3)
     assert result["kernel_source"].count("OpEntryPoint") == 1 and "OpSDiv" not in result["kernel_source"]
     assert result["measurements"]["data_bytes"] < 576
     here.execute(["spirv-val", "small/program-1.bin"])
     for folder in ("saved", "small"):
-        build = f"cd {folder} && cc -Werror=implicit-function-declaration main.c -lOpenCL -lm -o repro && ./repro"
-        assert "FAILED" not in here.execute(["sh", "-c", build]).stdout
+        assert "FAILED" not in run_standalone(here, folder)
 
 
 @slow
@@ -191,12 +215,56 @@ def test_correct_kernels_as_cpp_for_opencl_are_unchanged_and_unaccused(here, fil
     assert output == here.execute(command).stdout and set(unchecked(result)) <= {"groups_last_one_sums"}
 
 
+def two_modules(here):
+    return (module(here, "int peek(global int* p, int i);\n" + HEAD + " { a[0] = peek(b, 63 + bad); }", "-g"),
+            module(here, "\n\nint peek(global int* p, int i) { return p[i]; }", "-g", name="peek"))
+
+
 def test_linked_modules(here):
-    first = module(here, "int peek(global int* p, int i);\n" + HEAD + " { a[0] = peek(b, 63 + bad); }", "-g")
-    second = module(here, "\n\nint peek(global int* p, int i) { return p[i]; }", "-g", name="peek")
+    first, second = two_modules(here)
     (finding,) = here.watch(*kernels(1, first, second), flags=["--bounds"], status=1)[0]["findings"]
     assert (Path(finding["file"]).name, finding["line"], finding["name"]) == ("peek.cl", 3, "b")
     assert here.watch(*kernels(0, first, second), flags=["--all"])[1] == here.execute(kernels(0, first, second)).stdout
+
+
+@pytest.mark.parametrize("command", [["record", "saved"], ["watch", "--bounds", "--capture", "saved"]])
+def test_linked_modules_are_saved_with_their_options_and_reduced(here, command):
+    spare = module(here, "int spare(int x) { return x; }", name="spare")
+    here.run(*command, "--", example("run_kernels"), 1, "-cl-mad-enable -DSECRET=1", *two_modules(here), spare,
+             status=None)
+    steps = (here.folder / "saved/program-1.options").read_text()
+    assert steps.count("compile: -cl-mad-enable\n") == 3 and "SECRET" not in steps
+    (result,) = here.report("replay", "saved", status=1)["results"]
+    assert (cause(result), result["findings"][0]["line"]) == ("kernel-out-of-bounds", 3)
+    without_khronos_reducer(here)
+    (result,) = here.report("reduce", "saved", "small")["results"]
+    assert cause(result) == "kernel-out-of-bounds" and "spare" not in result["kernel_source"]
+    assert len(list((here.folder / "small").glob("program-*.bin"))) == 2 and "OpLoad" in result["kernel_source"]
+    for folder in ("saved", "small") if command[0] == "watch" else ("small",):
+        assert "FAILED" not in run_standalone(here, folder)
+
+
+def test_a_module_that_was_saved_without_options_opens(here):
+    here.run("record", "saved", "--", *kernels(1, module(here, OVERRUN)))
+    (here.folder / "saved/program-1.options").unlink()
+    assert cause(here.report("replay", "saved", status=1)["results"][0]) == "kernel-out-of-bounds"
+
+
+def test_what_spirv_dis_cannot_read_costs_only_the_kernel_that_has_it(here):
+    other = HEAD.replace(" k(", " other(") + " { b[0] = a[1] / c[2]; }\n"
+    words = memoryview(bytearray((here.folder / module(here, other + OVERRUN, "-O2")).read_bytes())).cast("I")
+    capability, decorate, divide, alignment, at = 17, 71, 135, 44, 5
+    while at < len(words):
+        opcode = words[at] & 0xFFFF
+        if opcode == divide:
+            words[at] += 60000 - divide
+        elif opcode == capability or (opcode == decorate and words[at + 2] == alignment):
+            words[at + 1 + (opcode == decorate)] = 60000
+        at += words[at] >> 16
+    (here.folder / "k.spv").write_bytes(words)
+    command = [example("../../cldiag-instrument").resolve(), "k.spv", "--kernel"]
+    assert "__kernel" in here.execute([*command, "k"]).stdout
+    assert "the opcode 60000" in here.execute([*command, "other"], status=3).stderr
 
 
 def test_an_unknown_instruction_and_a_missing_tool_are_named(here):

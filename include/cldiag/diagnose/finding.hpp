@@ -41,6 +41,7 @@ enum class Cause {
   kernel_unportable_arithmetic,
   kernel_invalid_arithmetic,
   launch_too_long,
+  kernel_assertion_failed,
   unknown,
 };
 constexpr auto names(Cause /*tag*/) {
@@ -52,7 +53,8 @@ constexpr auto names(Cause /*tag*/) {
                    "driver-defect", "hardware-fault", "broken-installation", "private-memory-exceeded",
                    "kernel-data-race", "kernel-barrier-divergence", "kernel-uninitialised-read",
                    "buffer-access-violation", "host-pointer-invalid", "unordered-commands", "invalid-kernel-source",
-                   "kernel-unportable-arithmetic", "kernel-invalid-arithmetic", "launch-too-long", "unknown");
+                   "kernel-unportable-arithmetic", "kernel-invalid-arithmetic", "launch-too-long",
+                   "kernel-assertion-failed", "unknown");
 }
 
 enum class Confidence { certain, likely, possible };

@@ -174,6 +174,13 @@ Lines after_fault(const Case& c, std::initializer_list<FactKind> kinds, std::str
   return advice;
 }
 
+Claims failed_assertion(const Case& c) {
+  const auto is_handler = [](const std::string& frame) { return contains(frame, "__devicelib_assert_fail"); };
+  if (!c.evidence.crash || std::ranges::none_of(c.evidence.crash->backtrace, is_handler)) return {};
+  return suspect(Confidence::certain,
+                 "A kernel called the driver's function for a failed assertion, which ended the process.");
+}
+
 }  // namespace
 
 Rules kernel_rules() {
@@ -203,6 +210,17 @@ Rules kernel_rules() {
                             "Check that every buffer argument was created, and that its clCreateBuffer succeeded.");
        },
        usual},
+      {Cause::kernel_assertion_failed,
+       Owner::program,
+       "a failed assertion",
+       "An assertion in a kernel failed.",
+       failed_assertion,
+       never_excluded,
+       [](const Case&) {
+         return Lines{
+             "The driver has printed the assertion, its line and the work-item. Find out why it is false there."};
+       },
+       {}},
       {Cause::private_memory_exceeded,
        Owner::program,
        "too much private memory",

@@ -68,6 +68,7 @@ constexpr Row rows[] = {
     {"read_image*", Is::image_read},
     {"write_image*", Is::image_write},
     {"printf", Is::print},
+    {"__devicelib_assert_fail", Is::harmless},
     {"prefetch", Is::harmless},
     {"get_fence", Is::harmless},
 };
@@ -110,9 +111,9 @@ Builtin builtin_named(const std::string& name) {
   builtin.uses_sub_group = contains(name, "sub_group");
   builtin.varies = builtin.is(Is::global_id, Is::local_id, Is::per_work_item) || is_vendors ||
                    contains(name, "_scan_") || (builtin.is_atomic() && !builtin.is(Is::atomic_load));
-  builtin.has_outside_effect =
-      builtin.is(Is::print, Is::image_write) || (builtin.is(Is::other, Is::per_work_item, Is::group_function) &&
-                                                 contains_any(name, {"printf", "pipe", "enqueue_", "write"}));
+  builtin.has_outside_effect = builtin.is(Is::print, Is::image_write) || name.ends_with("_assert_fail") ||
+                               (builtin.is(Is::other, Is::per_work_item, Is::group_function) &&
+                                contains_any(name, {"printf", "pipe", "enqueue_", "write"}));
   builtin.is_inexact = name.starts_with("native_") || name.starts_with("half_") || name.starts_with("fast_");
   builtin.only_moves_data =
       builtin.is(Is::vector_load, Is::vector_store, Is::async_copy, Is::copy_memory, Is::set_memory) ||

@@ -13,6 +13,10 @@ namespace cldiag::instrument::spirv {
 
 struct BasicBlock;
 
+/// What a failed assertion of SYCL calls. Intel's drivers put their own function in place of the module's, so the call
+/// stays a call. Elsewhere the OpenCL C does not build, and the kernel runs unchecked.
+constexpr const char* assert_function = "__devicelib_assert_fail";
+
 /// Memory that the kernel declares.
 struct Storage {
   enum class Kind : std::uint8_t { variable, argument, built_in };
@@ -57,6 +61,7 @@ struct Place {
 ///   get, set    Of `slot`.
 ///   load, store, copy   The address comes first, and `number` is its alignment. A copy has `length` bytes.
 ///   id          The function of a work-item in `words`.
+///   assert      A call of `assert_function`.
 struct Value {
   std::string op;
   Shape shape;

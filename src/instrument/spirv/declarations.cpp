@@ -111,6 +111,21 @@ std::string Declarations::block_type(std::uint64_t bytes, std::uint64_t alignmen
       text("struct __attribute__((may_alias)) {{ {} words[{}]; }}", integer_shape(word).spelling(), bytes / word));
 }
 
+std::string Declarations::record_type(const std::vector<Leaf>& leaves, std::uint64_t bytes) {
+  std::string members;
+  std::uint64_t end = 0;
+  const auto pad_to = [&](std::uint64_t offset) {
+    if (offset > end) members += text("char gap{}[{}]; ", end, offset - end);
+  };
+  for (const auto& [offset, shape] : leaves) {
+    pad_to(offset);
+    members += text("{} at{}; ", shape.spelling(), offset);
+    end = offset + shape.bytes();
+  }
+  pad_to(bytes);
+  return type_for(text("struct __attribute__((may_alias)) {{ {}}}", members));
+}
+
 std::string Declarations::view_type(const View& view) {
   const std::uint64_t end = view.offset + view.shape.bytes() * std::max<std::uint64_t>(view.length, 1);
   const std::string after = view.whole_bytes > end ? text("char after[{}]; ", view.whole_bytes - end) : "";
@@ -145,6 +160,9 @@ std::string Declarations::program(const std::string& kernel, const std::string& 
   const std::string size = code_.required_size.empty()
                                ? ""
                                : text("__attribute__((reqd_work_group_size({}))) ", join(code_.required_size, ", "));
+  if (contains(body, assert_function))
+    at_program_scope_ += text("void {}({}, {});\n", assert_function, "const char*, const char*, int, const char*",
+                              join(Lines(6, "ulong"), ", "));
   const std::string code = text("{}__kernel {}void {}({}) {{\n{}\n{}\n}}\n", at_program_scope_, size, kernel,
                                 join(parameters, ", "), at_start_, body);
   // The module has its own instructions for the products that are to be fused.

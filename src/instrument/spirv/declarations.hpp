@@ -32,6 +32,8 @@ class Declarations {
   // SPIR-V lets any type stand for any bytes, so every type through which memory is touched may alias all others.
   std::string access_type(const Shape& shape);
   std::string block_type(std::uint64_t bytes, std::uint64_t alignment);
+  /// A struct with a member for each leaf, and for each gap between them.
+  std::string record_type(const std::vector<Leaf>& leaves, std::uint64_t bytes);
   /// Its value is the member `.part.value`.
   std::string view_type(const View& view);
 

@@ -15,6 +15,7 @@ struct Instruction {
 };
 
 /// Runs spirv-dis on the module. Of the debug information it keeps the lines, the scopes and the names of variables.
+/// An instruction that spirv-dis cannot read becomes "Unknown" with its opcode, and such a decoration "Unknown" too.
 std::deque<Instruction> disassemble(const std::string& module, std::size_t number);
 
 }  // namespace cldiag::instrument::spirv

@@ -144,6 +144,7 @@ std::string function_formula(const Code& code, const Value& value) {
   }
   if (op == "CopyMemorySized") return "__builtin_memcpy($0, $1, (ulong)$2)";
   if (op.starts_with("Atomic") && !op.starts_with("AtomicFlag")) return AtomicWriter(code, value).formula();
+  if (op == "assert") return assert_formula(value);
   if (op.starts_with("std.")) return standard_formula(value);
   if (op.starts_with("Group") || op.starts_with("Subgroup")) return group_formula(value);
   if (op.starts_with("Image")) return image_formula(value);

@@ -9,6 +9,7 @@ std::string function_formula(const Code& code, const Value& value);
 
 /// The same for OpenCL.std, for groups and for images.
 std::string standard_formula(const Value& value);
+std::string assert_formula(const Value& value);
 std::string group_formula(const Value& value);
 std::string image_formula(const Value& value);
 

@@ -42,6 +42,15 @@ std::string broadcast_formula(const Value& value, const std::string& prefix) {
   return text("{}broadcast({})", prefix, join(operands, ", "));
 }
 
+/// Intel's shifts go on into a second value. Clang knows only Khronos' functions.
+std::string shift_formula(const Value& value) {
+  return text(
+      "({{ const uint size = get_max_sub_group_size(), lane = get_sub_group_local_id() {0} (uint)$2; "
+      "const {1} first = sub_group_shuffle($0, lane % size), second = sub_group_shuffle($1, lane % size); "
+      "lane < size ? first : second; }})",
+      value.op == "SubgroupShuffleUpINTEL" ? "+ size -" : "+", value.shape.spelling());
+}
+
 }  // namespace
 
 std::string group_formula(const Value& value) {
@@ -56,6 +65,7 @@ std::string group_formula(const Value& value) {
       {"GroupNonUniformBallot", "__builtin_astype(sub_group_ballot($1), int4)"},
       {"GroupNonUniformBroadcastFirst", "sub_group_broadcast_first($1)"}};
   if (others.contains(value.op)) return others.at(value.op);
+  if (is_among(value.op, {"SubgroupShuffleUpINTEL", "SubgroupShuffleDownINTEL"})) return shift_formula(value);
   if (value.op == "GroupAsyncCopy") return copy_formula(value);
   if (value.op == "GroupWaitEvents") return wait_formula(value);
   if (!value.op.starts_with("Group")) refuse("the instruction Op" + value.op);

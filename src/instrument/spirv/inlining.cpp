@@ -175,6 +175,10 @@ bool Inliner::follow_control(const Instruction& instruction) {
   } else if (op == "Return" || op == "ReturnValue") {
     if (op == "ReturnValue") assign(active_->result, values_of(words.at(0)));
     block_->next = {active_->after};
+  } else if (op == "FunctionCall" && module_.name_of(words.at(1)) == assert_function) {
+    Value failure{.op = "assert", .has_effect = true};
+    for (std::size_t i = 2; i < words.size(); ++i) failure.operands.push_back(value_of(words[i]));
+    add(std::move(failure));
   } else if (op == "FunctionCall") {
     std::vector<Values> arguments;
     for (std::size_t i = 2; i < words.size(); ++i) arguments.push_back(values_of(words[i]));

@@ -15,6 +15,14 @@ std::uint64_t stated_alignment(const Lines& words, std::size_t first, std::uint6
   return is_stated ? std::max<std::uint64_t>(std::stoull(words[first + 1]), 1) : otherwise;
 }
 
+bool is_undefined(const Module& module, const std::string& id, int depth = 0) {
+  constexpr int most_depth = 16;
+  const auto& [op, own_id, words] = module[id];
+  return op == "Undef" || (op == "ConstantComposite" && depth < most_depth && words.size() > 1 &&
+                           std::all_of(words.begin() + 1, words.end(),
+                                       [&](const std::string& part) { return is_undefined(module, part, depth + 1); }));
+}
+
 bool is_hint(const std::string& op) {
   return is_among(
       op, {"LifetimeStart", "LifetimeStop", "AssumeTrueKHR", "LoopMerge", "SelectionMerge", "LoopControlINTEL", "Nop",
@@ -26,6 +34,9 @@ bool is_hint(const std::string& op) {
 Shape Inliner::element_of(const std::string& type) const {
   const Instruction& own = module_[type];
   if (own.op == "TypeArray") return element_of(own.words.at(0));
+  // SYCL wraps an event in a class.
+  if (own.op == "TypeStruct" && own.words.size() == 1 && module_[own.words[0]].op == "TypeEvent")
+    return element_of(own.words[0]);
   const bool is_plain = is_among(own.op, {"TypeInt", "TypeFloat", "TypeVector", "TypeEvent"});
   return is_plain ? module_.shape_of(type)
                   : integer_shape(std::min<std::uint64_t>(module_.extent_of(type).alignment, 8));
@@ -51,7 +62,7 @@ Value* Inliner::global_variable(const std::string& id) {
   Storage& storage = new_storage(id, module_.pointee_of(words.at(0)));
   storage.space = module_.shape_of(words[0]).space;
   storage.leaves.reset();
-  const bool has_content = words.size() > 2 && module_[words[2]].op != "Undef";
+  const bool has_content = words.size() > 2 && !is_undefined(module_, words[2]);
   if (const Lines* built_in = module_.decoration(id, "BuiltIn")) {
     storage.kind = Storage::Kind::built_in;
     storage.name = built_in->at(0);
@@ -59,6 +70,8 @@ Value* Inliner::global_variable(const std::string& id) {
     if (has_content) refuse("local memory with an initialiser");
     // Clang puts the kernel's name before it.
     storage.name = storage.name.substr(storage.name.rfind('.') + 1);
+  } else if (module_.decoration(id, "HostAccessINTEL") != nullptr || module_.decoration(id, "Unknown") != nullptr) {
+    storage.space = AddressSpace::global;  // The host may change it.
   } else if (words.size() > 2 &&
              (storage.space == AddressSpace::constant || module_.decoration(id, "Constant") != nullptr)) {
     storage.space = AddressSpace::constant;
@@ -224,6 +237,7 @@ Inliner::Values Inliner::lower(const Instruction& instruction) {
   const auto& [op, id, words] = instruction;
   Values values;
   if (is_hint(op)) return values;
+  if (op == "Unknown") refuse(text("an instruction with the opcode {}, which spirv-dis cannot read", words.at(0)));
   if (op == "Load" || op == "Store") return access(instruction);
   if (op.ends_with("AccessChain")) return {access_chain(instruction)};
   if (op == "CompositeExtract" || op == "CompositeInsert") return select_part(instruction);

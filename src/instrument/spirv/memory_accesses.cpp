@@ -1,4 +1,6 @@
 // The part of the writer for addresses, loads and stores.
+#include <algorithm>
+
 #include "instrument/spirv/arithmetic.hpp"
 #include "instrument/spirv/writer.hpp"
 
@@ -12,6 +14,22 @@ std::string cast(const Value& address, const std::string& type, const std::strin
 const Value* before_offsets(const Value* address, std::int64_t& offset) {
   for (; address->op == "offset"; address = address->operands.front()) offset += address->number;
   return address;
+}
+
+/// The leaves of a variable with floating-point members that is copied whole to a buffer, where the check of numbers
+/// has to see them. Null for any other copy.
+const std::vector<Leaf>* stored_leaves(const Value& copy) {
+  const FixedAddress from = locate(copy[1]);
+  if (copy[0].shape.space != AddressSpace::global || from.storage == nullptr || from.offset != 0 ||
+      !from.storage->leaves || from.storage->extent.bytes != copy.length)
+    return nullptr;
+  const auto is_real = [](const Leaf& leaf) { return leaf.shape.is(Shape::Kind::real); };
+  const auto is_plain = [&](const Leaf& leaf) {
+    return (is_real(leaf) || leaf.shape.is(Shape::Kind::integer)) && leaf.shape.lanes != 3 &&
+           (leaf.offset | copy.length | static_cast<std::uint64_t>(copy.number)) % leaf.shape.bytes() == 0;
+  };
+  const std::vector<Leaf>& leaves = *from.storage->leaves;
+  return std::ranges::any_of(leaves, is_real) && std::ranges::all_of(leaves, is_plain) ? &leaves : nullptr;
 }
 
 }  // namespace
@@ -77,7 +95,10 @@ std::string Writer::place_text(const Value& access) {
 
 std::string Writer::access_text(const Value& access) {
   if (access.op == "copy") {
-    const std::string type = declarations_.block_type(access.length, static_cast<std::uint64_t>(access.number));
+    const std::vector<Leaf>* leaves = stored_leaves(access);
+    const std::string type = leaves != nullptr
+                                 ? declarations_.record_type(*leaves, access.length)
+                                 : declarations_.block_type(access.length, static_cast<std::uint64_t>(access.number));
     return text("*{} = *{}", cast(access[0], type, text_of(access[0])), cast(access[1], type, text_of(access[1])));
   }
   const Shape& shape = access.given;

@@ -41,6 +41,8 @@ bool is_known_extension(const std::string& name) {
                          "SPV_INTEL_split_barrier",
                          "SPV_INTEL_variable_length_array",
                          "SPV_INTEL_runtime_aligned",
+                         "SPV_INTEL_global_variable_decorations",
+                         "SPV_INTEL_global_variable_host_access",
                          "SPV_INTEL_debug_module"});
 }
 

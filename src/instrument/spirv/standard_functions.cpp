@@ -42,6 +42,17 @@ std::string vector_access_formula(const Value& value, const std::string& name) {
 
 }  // namespace
 
+std::string assert_formula(const Value& value) {
+  // A literal is constant, so no generic pointer can lead to it.
+  const auto literal = [&](std::size_t index) {
+    if (!literal_at(value[index])) refuse("an assertion whose text is computed");
+    return *literal_at(value[index]);
+  };
+  return text(
+      "({{ char test[] = {}, file[] = {}, function[] = {}; {}(test, file, $2, function, $4, $5, $6, $7, $8, $9); }})",
+      literal(0), literal(1), literal(3), assert_function);
+}
+
 std::string standard_formula(const Value& value) {
   std::string name = value.op.substr(std::string_view("std.").size());
   if (name == "printf") return print_formula(value);

@@ -3,7 +3,6 @@
 #include <set>
 
 #include "cldiag/base/escape.hpp"
-#include "cldiag/base/lists.hpp"
 #include "cldiag/base/spirv.hpp"
 #include "cldiag/os/files.hpp"
 #include "cldiag/os/this_process.hpp"
@@ -16,16 +15,6 @@ namespace {
 
 constexpr double tool_seconds = 60;
 constexpr std::size_t largest_module = std::size_t{1} << 30;
-
-enum Opcode : std::uint16_t {
-  op_undefined = 1,
-  op_import_set = 11,
-  op_extended = 12,
-  op_entry_point = 15,
-  op_execution_mode = 16,
-  op_decorate = 71,
-  op_execution_mode_id = 331
-};
 
 /// SPIRV-Tools refuses the debug information of the common compilers. And an exported function counts as used.
 std::string with_only(const std::string& kernel, const std::string& module, bool keeps_exports) {
@@ -54,20 +43,17 @@ std::ptrdiff_t undefined_values(const std::string& module) {
   return std::ranges::count(spirv_instructions(module), op_undefined, &SpirvInstruction::opcode);
 }
 
-/// The steps after this one work on the first module.
-void link_modules(const Capture& current, const Attempt& attempt) {
+void prune_one(const Capture& current, std::size_t index, const Attempt& attempt) {
   const os::TemporaryFolder folder;
-  const std::string file = folder.path() + "/linked.spv";
-  Lines command{"spirv-link", "--create-library", "--allow-partial-linkage", "-o", file};
-  for (const CapturedUnit& module : current.program.modules) {
-    command.push_back(text("{}/{}.spv", folder.path(), command.size()));
-    os::write_in_place(command.back(), with_only(current.kernel, module.source, true));
-  }
-  if (!os::tool_output(command, tool_seconds) || !os::tool_output({"spirv-val", file}, tool_seconds)) return;
+  const std::string file = folder.path() + "/module.spv";
+  const std::string& before = current.program.modules[index].source;
+  os::write_in_place(file, with_only(current.kernel, before, current.program.modules.size() > 1));
+  // It validates the module too, so no driver gets one that these cuts have broken.
+  if (!os::tool_output({"spirv-opt", "--eliminate-dead-functions", file, "-o", file}, tool_seconds)) return;
   Capture candidate = current;
-  candidate.program = {
-      .modules = {{os::read_file(file, largest_module).value_or(""), current.program.modules.front().options}}};
-  attempt(std::move(candidate));
+  std::string& after = candidate.program.modules[index].source;
+  after = os::read_file(file, largest_module).value_or(before);
+  if (after.size() < before.size()) attempt(std::move(candidate));
 }
 
 }  // namespace
@@ -93,17 +79,7 @@ void prune_module(const Capture& current, const Attempt& attempt) {
     candidate.program.modules.erase(candidate.program.modules.begin() + static_cast<std::ptrdiff_t>(i));
     attempt(std::move(candidate));
   }
-  if (current.program.linked) link_modules(current, attempt);
-  const os::TemporaryFolder folder;
-  const std::string file = folder.path() + "/module.spv";
-  const std::string& before = current.program.modules.front().source;
-  os::write_in_place(file, with_only(current.kernel, before, current.program.modules.size() > 1));
-  // It validates the module too, so no driver gets one that these cuts have broken.
-  if (!os::tool_output({"spirv-opt", "--eliminate-dead-functions", file, "-o", file}, tool_seconds)) return;
-  Capture candidate = current;
-  std::string& after = candidate.program.modules.front().source;
-  after = os::read_file(file, largest_module).value_or(before);
-  if (after.size() < before.size()) attempt(std::move(candidate));
+  for (std::size_t i = 0; i < current.program.modules.size(); ++i) prune_one(current, i, attempt);
 }
 
 int module_candidate_main(const std::string& work, const std::string& file) {

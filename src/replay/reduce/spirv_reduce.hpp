@@ -14,11 +14,12 @@ bool has_spirv_reduce();
 std::string whole_module(const CapturedProgram& program);
 std::size_t instruction_count(const CapturedProgram& program);
 
-/// Takes away the modules that are not needed, links the rest, and takes away the other kernels with their functions
-/// and all debug information but the lines.
+/// Takes away the modules that are not needed, the other kernels with their functions, and all debug information but
+/// the lines.
 void prune_module(const Capture& current, const Attempt& attempt);
 
-/// Gives `take` each smaller capture that passes the test. False if spirv-reduce did not come to its end.
+/// It works on the first module, and gives `take` each smaller capture that passes the test. False if spirv-reduce did
+/// not come to its end.
 bool run_spirv_reduce(const Goal& goal, const Capture& start, double deadline,
                       const std::function<void(Capture)>& take);
 
