@@ -252,18 +252,24 @@ def test_a_module_that_was_saved_without_options_opens(here):
 
 def test_what_spirv_dis_cannot_read_costs_only_the_kernel_that_has_it(here):
     other = HEAD.replace(" k(", " other(") + " { b[0] = a[1] / c[2]; }\n"
-    words = memoryview(bytearray((here.folder / module(here, other + OVERRUN, "-O2")).read_bytes())).cast("I")
-    capability, decorate, divide, alignment, at = 17, 71, 135, 44, 5
+    # The function's parameter has to stay a copy, so the kernel stores 7.
+    copies = ("typedef struct { int at[9]; } S;\n__attribute__((noinline)) int spoil(S s) { return s.at[0] *= 3; }\n"
+              + HEAD + " { S s; s.at[0] = 7; a[1] = spoil(s); a[0] = s.at[0]; }")
+    words = memoryview(bytearray((here.folder / module(here, other + copies, "-O0")).read_bytes())).cast("I")
+    capability, decorate, divide, alignment, attribute, by_value, at = 17, 71, 135, 44, 38, 2, 5
     while at < len(words):
         opcode = words[at] & 0xFFFF
         if opcode == divide:
             words[at] += 60000 - divide
         elif opcode == capability or (opcode == decorate and words[at + 2] == alignment):
             words[at + 1 + (opcode == decorate)] = 60000
+        elif opcode == decorate and words[at + 2] == attribute and words[at + 3] != by_value:
+            words[at + 3] = 60000
         at += words[at] >> 16
     (here.folder / "k.spv").write_bytes(words)
     command = [example("../../cldiag-instrument").resolve(), "k.spv", "--kernel"]
-    assert "__kernel" in here.execute([*command, "k"]).stdout
+    stored = re.findall(r"= \(?(\d+)\)?;", here.execute([*command, "k"]).stdout.split("Description")[0])
+    assert stored[-1] == "7"
     assert "the opcode 60000" in here.execute([*command, "other"], status=3).stderr
 
 

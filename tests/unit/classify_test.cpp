@@ -158,7 +158,15 @@ TEST_CASE("no rule is more confident than docs/causes.md allows") {
     for (const Finding& finding : result.findings) REQUIRE(finding.confidence == Confidence::possible);
     REQUIRE((result.owner == Owner::unknown || result.recovery == Recovery::none));
   }
-  CHECK(seen.size() >= names(Cause{}).size() - 3);
+  CHECK(seen.size() >= names(Cause{}).size() - 4);
+}
+
+TEST_CASE("an abort is a kernel's failed assertion only with the driver's function for that on the stack") {
+  Evidence evidence;
+  evidence.crash = Crash{.signal = "SIGABRT", .call = "clFinish", .backtrace = {"abort", "__assert_fail"}};
+  CHECK(classify(evidence).at(0).cause != Cause::kernel_assertion_failed);
+  evidence.crash->backtrace.back() = "__devicelib_assert_fail (libintelocl.so+0x39c4db5)";
+  CHECK(classify(evidence).at(0).cause == Cause::kernel_assertion_failed);
 }
 
 TEST_CASE("every cause has a rule") {

@@ -13,8 +13,8 @@ namespace cldiag::instrument::spirv {
 
 struct BasicBlock;
 
-/// What a failed assertion of SYCL calls. Intel's drivers put their own function in place of the module's, so the call
-/// stays a call. Elsewhere the OpenCL C does not build, and the kernel runs unchecked.
+/// What a failed assertion of SYCL calls. Intel's CPU runtime puts its own function in place of the module's, so the
+/// call stays a call. Elsewhere the OpenCL C does not build, and the kernel runs unchecked.
 constexpr const char* assert_function = "__devicelib_assert_fail";
 
 /// Memory that the kernel declares.

@@ -60,10 +60,14 @@ std::string with_stand_ins(const std::string& module, const std::string& error) 
   const bool is_code = std::ranges::find(all, op_function, &SpirvInstruction::opcode) - all.begin() < number &&
                        !is_among(failed.opcode, std::array{op_function, op_parameter, op_function_end, op_label});
   if (!is_decoration && !is_mode && !is_code) return "";
+  // It may know a decoration but not this value of it, and then the others have to stay.
+  const bool fails_by_value = is_decoration && !contains(error, "Invalid decoration operand");
   std::string kept = module.substr(0, all.front().offset);
   for (const auto& [offset, bytes, opcode, operands] : all) {
     const bool is_alike =
-        opcode == failed.opcode && (is_code ? contains(error, "Invalid opcode") : operands[1] == failed.operands[1]);
+        opcode == failed.opcode &&
+        (is_code ? contains(error, "Invalid opcode")
+                 : operands[1] == failed.operands[1] && (!fails_by_value || operands[2] == failed.operands[2]));
     kept += offset != failed.offset && !is_alike ? module.substr(offset, bytes)
             : is_decoration                      ? stand_in(text("Decorate %{} Unknown", operands[0]))
             : is_mode                            ? stand_in(text("ExecutionMode %{} {}", operands[0], operands[1]))
