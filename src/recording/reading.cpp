@@ -35,14 +35,13 @@ Lines process_folders(const std::string& folder) {
 }
 
 CapturedProgram read_program(capture::FolderFiles& files, std::uint64_t number) {
-  CapturedProgram program;
   const std::string name = text("program-{}.options", number);
-  if (const std::string binary = binary_file(number); files.has(binary)) program.binary = files.binary(binary);
-  const bool has_modules = is_spirv(program.binary);
-  if (files.has(binary_file(number)) && !(has_modules && files.has(name))) {
-    if (has_modules) program.modules = {{std::exchange(program.binary, {})}};
-    return program;
-  }
+  const bool has_binary = files.has(binary_file(number));
+  std::string binary = has_binary ? files.binary(binary_file(number)) : "";
+  const bool has_modules = is_spirv(binary);
+  if (has_binary && !has_modules) return {.binary = std::move(binary)};
+  if (has_modules && !files.has(name)) return {.modules = {{std::move(binary)}}};
+  CapturedProgram program;
   std::vector<CapturedUnit>& inputs = has_modules ? program.modules : program.units;
   files.begin_program();
   capture::limits::manifest.require(files.size_of(name), name);
@@ -55,7 +54,7 @@ CapturedProgram read_program(capture::FolderFiles& files, std::uint64_t number) 
       capture::limits::units.require(inputs.size() + 1, name);
       const std::string file = input_file(number, inputs.size(), has_modules);
       inputs.push_back({!has_modules     ? files.source(file)
-                        : inputs.empty() ? std::exchange(program.binary, {})
+                        : inputs.empty() ? std::exchange(binary, {})
                                          : files.binary(file),
                         options});
     } else {

@@ -52,6 +52,14 @@ Evidence random_evidence(testing::Dice& dice) {
   return e;
 }
 
+constexpr const char* assertion_frame = "__devicelib_assert_fail (libintelocl.so+0x39c4db5)";
+
+Evidence abort_in(const std::string& frame) {
+  Evidence evidence;
+  evidence.crash = Crash{.signal = "SIGABRT", .call = "clFinish", .backtrace = {"abort", frame}};
+  return evidence;
+}
+
 }  // namespace
 
 TEST_CASE("each case in classifier-cases.json gets its findings") {
@@ -158,15 +166,13 @@ TEST_CASE("no rule is more confident than docs/causes.md allows") {
     for (const Finding& finding : result.findings) REQUIRE(finding.confidence == Confidence::possible);
     REQUIRE((result.owner == Owner::unknown || result.recovery == Recovery::none));
   }
-  CHECK(seen.size() >= names(Cause{}).size() - 4);
+  seen.insert(classify(abort_in(assertion_frame)).at(0).cause);  // Random evidence has no stacks.
+  CHECK(seen.size() >= names(Cause{}).size() - 3);
 }
 
 TEST_CASE("an abort is a kernel's failed assertion only with the driver's function for that on the stack") {
-  Evidence evidence;
-  evidence.crash = Crash{.signal = "SIGABRT", .call = "clFinish", .backtrace = {"abort", "__assert_fail"}};
-  CHECK(classify(evidence).at(0).cause != Cause::kernel_assertion_failed);
-  evidence.crash->backtrace.back() = "__devicelib_assert_fail (libintelocl.so+0x39c4db5)";
-  CHECK(classify(evidence).at(0).cause == Cause::kernel_assertion_failed);
+  CHECK(classify(abort_in("__assert_fail")).at(0).cause != Cause::kernel_assertion_failed);
+  CHECK(classify(abort_in(assertion_frame)).at(0).cause == Cause::kernel_assertion_failed);
 }
 
 TEST_CASE("every cause has a rule") {
