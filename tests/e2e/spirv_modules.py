@@ -22,13 +22,13 @@ def here(machine):
     return made
 
 
-def module(here, source, *options, name="k"):
+def module(here, source, *options, name="k", extension=None):
     if isinstance(source, str):
         (here.folder / f"{name}.cl").write_text(source)
         source = here.folder / f"{name}.cl"
     here.execute([DPCPP / "bin/compiler/clang", "-c", "-target", "spir64", "-emit-llvm", "-cl-std=CL1.2", "-w",
                   *options, source, "-o", f"{name}.bc"])
-    here.execute([DPCPP / "bin/compiler/llvm-spirv", f"{name}.bc"])
+    here.execute([DPCPP / "bin/compiler/llvm-spirv", f"{name}.bc", *([f"--spirv-ext=+{extension}"] if extension else [])])
     return f"{name}.spv"
 
 
@@ -117,6 +117,59 @@ def test_sycls_features_are_unchanged_and_unaccused(here, level):
         done = here.run("watch", *flags, "--", program, "assert", -1, status=None)
         assert "Assertion `a[i] >= 0` failed" in done.stdout + done.stderr and "_ZTS" not in done.stderr
         assert "kernel-assertion-failed (certain)" in done.stderr
+
+
+@slow
+def test_kernels_like_those_of_libraries_are_unchanged_and_unaccused(here):
+    # At -O0, Intel's runtime gets the parts of a sub-group wrong, and differently in each run.
+    wanted = here.execute([sycl(here, "libraries", "-O2")]).stdout
+    for level in ("-O2", "-O0"):
+        result, output = here.watch(sycl(here, "libraries", level), flags=["--all"])
+        assert output == wanted and len(result["kernels"]) == 9
+        assert all(one["checked"] or one["partly_checked"] for one in result["kernels"])
+
+
+@pytest.mark.parametrize("as_module", [False, True])
+def test_a_value_that_only_the_asked_work_items_set_is_no_fault(here, as_module):
+    source, options = DATA / "exchanges.cl", ["-cl-std=CL2.0", f"-I{DATA}"]
+    command = (kernels(0, module(here, source, "-O0", "-g", *options)) if as_module
+               else [example("run_kernels"), 0, " ".join(options), source])
+    result, output = here.watch(*command, flags=["--uninit"], status=1)
+    faulty = {"never_set", "unset_lane"}
+    assert {(one["kernel"], one["cause"]) for one in result["findings"]} == {
+        (name, "kernel-uninitialised-read") for name in faulty}
+    left_out = unchecked(result)
+    assert set(left_out) == {"of_the_group", "of_the_first_lane", "of_two_lanes"}
+    assert all("broadcast or a shuffle" in reason for reason in left_out.values())
+    bare = here.execute(command).stdout
+    assert all(line in bare for line in output.splitlines() if line.split()[0] not in faulty)
+
+
+def test_ballots_and_clusters_give_what_they_give_bare(here):
+    calls = [f"sub_group_{name}(votes)" for name in (
+        "ballot_bit_count", "ballot_inclusive_scan", "ballot_exclusive_scan", "ballot_find_lsb", "ballot_find_msb",
+        "inverse_ballot")] + ["sub_group_ballot_bit_extract(votes, 2)", "sub_group_non_uniform_all_equal(i / 8)",
+                              "sub_group_clustered_reduce_add(i, 4)", "sub_group_clustered_reduce_max(i - 2u, 4)"]
+    source = "".join(HEAD.replace(" k(", f" k{number}(") + " { const int i = get_global_id(0);"
+                     f" const uint4 votes = sub_group_ballot(i % 3 == 2); a[i] = {call}; }}\n"
+                     for number, call in enumerate(calls))
+    command = kernels(0, module(here, source, "-O2", "-cl-std=CL2.0"))
+    result, output = here.watch(*command, flags=["--bounds"])
+    assert output == here.execute(command).stdout and len(result["kernels"]) == len(calls) and not unchecked(result)
+
+
+@pytest.mark.parametrize("access, body", [
+    ("read", "a[get_global_id(0)] = intel_sub_group_block_read4((global uint*)b + 4 * bad).w;"),
+    ("write", "intel_sub_group_block_write4((global uint*)b + 4 * bad, (uint4)(1, 2, 3, get_global_id(0)));")])
+def test_a_sub_groups_block_is_checked_to_its_last_element(here, access, body):
+    source = f"__attribute__((intel_reqd_sub_group_size(16))) {HEAD} {{\n{body} }}"
+    block = module(here, source, "-O2", "-g", "-cl-std=CL2.0", "-Dcl_intel_subgroups", "-include", "opencl-c.h",
+                   extension="SPV_INTEL_subgroups")
+    result, output = here.watch(*kernels(0, block), flags=["--bounds"])
+    assert output == here.execute(kernels(0, block)).stdout and not unchecked(result)
+    (finding,) = here.watch(*kernels(1, block), flags=["--bounds"], status=1)[0]["findings"]
+    assert (finding["cause"], finding["line"], finding["count"], finding["access"]) == (
+        "kernel-out-of-bounds", 2, 4, access)
 
 
 # Neither Intel's runtime nor PoCL 7.1 runs the module of copies.cl, with or without cldiag.
@@ -274,11 +327,10 @@ def test_what_spirv_dis_cannot_read_costs_only_the_kernel_that_has_it(here):
 
 
 def test_an_unknown_instruction_and_a_missing_tool_are_named(here):
-    source = ("int __attribute__((overloadable)) __spirv_GroupNonUniformBallotFindLSB(int, uint4);\n"
-              + HEAD + " { a[get_global_id(0)] = __spirv_GroupNonUniformBallotFindLSB(3, (uint4)(4, 0, 0, 0)); }")
-    command = kernels(0, module(here, source, "-O2"))
+    source = HEAD + " { a[get_global_id(0)] = get_fence((int*)b); }"
+    command = kernels(0, module(here, source, "-O2", "-cl-std=CL2.0"))
     result, output = here.watch(*command, flags=["--all"])
-    assert "BallotFindLSB" in unchecked(result)["k"] and output == here.execute(command).stdout
+    assert "OpGenericPtrMemSemantics" in unchecked(result)["k"] and output == here.execute(command).stdout
     here.env["CLDIAG_SPIRV_DIS"] = "/nowhere/spirv-dis"
     done = here.run("watch", "--all", "--require-checked", "--", *kernels(0, module(here, OVERRUN)), status=3)
     assert "spirv-tools" in done.stderr

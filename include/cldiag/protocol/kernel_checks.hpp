@@ -155,6 +155,7 @@ struct SkippedCheck {
     loops_cut,
     stored_pointers,
     arithmetic,
+    exchanged_values,
   };
 
   Kind kind = Kind::unknown_memory;

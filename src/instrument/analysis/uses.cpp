@@ -90,6 +90,10 @@ void Uses::visit_builtin(const Node& call, Use use) {
     const Node& value = call.calls(Is::vector_store) ? call[0] : call.children.back();
     for (const Node& argument : call.children) visit(argument, &argument == &value ? written(call) : Use::decides);
     return;
+  } else if (call.builtin().exchanges) {
+    for (const Node& argument : call.children)
+      visit(argument, &argument == &call[0] ? std::min(use, Use::exchanged) : Use::decides);
+    return;
   } else if (has_pointer || is_collective(call) || uses_sub_group(call) || call.calls(Is::image_write)) {
     read(call, use = Use::decides);
     // Nothing tells what an unknown function reads.

@@ -9,8 +9,9 @@ namespace cldiag::instrument {
 /// How much a value can matter to what a kernel does.
 enum class Use : std::uint8_t {
   none,
-  stored,   ///< It can become part of what is written to a buffer or an image.
-  decides,  ///< It can reach a condition, an address, or a function whose effects are not known.
+  exchanged,  ///< It can go into a broadcast or a shuffle, where it matters only if a work-item asks for it.
+  stored,     ///< It can become part of what is written to a buffer or an image.
+  decides,    ///< It can reach a condition, an address, or a function whose effects are not known.
 };
 
 /// Follows each value that is read to where it can go, through variables, local memory and calls. It ignores the order

@@ -107,9 +107,23 @@ bool may_be_undefined(const Subject& subject, const Object& object) {
           (object.space == AddressSpace::private_ && !element->is(Type::Kind::opaque)));
 }
 
-bool checks_read(const Subject& subject, const Uses& uses, const Access& access) {
+bool may_read_undefined(const Subject& subject, const Access& access) {
   return !only_stores(access) && !subject.proofs.of(access).initialised && !is_passed_to_be_filled(access) &&
-         !(access.operation->is<Load>() && is_discarded(*access.operation)) &&
+         !(access.operation->is<Load>() && is_discarded(*access.operation));
+}
+
+/// Correct kernels set such a variable only in the work-items that the others ask.
+bool is_offered_to_others(const Scope& scope, const Uses& uses, const Access& access) {
+  if (access.space != AddressSpace::private_ || uses.of(access) != Use::exchanged) return false;
+  const std::set<std::size_t> objects = scope.may_touch(access);
+  return std::ranges::any_of(scope.accesses, [&](const Access* other) {
+    return other->writes() &&
+           std::ranges::any_of(scope.may_touch(*other), [&](std::size_t one) { return objects.contains(one); });
+  });
+}
+
+bool checks_read(const Subject& subject, const Uses& uses, const Access& access) {
+  return may_read_undefined(subject, access) && !is_offered_to_others(subject.scope, uses, access) &&
          (access.space != AddressSpace::private_ || uses.of(access) != Use::none);
 }
 
@@ -128,8 +142,10 @@ std::set<std::size_t> followed_objects(const Subject& subject, const Uses& uses,
     const AccessProof& proof = subject.proofs.of(*access);
     for (const std::size_t number : proof.offset ? scope.may_touch(*access) : std::set<std::size_t>()) {
       const Object& object = scope.objects[number];
-      const bool matters = checks_read(subject, uses, *access) || object.space == AddressSpace::global;
-      if (!matters || !may_be_undefined(subject, object) || subject.proofs.filled.contains(number)) continue;
+      if (!may_be_undefined(subject, object) || subject.proofs.filled.contains(number)) continue;
+      if (may_read_undefined(subject, *access) && is_offered_to_others(scope, uses, *access))
+        skipped.insert({protocol::SkippedCheck::Kind::exchanged_values});
+      if (!checks_read(subject, uses, *access) && object.space != AddressSpace::global) continue;
       if (object.space == AddressSpace::private_ && object.variable->type->layout().size > largest_private) {
         skipped.insert({protocol::SkippedCheck::Kind::large_variable, object.variable->name});
       } else if (access->form == Access::Form::pixel && (unseen_pixels || !scope.locates(*access))) {

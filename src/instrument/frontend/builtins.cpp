@@ -115,6 +115,8 @@ Builtin builtin_named(const std::string& name) {
                                (builtin.is(Is::other, Is::per_work_item, Is::group_function) &&
                                 contains_any(name, {"printf", "pipe", "enqueue_", "write"}));
   builtin.is_inexact = name.starts_with("native_") || name.starts_with("half_") || name.starts_with("fast_");
+  builtin.exchanges =
+      builtin.is(Is::per_work_item, Is::group_function) && contains_any(name, {"broadcast", "shuffle", "rotate"});
   builtin.only_moves_data =
       builtin.is(Is::vector_load, Is::vector_store, Is::async_copy, Is::copy_memory, Is::set_memory) ||
       contains_any(name, {"shuffle", "select"});

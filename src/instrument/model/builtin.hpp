@@ -60,6 +60,7 @@ struct Builtin {
   bool varies = false;              ///< The work-items of a group can get different results from the same arguments.
   bool has_outside_effect = false;  ///< It changes something that no pointer leads to.
   bool is_inexact = false;          ///< Its accuracy is up to the driver.
+  bool exchanges = false;           ///< It gives the first argument of another work-item.
   bool only_moves_data = false;
   bool combines_lanes = false;  ///< Its result depends on every lane of its arguments.
   bool crosses_lanes = false;   ///< A lane of its result depends on other lanes of its arguments.

@@ -21,8 +21,10 @@ std::string wait_formula(const Value& value) {
 }
 
 std::string reduction_formula(const Value& value, const std::string& prefix, const std::string& name) {
-  static const std::map<std::string, std::string> kinds{
-      {"Reduce", "reduce"}, {"InclusiveScan", "scan_inclusive"}, {"ExclusiveScan", "scan_exclusive"}};
+  static const std::map<std::string, std::string> kinds{{"Reduce", "reduce"},
+                                                        {"ClusteredReduce", "reduce"},
+                                                        {"InclusiveScan", "scan_inclusive"},
+                                                        {"ExclusiveScan", "scan_exclusive"}};
   const std::string operation = name.starts_with("Bitwise")   ? name.substr(7)
                                 : name.starts_with("Logical") ? "logical_" + name.substr(7)
                                                               : name.substr(1);
@@ -30,9 +32,27 @@ std::string reduction_formula(const Value& value, const std::string& prefix, con
       !is_among(lower(operation),
                 {"add", "mul", "min", "max", "and", "or", "xor", "logical_and", "logical_or", "logical_xor"}))
     refuse(text("the instruction Op{} with {}", value.op, value.words.front()));
-  return retyped(text("{}{}_{}({})", prefix, kinds.at(value.words.front()), lower(operation),
-                      name.starts_with('U') ? unsigned_operand(value, 1) : "$1"),
+  const bool is_clustered = value.words.front() == "ClusteredReduce";
+  return retyped(text("{}{}_{}({}{})", is_clustered ? "sub_group_clustered_" : prefix, kinds.at(value.words.front()),
+                      lower(operation), name.starts_with('U') ? unsigned_operand(value, 1) : "$1",
+                      is_clustered ? ", (uint)$2" : ""),
                  value.shape);
+}
+
+/// Empty unless the instruction takes the result of a ballot.
+std::string ballot_formula(const Value& value) {
+  static const std::map<std::string, std::string> functions{{"BallotBitCountReduce", "ballot_bit_count"},
+                                                            {"BallotBitCountInclusiveScan", "ballot_inclusive_scan"},
+                                                            {"BallotBitCountExclusiveScan", "ballot_exclusive_scan"},
+                                                            {"BallotBitExtract", "ballot_bit_extract"},
+                                                            {"BallotFindLSB", "ballot_find_lsb"},
+                                                            {"BallotFindMSB", "ballot_find_msb"},
+                                                            {"InverseBallot", "inverse_ballot"}};
+  const auto found = functions.find(replaced(value.op, "GroupNonUniform", "") + join(value.words, ""));
+  if (found == functions.end()) return "";
+  const std::string call = text("sub_group_{}({}{})", found->second, unsigned_operand(value, 1),
+                                value.operands.size() > 2 ? ", (uint)$2" : "");
+  return value.shape.is(Shape::Kind::boolean) ? call + " != 0" : retyped(call, value.shape);
 }
 
 std::string broadcast_formula(const Value& value, const std::string& prefix) {
@@ -63,9 +83,11 @@ std::string group_formula(const Value& value) {
       {"GroupNonUniformShuffleDown", "sub_group_shuffle_down($1, (uint)$2)"},
       {"GroupNonUniformElect", "sub_group_elect() != 0"},
       {"GroupNonUniformBallot", "__builtin_astype(sub_group_ballot($1), int4)"},
+      {"GroupNonUniformAllEqual", "sub_group_non_uniform_all_equal($1) != 0"},
       {"GroupNonUniformBroadcastFirst", "sub_group_broadcast_first($1)"}};
   if (others.contains(value.op)) return others.at(value.op);
   if (is_among(value.op, {"SubgroupShuffleUpINTEL", "SubgroupShuffleDownINTEL"})) return shift_formula(value);
+  if (std::string formula = ballot_formula(value); !formula.empty()) return formula;
   if (value.op == "GroupAsyncCopy") return copy_formula(value);
   if (value.op == "GroupWaitEvents") return wait_formula(value);
   if (!value.op.starts_with("Group")) refuse("the instruction Op" + value.op);

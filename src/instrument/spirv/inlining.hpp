@@ -54,6 +54,8 @@ class Inliner {
   Value* moved(Value* address, std::uint64_t bytes);
   Value* access_chain(const Instruction& instruction);
   Values access(const Instruction& instruction);
+  /// Intel's read or write of a block by a sub-group, as each work-item's own accesses.
+  Values access_block(const Instruction& instruction);
   void copy(Value* to, Value* from, std::uint64_t bytes, std::uint64_t alignment);
   void copy_memory(const Instruction& instruction);
   Values select_part(const Instruction& instruction);

@@ -157,6 +157,35 @@ Inliner::Values Inliner::access(const Instruction& instruction) {
   return accesses;
 }
 
+Inliner::Values Inliner::access_block(const Instruction& instruction) {
+  const Lines& words = instruction.words;
+  const bool stores = instruction.id.empty();
+  Value* const first = value_of(words.at(stores ? 0 : 1));
+  Value* const stored = stores ? value_of(words.at(1)) : nullptr;
+  const Shape shape = stores ? stored->shape : module_.shape_of(words[0]);
+  const auto bytes = static_cast<std::int64_t>(shape.lane_bytes);
+  const Shape number = integer_shape(4);
+  Value* const step = add({"id", number, {}, 0, {"get_max_sub_group_size"}});
+  Value* index = add({"id", number, {}, 0, {"get_sub_group_local_id"}});
+  Values lanes;
+  for (std::int64_t i = 0; i < static_cast<std::int64_t>(shape.lanes); ++i) {
+    if (i > 0) index = add({"IAdd", number, {index, step}});
+    Value one{.op = stores ? "store" : "load",
+              .shape = stores ? Shape{} : shape.lane(),
+              .operands = {add({"element", first->shape, {first, index}, bytes})},
+              .number = bytes,
+              .given = shape.lane(),
+              .has_effect = stores,
+              .is_kept = !stores};
+    if (stores)
+      one.operands.push_back(shape.is_vector()
+                                 ? add({"VectorExtractDynamic", shape.lane(), {stored, code_.constant(number, i)}})
+                                 : stored);
+    lanes.push_back(add(std::move(one)));
+  }
+  return stores || !shape.is_vector() ? lanes : Values{add({"lanes", shape, lanes})};
+}
+
 void Inliner::copy(Value* to, Value* from, std::uint64_t bytes, std::uint64_t alignment) {
   if (bytes == 0) return;
   add({.op = "copy",
@@ -239,6 +268,7 @@ Inliner::Values Inliner::lower(const Instruction& instruction) {
   if (is_hint(op)) return values;
   if (op == "Unknown") refuse(text("an instruction with the opcode {}, which spirv-dis cannot read", words.at(0)));
   if (op == "Load" || op == "Store") return access(instruction);
+  if (op == "SubgroupBlockReadINTEL" || op == "SubgroupBlockWriteINTEL") return access_block(instruction);
   if (op.ends_with("AccessChain")) return {access_chain(instruction)};
   if (op == "CompositeExtract" || op == "CompositeInsert") return select_part(instruction);
   if (is_among(op, {"CopyObject", "FreezeKHR", "ExpectKHR", "PtrCastToGeneric", "ArithmeticFenceEXT",

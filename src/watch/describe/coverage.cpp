@@ -29,6 +29,8 @@ std::string skipped_check_text(const SkippedCheck& skipped_check) {
       return text("uninitialised reads of the private variable '{}', which has more than 64 KiB", skipped_check.detail);
     case SkippedCheck::Kind::untraced_writes:
       return "uninitialised reads of memory that may be written through a pointer which cldiag cannot trace";
+    case SkippedCheck::Kind::exchanged_values:
+      return "unset private values that only go into a broadcast or a shuffle";
     case SkippedCheck::Kind::unwritten_pixels:
       return "reads of unwritten pixels, through an image or a sampler that cldiag cannot trace";
     case SkippedCheck::Kind::all_but_bounds:
