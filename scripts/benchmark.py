@@ -236,8 +236,11 @@ def programs(build: Path, rounds: int) -> None:
     for name, script in (("OpenCV", "projects/opencv.py"), ("pyopencl", "examples/pyopencl_algorithms.py")):
         program = [sys.executable, "-I", tests / script]
         with tempfile.TemporaryDirectory() as bare, tempfile.TemporaryDirectory() as watched:
-            for title, own, others in (("cold", None, None), ("warm", bare, watched)):
-                compare(f"--all, {name}, {title}", functools.partial(seconds, program, own), functools.partial(seconds, [*checker(build, "--all"), *program], others), min(rounds, 3))
+            checked = [*checker(build, "--all"), *program]
+            for title, own, others, runs_before in (("cold", None, None, 0), ("warm", bare, watched, 0), ("after eight runs", bare, watched, 6)):
+                for _ in range(runs_before):
+                    seconds(checked, others)
+                compare(f"--all, {name}, {title}", functools.partial(seconds, program, own), functools.partial(seconds, checked, others), rounds if runs_before else min(rounds, 3))
 
 
 def building(build: Path, rounds: int) -> None:

@@ -1,4 +1,4 @@
-// The builder. It compiles checked forms and throws them away, only to show that the compiler survives them.
+// The builder. It compiles checked forms to show that the compiler survives them, and saves the binaries of some.
 #include <thread>
 
 #include "cldiag/os/files.hpp"
@@ -68,6 +68,17 @@ class TrialBuilder {
     mailbox.stage = protocol::TrialMailbox::Stage::making_binary;
     std::size_t bytes = 0;
     clGetProgramInfo(program, CL_PROGRAM_BINARY_SIZES, sizeof bytes, &bytes, nullptr);
+    if (!trial.binary_path.empty()) save_binary(program, bytes, trial);
+  }
+
+  /// Whoever reads the file meanwhile finds a wrong checksum, and builds the source.
+  static void save_binary(cl_program program, std::size_t size, const protocol::TrialBuild& trial) {
+    constexpr std::size_t largest = std::size_t{2} << 20;
+    if (size == 0 || size > largest) return;
+    protocol::SavedBinary saved{trial.binary_key, std::string(size, '\0')};
+    char* bytes = saved.bytes.data();
+    if (clGetProgramInfo(program, CL_PROGRAM_BINARIES, sizeof bytes, static_cast<void*>(&bytes), nullptr) == CL_SUCCESS)
+      os::write_in_place(trial.binary_path, protocol::encode(saved));
   }
 
   cl_device_id device_;

@@ -13,5 +13,6 @@ CLDIAG_CODEC_FOR(Request)
 CLDIAG_CODEC_FOR(Reply)
 CLDIAG_CODEC_FOR(Snapshot)
 CLDIAG_CODEC_FOR(TrialBuild)
+CLDIAG_CODEC_FOR(SavedBinary)
 
 }  // namespace cldiag::protocol

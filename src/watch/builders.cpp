@@ -25,13 +25,13 @@ double limit_of(TrialStage stage, double build_limit) {
   return stage == TrialStage::compiling ? build_limit : most_seconds_to_open;
 }
 
-/// Without a state folder, the file still serves the processes of this run.
-std::string open_survived_builds(const std::string& run_folder) {
+/// Without a state folder, the run's own still serves its processes.
+std::string open_build_cache(const std::string& run_folder) {
   const std::string state = os::state_folder();
-  std::string path = state + "/cache/survived-builds";
-  if (!state.empty() && os::make_folders(state + "/cache") && os::open_file(path, "ab")) return path;
-  path = run_folder + "/survived-builds";
-  return os::open_file(path, "ab") ? path : "";
+  for (const std::string& folder : {state.empty() ? run_folder : state + "/cache", run_folder}) {
+    if (os::make_folders(folder) && os::open_file(protocol::survived_builds_in(folder), "ab")) return folder;
+  }
+  return "";
 }
 
 }  // namespace
@@ -42,8 +42,7 @@ Builders::Builder::Builder(std::uint32_t its_number, std::uint64_t its_device)
 Builders::Builders(protocol::Channel& channel, std::string channel_name, os::ProcessTree& tree)
     : channel_(channel), channel_name_(std::move(channel_name)), tree_(tree) {
   channel.options.trial_builds = !os::environment("CLDIAG_NO_TRIAL_BUILDS");
-  if (channel.options.trial_builds)
-    channel.options.survived_builds.set(open_survived_builds(channel.options.folder.get()));
+  if (channel.options.trial_builds) channel.options.build_cache.set(open_build_cache(channel.options.folder.get()));
 }
 
 protocol::TrialMailbox* Builders::request_of(const Builder& builder) const {

@@ -55,12 +55,20 @@ def test_each_fault_is_one_finding_with_its_processes_and_its_file(project):
 
 
 def test_processes_that_get_a_checked_kernel_as_a_binary_still_find_its_fault(project):
-    script = 'for i in $(seq 12); do "$0" overrun; "$0" indirect; done; ls "$TMPDIR"/*/'
-    project.env["TMPDIR"] = str(project.folder)
-    result, output = project.watch("sh", "-c", script, CASE, flags=["--all"], status=1)
-    assert [one["process_count"] for one in result["findings"]] == [12]
-    assert all(one["checked"] for one in result["kernels"])
-    assert len(re.findall(r"checked-\w+$", output, re.M)) == 2
+    def builds_from_source_after(processes):
+        script = f'for i in $(seq {processes}); do "$0" overrun; done'
+        result, _ = project.watch("sh", "-c", script, CASE, flags=["--all"], status=1)
+        assert [one["process_count"] for one in result["findings"]] == [processes]
+        assert all(one["checked"] for one in result["kernels"])
+        (count,) = project.folder.glob("state/cldiag/cache/checked-*.count")
+        return count.stat().st_size
+
+    del project.env["CLDIAG_NO_TRIAL_BUILDS"]
+    assert [builds_from_source_after(processes) for processes in (5, 7, 2)] == [5, 8, 8]
+    # A damaged binary never reaches the driver, and is replaced in time.
+    (binary,) = project.folder.glob("state/cldiag/cache/checked-???")
+    binary.write_bytes(binary.read_bytes()[:-2000] + bytes(range(200)) * 10)
+    assert builds_from_source_after(10) == 16
 
 
 def test_a_crash_and_a_hang_lose_nothing_of_the_other_processes(project):

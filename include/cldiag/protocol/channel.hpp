@@ -172,7 +172,7 @@ struct Options {
   bool remarks_on_arithmetic = false;  ///< Its faults are no findings.
   bool foreign_modules = false;
   bool trial_builds = false;
-  FixedText<4096> survived_builds{};  ///< The file that tells which checked forms need no trial build.
+  FixedText<4096> build_cache{};  ///< The folder with what trial builds have left for later processes.
 };
 
 struct Channel {

@@ -26,8 +26,17 @@ struct TrialBuild {
   ProgramSource program;
   Lines kernels;
   bool wants_binary = false;  ///< That makes a driver do work which it would otherwise leave to the first launch.
+  std::string binary_path;    ///< Where that binary is to be saved, if anywhere.
+  std::uint64_t binary_key = 0;
 
-  void serialize(auto& archive) { archive(device, program, kernels, wants_binary); }
+  void serialize(auto& archive) { archive(device, program, kernels, wants_binary, binary_path, binary_key); }
+};
+
+struct SavedBinary {
+  std::uint64_t key = 0;  ///< A hash of the source and of all else that went into the build.
+  std::string bytes;
+
+  void serialize(auto& archive) { archive(key, bytes); }
 };
 
 /// The layer writes a TrialBuild into a file, sets `device` and raises `asked`. The stage at which the trial is
@@ -61,6 +70,11 @@ struct TrialMailbox {
     builder = 0;
   }
 };
+
+/// The file that tells which checked forms need no trial build.
+inline std::string survived_builds_in(const std::string& folder) {
+  return folder.empty() ? "" : folder + "/survived-builds";
+}
 
 constexpr bool is_in_compiler(TrialMailbox::Stage stage) {
   return stage == TrialMailbox::Stage::compiling || stage == TrialMailbox::Stage::making_binary;

@@ -4,7 +4,7 @@
 
 #include "cldiag/base/codes.hpp"
 #include "cldiag/base/numbers.hpp"
-#include "layer/checks/kernel/shared_binaries.hpp"
+#include "layer/checks/kernel/kept_binaries.hpp"
 #include "layer/platform/process.hpp"
 
 namespace cldiag::layer {
@@ -21,8 +21,7 @@ BuildResult build_program(Session& session, const Context& context, const Device
                           const ProgramSource& source) {
   const OwnWork marked;
   const Driver& driver = session.driver;
-  const SharedBinary shared(session, device, source);
-  if (Owned<cl_program> known = shared.load(context)) return known;
+  if (Owned<cl_program> kept = KeptBinary(session, device, source).load(context)) return kept;
   std::vector<Owned<cl_program>> units;
   std::vector<cl_program> handles;
   cl_int code = CL_SUCCESS;
@@ -39,10 +38,7 @@ BuildResult build_program(Session& session, const Context& context, const Device
     }
     if (code != CL_SUCCESS) return failure(driver, program, device.handle, code);
   }
-  if (!source.linked) {
-    shared.offer(handles.at(0));
-    return std::move(units.at(0));
-  }
+  if (!source.linked) return std::move(units.at(0));
   Owned<cl_program> linked =
       own(session, driver.clLinkProgram(context.get(), 1, &device.handle, source.link_options.c_str(),
                                         static_cast<cl_uint>(handles.size()), handles.data(), nullptr, nullptr, &code));

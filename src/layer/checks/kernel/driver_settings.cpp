@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "cldiag/protocol/codec.hpp"
 #include "layer/platform/process.hpp"
 
 namespace cldiag::layer {
@@ -22,6 +23,11 @@ std::size_t compiler_settings() {
   std::erase_if(settings, [](std::string_view setting) { return !may_reach_compiler(variable_name(setting)); });
   std::ranges::sort(settings);
   return std::hash<std::string>()(join(settings, "\n"));
+}
+
+std::uint64_t hash_of_build(const DeviceInfo& device, const ProgramSource& source) {
+  return std::hash<std::string>()(text("{}\n{}\n{}\n{}\n{}", device.platform, device.name, device.driver,
+                                       compiler_settings(), protocol::encode(source)));
 }
 
 std::map<std::string, std::optional<std::string>> driver_environment() {

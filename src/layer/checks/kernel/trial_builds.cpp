@@ -4,6 +4,7 @@
 #include "cldiag/os/files.hpp"
 #include "cldiag/protocol/codec.hpp"
 #include "layer/checks/kernel/driver_settings.hpp"
+#include "layer/checks/kernel/kept_binaries.hpp"
 #include "layer/checks/kernel/worker_client.hpp"
 #include "layer/tracker/queries.hpp"
 
@@ -16,10 +17,8 @@ using TrialStage = protocol::TrialMailbox::Stage;
 /// new form replaces whatever had its place.
 class SurvivedBuild {
  public:
-  SurvivedBuild(std::string path, const DeviceInfo& device, const ProgramSource& source)
-      : path_(std::move(path)),
-        hash_(std::hash<std::string>()(text("{}\n{}\n{}\n{}\n{}", device.platform, device.name, device.driver,
-                                            compiler_settings(), protocol::encode(source)))) {}
+  SurvivedBuild(const std::string& folder, std::uint64_t hash)
+      : path_(protocol::survived_builds_in(folder)), hash_(hash) {}
 
   bool is_known() const {
     const os::File file = open();
@@ -56,6 +55,10 @@ std::uint32_t index_in_platform(const Driver& driver, const DeviceInfo& device) 
   return 0;
 }
 
+protocol::TrialDevice trial_device(const Driver& driver, const DeviceInfo& device) {
+  return {device.platform, device.name, device.driver, index_in_platform(driver, device), driver_environment()};
+}
+
 std::uint64_t hash_of_device(const protocol::TrialDevice& device) {
   return std::hash<std::string>()(protocol::encode(protocol::TrialBuild{device}));
 }
@@ -76,11 +79,9 @@ std::optional<protocol::SkipReason> TrialBuilds::attempt(const DeviceInfo& devic
                                                          const protocol::Instrumented& plan) {
   using protocol::SkipReason;
   if (!session_.options.trial_builds) return std::nullopt;
-  const SurvivedBuild survived(session_.options.survived_builds.get(), device, source);
+  const SurvivedBuild survived(session_.options.build_cache.get(), hash_of_build(device, source));
   if (survived.is_known()) return std::nullopt;
-  protocol::TrialBuild trial{
-      {device.platform, device.name, device.driver, index_in_platform(session_.driver, device), driver_environment()},
-      source};
+  protocol::TrialBuild trial{trial_device(session_.driver, device), source};
   for (const protocol::KernelInterface& kernel : plan.kernels) trial.kernels.push_back(kernel.checked_name);
   // PoCL turns a kernel into loops over work-items, and those into machine code, only at its launch or when it is asked
   // for the binary. The launch repeats that work, so it is worth it only for the fragile part: splitting at barriers.
@@ -91,6 +92,11 @@ std::optional<protocol::SkipReason> TrialBuilds::attempt(const DeviceInfo& devic
     return SkipReason{SkipReason::Kind::time_limit, duration_text(session_.options.build_limit)};
   if (stage == TrialStage::survived) survived.remember();
   return std::nullopt;
+}
+
+void TrialBuilds::note_build(const DeviceInfo& device, const ProgramSource& source, cl_program built) {
+  if (const KeptBinary kept(session_, device, source); kept.count_build(built))
+    exchange({trial_device(session_.driver, device), source, {}, true, kept.path(), kept.key()});
 }
 
 }  // namespace cldiag::layer

@@ -15,6 +15,8 @@ class TrialBuilds {
   /// other process can open the device.
   std::optional<protocol::SkipReason> attempt(const DeviceInfo& device, const ProgramSource& source,
                                               const protocol::Instrumented& plan);
+  /// Has the child save the binary of a form that keeps being built from its source.
+  void note_build(const DeviceInfo& device, const ProgramSource& source, cl_program built);
 
  private:
   protocol::TrialMailbox::Stage exchange(const protocol::TrialBuild& trial);

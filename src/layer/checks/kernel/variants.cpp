@@ -125,8 +125,9 @@ Variant Variants::build(Instrumented plan, const VariantRequest& wanted, double 
   ProgramSource source{ProgramOrigin::source, std::exchange(plan.units, {}),
                        original.linked && !protocol::is_checked_as_module(original), original.link_options};
   if (const std::optional<SkipReason> danger = trials_.attempt(*wanted.device, source, plan)) return *danger;
-  BuildResult built = builds_.build(wanted.context, wanted.device, std::move(source));
+  BuildResult built = builds_.build(wanted.context, wanted.device, source);
   if (const SkipReason* skip_reason = std::get_if<SkipReason>(&built)) return *skip_reason;
+  trials_.note_build(*wanted.device, source, std::get<Owned<cl_program>>(built).get());
   form.program = std::make_shared<CheckedProgram>(session_, std::move(plan),
                                                   std::move(std::get<Owned<cl_program>>(built)), original);
   return form.program->create_record(*wanted.context, *wanted.device) ? Variant(form) : SkipReason{};
