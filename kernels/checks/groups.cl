@@ -4,13 +4,14 @@
 //   __CLD_TWO_RECORDS   1 if barriers order global memory, so that a cell has a record for groups and one for work-items.
 //   __CLD_SUB_GROUPS    The work-items of a sub-group count as one owner.
 
+// With a loop over the dimensions, PoCL 7.1 leaves a symbol for the offset undefined, and fails the launch.
+#define __CLD_TAKE_DIMENSION(g, d) ((g)->size[d] = get_local_size(d), (g)->count[d] = get_num_groups(d), (g)->offset[d] = get_global_offset(d))
+
 __CLD_INLINE void __cld_start_group(__CLD_CONTEXT c, cld_groups groups, __global ulong* scratch) {
   __private __cld_group* g = &c->group;
-  for (uint d = 0; d < 3; ++d) {
-    g->size[d] = get_local_size(d);
-    g->count[d] = get_num_groups(d);
-    g->offset[d] = get_global_offset(d);
-  }
+  __CLD_TAKE_DIMENSION(g, 0);
+  __CLD_TAKE_DIMENSION(g, 1);
+  __CLD_TAKE_DIMENSION(g, 2);
   g->items = get_local_size(0) * get_local_size(1) * get_local_size(2);
   g->item = (get_local_id(2) * get_local_size(1) + get_local_id(1)) * get_local_size(0) + get_local_id(0);
   g->number = (get_group_id(2) * get_num_groups(1) + get_group_id(1)) * get_num_groups(0) + get_group_id(0);
