@@ -109,6 +109,7 @@ struct SkipReason {
     time_limit,        ///< The detail is the limit.
     build_failed,      ///< The detail is the driver's message.
     compiler_crashed,
+    launch_failed,
     exceeds_device,
     exceeds_stack,  ///< The detail is the size of the stack.
     shared_variables,

@@ -136,6 +136,9 @@ std::string skip_reason_text(const SkipReason& skip_reason) {
       return text("the driver did not build its checked form ({})", detail);
     case Kind::compiler_crashed:
       return "the driver's compiler crashed on its checked form, which cldiag tried in another process";
+    case Kind::launch_failed:
+      return "the driver ended a launch of its checked form with an error, so the program may lack that launch's "
+             "results";
     case Kind::exceeds_device:
       return "its checked form needs more arguments, registers or local memory than the device has";
     case Kind::exceeds_stack:

@@ -31,9 +31,12 @@ struct Instance {
   std::vector<std::uint64_t> compiled_group{0};
 };
 
-/// A CPU driver compiles a kernel for each new size of group, after the launch has been enqueued.
+/// A CPU driver compiles a kernel for each new size of group, after the launch has been enqueued. If that fails,
+/// PoCL 7.1 tells it only through the launch's event, and goes on with the queue.
 struct LateCompilation {
   std::shared_ptr<_cl_event> launch;
+  std::weak_ptr<CheckedProgram> program;
+  protocol::KernelLaunched if_failed;
   std::unique_ptr<Building> building;
   double began = now_seconds();
 };
@@ -128,6 +131,7 @@ class CheckedKernels final : public Observer {
       return 8 * entry.second.words > queue.device->memory_bytes / 64 && queue.last_launch <= queue.completed_launch;
     };
     if (call.confirms_completion()) std::erase_if(scratches_, is_large_and_idle);
+    if ((call.confirms_completion() || call.code != CL_SUCCESS) && may_block()) look_at_compilations();
     if (std::exchange(source_released_, false)) variants_.drop_unused();
   }
 
@@ -140,10 +144,7 @@ class CheckedKernels final : public Observer {
     definedness_.forget(object);
   }
 
-  void on_timer() override {
-    for (const std::shared_ptr<LateCompilation>& compilation : compilations_)
-      session_.defer([this, compilation] { end_if_compiled(compilation); });
-  }
+  void on_timer() override { look_at_compilations(); }
 
   void before_exit() override { variants_.before_exit(); }
   void after_fork() override { variants_.after_fork(); }
@@ -217,6 +218,7 @@ class CheckedKernels final : public Observer {
     attempt.skipped_checks = checked.plan.skipped_checks;
     if (has_unknown_pointer(launch)) attempt.skipped_checks.insert({protocol::SkippedCheck::Kind::unknown_memory});
     if (!attempt.unknown_extension.empty()) attempt.skip_reason = {Kind::unknown_extension, attempt.unknown_extension};
+    if (checked.has_failed) attempt.skip_reason = {Kind::launch_failed};
     if (!is_selected(attempt.kernel.name)) attempt.skip_reason = {Kind::not_selected};
     if (attempt.interface == nullptr || attempt.interface->parameters != launch.arguments.size())
       attempt.skip_reason = {Kind::unknown_syntax, "a kernel's signature"};
@@ -368,10 +370,17 @@ class CheckedKernels final : public Observer {
     if (event) {
       LateCompilation& compilation = *compilations_.emplace_back(std::make_shared<LateCompilation>());
       compilation.launch = std::move(event);
+      compilation.program = attempt.form.program;
+      compilation.if_failed = {kernel.name, SkipReason{Kind::launch_failed}, {}, identity_of(launch.program.get())};
       compilation.building = std::make_unique<Building>(session_, kernel.name);
     }
     if (kernel.references > 0) idle_instances_[kernel.id].push_back(std::move(instance));
     return true;
+  }
+
+  void look_at_compilations() {
+    for (const std::shared_ptr<LateCompilation>& compilation : compilations_)
+      session_.defer([this, compilation] { end_if_compiled(compilation); });
   }
 
   void end_if_compiled(const std::shared_ptr<LateCompilation>& compilation) {
@@ -382,6 +391,10 @@ class CheckedKernels final : public Observer {
     if (status == CL_QUEUED) compilation->building.reset();
     if (status == CL_SUBMITTED && !compilation->building)
       compilation->building = std::make_unique<Building>(session_, "");
+    if (status < 0 && !session_.tracker.user_event_failed()) {
+      session_.reporter.report(compilation->if_failed);
+      if (const std::shared_ptr<CheckedProgram> program = compilation->program.lock()) program->has_failed = true;
+    }
     if (status <= CL_RUNNING || now_seconds() - compilation->began > 10 * session_.options.build_limit)
       std::erase(compilations_, compilation);
   }

@@ -29,7 +29,8 @@ class CheckedProgram final : public Inspectable {
 
   const protocol::Instrumented plan;
   const Owned<cl_program> program;
-  std::atomic<bool> was_timed = false;  ///< Its original has had a trial run.
+  std::atomic<bool> was_timed = false;   ///< Its original has had a trial run.
+  std::atomic<bool> has_failed = false;  ///< The driver took a launch of it, and then could not run it.
 
  private:
   /// Launches in a row that are all alike.
