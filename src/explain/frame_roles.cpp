@@ -72,6 +72,12 @@ bool compiles(const LoggedFrame& frame) {
 
 }  // namespace
 
+bool is_driver_library(const std::string& file) {
+  LoggedFrame frame;
+  frame.file = file;
+  return starts_with_any(file_stem(frame), driver_files);
+}
+
 bool is_compiler_library(const std::string& file) {
   LoggedFrame frame;
   frame.file = file;

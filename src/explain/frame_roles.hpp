@@ -9,5 +9,6 @@ void identify_frames(LoggedCrash& crash);
 
 /// By a library's file name.
 bool is_compiler_library(const std::string& file);
+bool is_driver_library(const std::string& file);
 
 }  // namespace cldiag

@@ -7,6 +7,7 @@
 #include "cldiag/os/library.hpp"
 #include "cldiag/os/user_program.hpp"
 #include "cldiag/protocol/kernel_checks.hpp"
+#include "explain/frame_roles.hpp"
 #include "watch/compiling.hpp"
 #include "watch/describe/stacks.hpp"
 
@@ -38,16 +39,18 @@ bool has_used_up_stack(const CrashRecord& record) {
 Code whose_code(const CrashRecord& record, const protocol::Stack& stack, const std::vector<PendingLaunch>& pending,
                 bool cpu_device) {
   if (record.in_own_work != 0) return Code::cldiag;
-  if (record.programs_thread != 0 && record.function == 0) return Code::host;
+  // A kernel may have called the C library, for memcpy or printf.
+  const auto caller = std::find_if(stack.begin(), stack.end(), [](const protocol::Frame& frame) {
+    return !os::is_c_library(frame.module) && !is_null_code(frame);
+  });
+  // The layer does not see a call of an extension's function.
+  if (record.programs_thread != 0 && record.function == 0)
+    return caller != stack.end() && is_driver_library(os::file_name(caller->module)) ? Code::unknown : Code::host;
   // A CPU driver compiles a kernel again at its first launch, and a checked one is cldiag's work.
   if (record.function == 0 && is_in_compiler(stack))
     return std::any_of(pending.begin(), pending.end(), [](const PendingLaunch& one) { return one.checked; })
                ? Code::cldiag
                : Code::driver;
-  // A kernel may have called the C library, for memcpy or printf.
-  const auto caller = std::find_if(stack.begin(), stack.end(), [](const protocol::Frame& frame) {
-    return !os::is_c_library(frame.module) && !is_null_code(frame);
-  });
   if (cpu_device && !pending.empty() && caller != stack.end() && is_kernel_code(*caller, pending)) {
     // The original needs less stack than its checked form.
     const bool is_checked_form = os::file_name(caller->module).starts_with(protocol::checked_kernel_prefix);

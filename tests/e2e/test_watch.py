@@ -82,6 +82,7 @@ def test_the_counter_wrap(machine):
     ("pocl", "leaked-buffers", "object-leak", "Live buffers"),
     ("nvidia", "too-much-memory", "device-memory-exhausted", "the device has 1 GiB"),
     ("pocl", "host-crash", "unknown", "own host code"),
+    ("pocl", "crash-in-extension", "unknown", "No known pattern fits"),
 ])
 def test_misuse(machine, driver, variant, expected, words):
     # A driver that is handed a freed object may do anything, even hang.

@@ -274,6 +274,15 @@ const std::map<std::string, void (*)(Program&)> variants{
          clFinish(one->queue);
        }
      }},
+    {"crash-in-extension",
+     [](Program& p) {
+       p.run();
+       cl_platform_id platform = nullptr;
+       clGetPlatformIDs(1, &platform, nullptr);
+       using Create = void* (*)(cl_uint, const void*, const void*, cl_int*);
+       void* const create = clGetExtensionFunctionAddressForPlatform(platform, "clCreateCommandBufferKHR");
+       reinterpret_cast<Create>(create)(1, reinterpret_cast<const void*>(16), nullptr, nullptr);
+     }},
     {"host-crash",
      [](Program& p) {
        p.run();
