@@ -28,7 +28,8 @@ def module(here, source, *options, name="k", extension=None):
         source = here.folder / f"{name}.cl"
     here.execute([DPCPP / "bin/compiler/clang", "-c", "-target", "spir64", "-emit-llvm", "-cl-std=CL1.2", "-w",
                   *options, source, "-o", f"{name}.bc"])
-    here.execute([DPCPP / "bin/compiler/llvm-spirv", f"{name}.bc", *([f"--spirv-ext=+{extension}"] if extension else [])])
+    allowed = [f"--spirv-ext=+{extension}"] if extension else []
+    here.execute([DPCPP / "bin/compiler/llvm-spirv", f"{name}.bc", *allowed])
     return f"{name}.spv"
 
 
