@@ -37,6 +37,7 @@ LEFT_OUT = {
     r"-fork-": "Windows has no fork",
     r"rocm-134|pocl-139|loop.*(overrun|null).*pocl|failed-create": "Wine hides a crash in the host's driver",
     r"byte\[\w+-(svm|linked)|names_its_rule.*(pipe|native-kernel)": "Wine's OpenCL.dll lacks the functions",
+    r"crash-in-extension": "Wine's OpenCL.dll gives out no function of that extension",
     r"byte\[\w+-includes": "Wine does not tell the host's driver of a new working folder",
     r"small-heap-array|one-element": "their sentences differ, so watch_under_wine.py has them",
 }
