@@ -54,11 +54,12 @@ def test_each_fault_is_one_finding_with_its_processes_and_its_file(project):
     assert "kernels/cases.cl:6 | data[i + 1]" in done.stderr and done.stderr.count("rewrote kernel 'race'") == 1
 
 
-def test_processes_that_get_a_checked_kernel_as_a_binary_still_find_its_fault(project):
+@pytest.mark.parametrize("case, faults", [("overrun", 1), ("indirect", 0)])
+def test_processes_that_get_a_checked_kernel_as_a_binary_still_find_its_fault(project, case, faults):
     def builds_from_source_after(processes):
-        script = f'for i in $(seq {processes}); do "$0" overrun; done'
-        result, _ = project.watch("sh", "-c", script, CASE, flags=["--all"], status=1)
-        assert [one["process_count"] for one in result["findings"]] == [processes]
+        script = f'for i in $(seq {processes}); do "$0" {case}; done'
+        result, _ = project.watch("sh", "-c", script, CASE, flags=["--all"], status=faults)
+        assert [one["process_count"] for one in result["findings"]] == [processes] * faults
         assert all(one["checked"] for one in result["kernels"])
         (count,) = project.folder.glob("state/cldiag/cache/checked-*.count")
         return count.stat().st_size

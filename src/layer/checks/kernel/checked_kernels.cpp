@@ -371,7 +371,7 @@ class CheckedKernels final : public Observer {
       LateCompilation& compilation = *compilations_.emplace_back(std::make_shared<LateCompilation>());
       compilation.launch = std::move(event);
       compilation.program = attempt.form.program;
-      compilation.if_failed = {kernel.name, SkipReason{Kind::launch_failed}, {}, identity_of(launch.program.get())};
+      compilation.if_failed = {kernel.name, SkipReason{Kind::launch_failed}, {}, attempt.form.program->original()};
       compilation.building = std::make_unique<Building>(session_, kernel.name);
     }
     if (kernel.references > 0) idle_instances_[kernel.id].push_back(std::move(instance));

@@ -22,6 +22,7 @@ class CheckedProgram final : public Inspectable {
   /// Null if the program does not have it.
   const protocol::KernelInterface* interface(const std::string& kernel) const;
   cl_mem record() const { return record_.get(); }
+  std::uint64_t original() const { return original_; }
 
   /// Needs the session's lock.
   void note_launch(const Call& call, const ArgumentStates& states, std::shared_ptr<const Launch> with_parts);

@@ -18,16 +18,16 @@ bool may_reach_compiler(std::string_view name) {
 
 }  // namespace
 
-std::size_t compiler_settings() {
+std::string compiler_identity(const DeviceInfo& device) {
   Lines settings = platform::environment();
   std::erase_if(settings, [](std::string_view setting) { return !may_reach_compiler(variable_name(setting)); });
   std::ranges::sort(settings);
-  return std::hash<std::string>()(join(settings, "\n"));
+  return text("{}\n{}\n{}\n{}", device.platform, device.name, device.driver,
+              std::hash<std::string>()(join(settings, "\n")));
 }
 
 std::uint64_t hash_of_build(const DeviceInfo& device, const ProgramSource& source) {
-  return std::hash<std::string>()(text("{}\n{}\n{}\n{}\n{}", device.platform, device.name, device.driver,
-                                       compiler_settings(), protocol::encode(source)));
+  return std::hash<std::string>()(text("{}\n{}", compiler_identity(device), protocol::encode(source)));
 }
 
 std::map<std::string, std::optional<std::string>> driver_environment() {

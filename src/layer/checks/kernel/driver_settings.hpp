@@ -9,8 +9,9 @@
 
 namespace cldiag::layer {
 
-/// A hash of those with which a driver may add to a build's options, as PoCL does with POCL_EXTRA_BUILD_FLAGS.
-std::size_t compiler_settings();
+/// The device and its driver, and a hash of the variables with which that may add to a build's options, as PoCL does
+/// with POCL_EXTRA_BUILD_FLAGS.
+std::string compiler_identity(const DeviceInfo& device);
 /// A hash of all that decides what the build gives.
 std::uint64_t hash_of_build(const DeviceInfo& device, const ProgramSource& source);
 

@@ -61,9 +61,7 @@ std::optional<SkipReason> WorkerClient::answer(protocol::MacroQuestion& question
 std::variant<SkipReason, protocol::Prepared> WorkerClient::prepare(const ProgramSource& program,
                                                                    const std::shared_ptr<Context>& context,
                                                                    const std::shared_ptr<const DeviceInfo>& device) {
-  protocol::PrepareRequest request{
-      text("{}\n{}\n{}\n{}", device->platform, device->name, device->driver, compiler_settings()), program,
-      session_.options.foreign_modules};
+  protocol::PrepareRequest request{compiler_identity(*device), program, session_.options.foreign_modules};
   // A module is checked as OpenCL C, and needs the newest that the device has.
   if (protocol::is_checked_as_module(program)) {
     const auto version = ask<std::string>(session_.driver.clGetDeviceInfo, device->handle, CL_DEVICE_VERSION);
