@@ -17,12 +17,15 @@ layer=$(realpath "$build")/src/layer/libcldiag_layer.so
 
 for sanitizer in address,undefined thread; do
   cmake -S . -B "$build" -DCLDIAG_TESTS=ON -DCLDIAG_SANITIZE=$sanitizer >/dev/null
-  cmake --build "$build" --target cldiag_layer correct in_callbacks --parallel "$(nproc)" >/dev/null
+  cmake --build "$build" --target cldiag_layer at_once correct in_callbacks --parallel "$(nproc)" >/dev/null
+  # GCC's sanitizers cannot place their shadow memory under the wider randomisation of newer kernels.
+  launcher=(env "CLDIAG_LAYER=$layer" "OPENCL_LAYERS=$layer" setarch -R)
   for mode in --verbose --all; do
-    # GCC's sanitizers cannot place their shadow memory under the wider randomisation of newer kernels.
-    watch=(timeout 600 "$build/cldiag" watch "$mode" -- env "CLDIAG_LAYER=$layer" "OPENCL_LAYERS=$layer" setarch -R)
+    watch=(timeout 600 "$build/cldiag" watch "$mode" -- "${launcher[@]}")
     "${watch[@]}" "$build/tests/examples/correct" >/dev/null
     "${watch[@]}" "$build/tests/examples/in_callbacks" event buffer build native free >/dev/null
   done
+  # A watchdog brings trial runs.
+  timeout 600 "$build/cldiag" watch --all --watchdog 20 -- "${launcher[@]}" "$build/tests/examples/at_once" >/dev/null
   echo "-fsanitize=$sanitizer found nothing."
 done

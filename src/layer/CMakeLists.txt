@@ -23,7 +23,10 @@ cldiag_embed(OUTPUT "${CMAKE_CURRENT_BINARY_DIR}/embedded.cpp"
              FILES "kernels/oob_write.cl=${PROJECT_SOURCE_DIR}/kernels/oob_write.cl")
 add_library(cldiag_layer MODULE entry/exports.cpp "${CMAKE_CURRENT_BINARY_DIR}/embedded.cpp")
 target_link_libraries(cldiag_layer PRIVATE cldiag_layer_core cldiag_warnings)
-target_link_options(cldiag_layer PRIVATE $<$<NOT:$<CONFIG:Debug>>:-s>)
+# A sanitizer's report needs the symbols.
+if(NOT CLDIAG_SANITIZE)
+  target_link_options(cldiag_layer PRIVATE $<$<NOT:$<CONFIG:Debug>>:-s>)
+endif()
 # This makes a thread_local with a destructor an error of the link. MinGW runs that destructor on freed memory, and on
 # any system the program's own destructors may call OpenCL after it.
 target_link_options(cldiag_layer PRIVATE LINKER:--wrap=__cxa_thread_atexit)

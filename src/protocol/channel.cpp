@@ -42,7 +42,7 @@ void Slot::clear() {
   progress = 0;
   stalled_at = 0;
   building = 0;
-  trial_kernel.set("");
+  trial_kernels.set("");
   counters = {};
   calls = {};
   transfers = {};

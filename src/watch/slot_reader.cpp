@@ -46,7 +46,7 @@ class SlotReader {
     const Device device = device_in_question();
     experiment_.enqueues = slot_.counters.submissions;
     experiment_.measurements["launches"] = static_cast<double>(slot_.counters.launches);
-    experiment_.kernels = describe::kernel_coverage(log_.events(), slot_.trial_kernel.get());
+    experiment_.kernels = describe::kernel_coverage(log_.events(), words(slot_.trial_kernels.get(), '\n'));
     evidence_.handles_checked = true;
     evidence_.cpu_device = device.is_cpu();
     evidence_.platforms = std::max(1, static_cast<int>(platforms_.size()));

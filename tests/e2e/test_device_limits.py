@@ -120,3 +120,12 @@ def test_a_large_buffer_that_is_no_sub_buffer_keeps_its_size_and_has_a_zone(mach
 def test_random_commands_on_large_buffers(machine, left_out):
     result, output = like_nvidia(machine).watch(example("random_commands"), 2, 3000, "large", *left_out.split())
     assert output == "all right\n" and any("most of the program's data" in line for line in result["not_covered"])
+
+
+@pytest.mark.parametrize("flags", [[], ["--watchdog", 1000]], ids=["plain", "trial"])
+def test_threads_that_launch_at_the_same_moment_are_all_checked(machine, flags):
+    here = machine("pocl")
+    result, output = here.watch(example("at_once"), flags=["--all", *flags])
+    assert (output, result["findings"]) == (here.execute([example("at_once")]).stdout, [])
+    assert {(kernel["name"], kernel["checked"]) for kernel in result["kernels"]} == {
+        ("evens", True), ("odds", True), ("mirror", True)}

@@ -121,7 +121,7 @@ struct Slot {
   std::atomic<std::uint64_t> stalled_at;  ///< Equals `progress` while the latest WaitStalled holds.
   std::atomic<std::uint32_t> building;    ///< Checked kernels that are being built. That time is never a hang.
   FixedText<96> building_kernel;
-  FixedText<256> trial_kernel;                  ///< The kernel that is having a trial run, if any.
+  FixedText<4096> trial_kernels;                ///< Those that are having a trial run, one on each line.
   std::atomic<std::uint64_t> compiled_program;  ///< The number of the last one that was built, or gave a kernel.
   Mailbox sampling;                             ///< cldiag asks for `sample`, and the layer answers.
   StackRecord sample;                           ///< Of a thread that is running.

@@ -161,7 +161,8 @@ std::string skip_reason_text(const SkipReason& skip_reason) {
       return text("with checks it might have come near the device's watchdog, whose limit cldiag takes to be {}",
                   detail);
     case Kind::failed_trial_run:
-      return "it failed in an unchecked trial run, which was to show that the checks would not set off the watchdog";
+      return "the failure came during its unchecked trial run, which was to show that the checks would not set off the "
+             "watchdog";
     case Kind::loop_limit:
       return "its loops and those of the checks might pass llvmpipe's limit of 65,535 rounds";
     case Kind::no_time_left:
@@ -172,7 +173,7 @@ std::string skip_reason_text(const SkipReason& skip_reason) {
   return "cldiag lacked the memory, the disk space or the queue to check it";
 }
 
-std::vector<KernelCoverage> kernel_coverage(const std::vector<Event>& events, const std::string& in_trial_run) {
+std::vector<KernelCoverage> kernel_coverage(const std::vector<Event>& events, const Lines& in_trial_runs) {
   struct Seen {
     bool checked = false;
     std::set<SkipReason> skip_reasons;
@@ -186,9 +187,9 @@ std::vector<KernelCoverage> kernel_coverage(const std::vector<Event>& events, co
     launched->skip_reason ? void(seen.skip_reasons.insert(*launched->skip_reason)) : void(seen.checked = true);
     seen.skipped_checks.insert(launched->skipped_checks.begin(), launched->skipped_checks.end());
   }
-  if (!in_trial_run.empty()) {
-    const auto known = kernels.lower_bound({in_trial_run, 0});
-    (known != kernels.end() && known->first.first == in_trial_run ? known->second : kernels[{in_trial_run, 0}])
+  for (const std::string& name : in_trial_runs) {
+    const auto known = kernels.lower_bound({name, 0});
+    (known != kernels.end() && known->first.first == name ? known->second : kernels[{name, 0}])
         .skip_reasons.insert({SkipReason::Kind::failed_trial_run});
   }
   std::vector<KernelCoverage> coverage;

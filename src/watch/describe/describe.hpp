@@ -73,8 +73,7 @@ std::string refusal_text(const protocol::BrokenRule& refusal);
 std::string refused_argument_text(const protocol::KernelArgument& parameter, const protocol::GivenArgument& given);
 
 // coverage.cpp
-std::vector<KernelCoverage> kernel_coverage(const std::vector<protocol::Event>& events,
-                                            const std::string& in_trial_run);
+std::vector<KernelCoverage> kernel_coverage(const std::vector<protocol::Event>& events, const Lines& in_trial_runs);
 /// It follows the word "since".
 std::string skip_reason_text(const protocol::SkipReason& skip_reason);
 std::string gap_text(protocol::CoverageGap::Kind kind);

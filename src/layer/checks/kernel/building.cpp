@@ -48,6 +48,13 @@ BuildResult build_program(Session& session, const Context& context, const Device
 
 }  // namespace
 
+Building::Building(Session& session, std::string_view kernel) : slot_(session.slot()) {
+  std::optional<Session::Lock> lock;
+  if (!session.holds_lock()) lock.emplace(session);
+  slot_.building_kernel.set(kernel);
+  ++slot_.building;
+}
+
 BuildResult LimitedBuilds::build(const std::shared_ptr<Context>& context,
                                  const std::shared_ptr<const DeviceInfo>& device, ProgramSource source) {
   auto promise = std::make_shared<std::promise<BuildResult>>();

@@ -11,10 +11,8 @@ using BuildResult = std::variant<protocol::SkipReason, Owned<cl_program>>;
 /// Tells cldiag, for a scope, that the time is its own: it shows progress, and does not count it toward a hang.
 class Building {
  public:
-  Building(Session& session, std::string_view kernel) : slot_(session.slot()) {
-    slot_.building_kernel.set(kernel);
-    ++slot_.building;
-  }
+  /// With or without the session's lock.
+  Building(Session& session, std::string_view kernel);
   ~Building() { --slot_.building; }
   Building(const Building&) = delete;
   Building& operator=(const Building&) = delete;

@@ -3,6 +3,17 @@
 #include "cldiag/base/clock.hpp"
 
 namespace cldiag::layer {
+namespace {
+
+/// Several threads may have a trial run at once.
+void change_running(Session& session, const std::function<void(Lines&)>& change) {
+  const Session::Lock lock(session);
+  Lines running = words(session.slot().trial_kernels.get(), '\n');
+  change(running);
+  session.slot().trial_kernels.set(join(running, "\n"));
+}
+
+}  // namespace
 
 bool TrialRun::copy(const Buffer& buffer) {
   // The kernel may be one that overruns, and this run has no checks to stop it.
@@ -56,15 +67,17 @@ std::optional<double> TrialRun::run(cl_kernel kernel, Preamble& preamble) {
     if (driver.clWaitForEvents(1, &event) != CL_SUCCESS) return std::nullopt;
   }
   // Some drivers end the process when a kernel faults.
-  protocol::FixedText<256>& running = session_.slot().trial_kernel;
-  running.set(launch_.kernel);
+  change_running(session_, [&](Lines& running) { running.push_back(launch_.kernel); });
   const double began = now_seconds();
   cl_event event = nullptr;
   const bool enqueued = enqueue(call_, kernel, preamble, &event) == CL_SUCCESS;
   const Owned<cl_event> held = own(session_, event);
   failed_ = enqueued && driver.clWaitForEvents(1, &event) != CL_SUCCESS;
   const double seconds = now_seconds() - began;
-  running.set("");
+  change_running(session_, [&](Lines& running) {
+    if (const auto own_name = std::ranges::find(running, launch_.kernel); own_name != running.end())
+      running.erase(own_name);
+  });
   if (failed_) session_.finish(call_.queue->get(), seconds);
   return enqueued && !failed_ ? std::optional(seconds) : std::nullopt;
 }
