@@ -22,6 +22,7 @@ struct Wishes {
   Launch launch;
   std::vector<std::int64_t> arguments;
   std::vector<std::size_t> unwritten;
+  std::uint64_t written_start = 0;
   bool compiles = false;
 };
 
@@ -66,7 +67,8 @@ void print_proofs(const Scope& scope, const protocol::KernelDescription& kernel,
                proof.in_bounds ? "in bounds" : "not proved in bounds"));
   }
   for (const std::size_t object : proofs.race_free) print(text("{}: no race", scope.objects[object].variable->name));
-  for (const std::size_t object : proofs.filled) print(text("{}: all written", scope.objects[object].variable->name));
+  for (const auto& [object, bytes] : proofs.filled)
+    print(text("{}: filled up to byte {}", scope.objects[object].variable->name, bytes));
 }
 
 Argument argument_for(const protocol::ParameterDescription& parameter, int index, std::int64_t given) {
@@ -118,7 +120,10 @@ class Tool {
     print("Kernel " + name);
     if (analysed.outline) print("As OpenCL C\n" + analysed.units.front().text);
     print_description(kernel);
-    for (const std::size_t index : wishes_.unwritten) request.launch.arguments.at(index).has_undefined_bytes = true;
+    for (const std::size_t index : wishes_.unwritten) {
+      request.launch.arguments.at(index).has_undefined_bytes = true;
+      request.launch.arguments.at(index).defined_start = wishes_.written_start;
+    }
     print_proofs(
         scope, kernel,
         decide_checks(scope, analysed.units, request.specialise ? &request.launch : nullptr, request.checks).first);
@@ -166,6 +171,7 @@ int main(int argc, char** argv) try {
   app.add_option("--unwritten", wishes.unwritten, "The arguments whose buffers nothing has written yet")
       ->delimiter(',')
       ->needs(global);
+  app.add_option("--written-start", wishes.written_start, "How many bytes are written at the start of those buffers");
   app.add_flag("--compile", wishes.compiles, "Exit with 1 unless Clang accepts the rewritten source");
   CLI11_PARSE(app, argc, argv);
   if (!wishes.launch.local_size.empty() && wishes.launch.local_size.size() != wishes.launch.global_size.size())

@@ -12,6 +12,11 @@ bool is_checked_as_module(const ProgramSource& program) {
   return program.is_spirv() || std::ranges::any_of(program.units, is_cpp, &SourceUnit::options);
 }
 
+std::string deciding_value(const Argument& argument) {
+  if (argument.kind == ArgumentKind::value) return argument.value;
+  return argument.defined_start ? text("{} {}", *argument.defined_start, argument.has_bits) : "";
+}
+
 std::string proof_signature(const Launch& launch, const std::set<int>& deciding_arguments) {
   std::string bytes;
   const auto add = [&](std::uint64_t number) { bytes.append(reinterpret_cast<const char*>(&number), sizeof number); };
@@ -28,7 +33,10 @@ std::string proof_signature(const Launch& launch, const std::set<int>& deciding_
       const Argument& other = launch.arguments[earlier];
       if (other.allocation == argument.allocation) add(2 * earlier + (other.offset == argument.offset ? 1 : 0));
     }
-    if (deciding_arguments.contains(argument.index)) bytes += argument.value;
+    if (!deciding_arguments.contains(argument.index)) continue;
+    const std::string value = deciding_value(argument);
+    add(value.size());
+    bytes += value;
   }
   return bytes;
 }

@@ -242,6 +242,46 @@ class LaunchWriter(Writer):
                           "if (k < 64) a[k] = z[k] + 1u; }\n"])
 
 
+class PoolWriter(LaunchWriter):
+    """The same on a buffer that is larger than its data, also by bytes and in groups that the driver chooses. Two more
+    kernels then read and write around the end of the data."""
+
+    def store(self):
+        part = self.dice.randrange(1, 4)
+        return self.dice.choice([
+            super().store(), "z[k] = i;",
+            f"if (k < 63) z[k] = i; else for (int r = 0; r < {part}; ++r) ((global uchar*)z)[4 * k + r] = i;",
+            f"z[k] = i; if (k == 63) ((global uchar*)z)[{self.near(256, 257)}] = i;"])
+
+    def use(self):
+        return self.dice.choice([
+            super().use(), "s += z[k % 8];", "s += z[k % 9];",
+            f"s += *(global int*)((global uchar*)b + k % 60 * {self.near(4, 2, 1)} + {self.near(4, 1, 2)});",
+            f"s += (*(global int2*)(b + (k & {self.near(62, 31)}))).y;"])
+
+    def later(self):
+        dice = self.dice
+        return dice.choice([
+            f"if (k < {dice.randrange(62, 67)}) s += z[k];", f"if (k == 0) s += z[{dice.randrange(62, 66)}];",
+            f"if (k < 64) s += ((global uchar*)z)[4 * k + {dice.randrange(7)}];",
+            f"if (k == 0) s += ((global uchar*)z)[{dice.randrange(252, 260)}];",
+            f"s += z[(b[k & 63] + {dice.randrange(2)}) % {dice.choice([63, 64, 65])}];",
+            f"if (k == 0) ((global uchar*)z)[{dice.randrange(253, 258)}] = 1;",
+            f"if (k >= {dice.choice([63, 64, 65])} && k < 70) z[k] = k;", "if (k < 64) z[k] |= 1;"])
+
+    def kernel(self, number):
+        first = super().kernel(number).split("kernel void")[1]
+        name = first.split("(")[0].strip()
+        new = name.replace("_", self.dice.choice(["_pool_", "_pool_free_"]))
+        first = first.replace(name, new)
+        if "free" in new and self.dice.randrange(3):
+            first = first.replace("get_group_id(0)", "i / 8")
+            first = first.replace("get_local_id(1) * 4 + get_local_id(0)", "i % 8")
+        rest = [f"{HEAD.format(f'{new}_{turn}_reads')}\nconst int k = get_global_id(1) * 12 + i;\n{self.later()}\n"
+                "if (k < 64) a[k] = s + 1u; }\n" for turn in range(2)]
+        return "kernel void" + first + "".join(rest)
+
+
 def findings(build, folder, environment, seed, kernels, kind=Writer):
     """With proofs and without. Which two accesses show a race is a matter of timing, so its object stands for it."""
     writer = kind(seed)
@@ -272,6 +312,8 @@ def main():
                         help="write kernels with barriers and local memory")
     parser.add_argument("--launches", dest="kind", action="store_const", const=LaunchWriter,
                         help="write kernels whose groups differ at the edge of their data")
+    parser.add_argument("--pools", dest="kind", action="store_const", const=PoolWriter,
+                        help="write kernels whose buffer is larger than their data")
     options = parser.parse_args()
     for seed in range(options.first_seed, options.first_seed + options.kernels // 25):
         with tempfile.TemporaryDirectory() as folder:

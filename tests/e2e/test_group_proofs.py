@@ -50,7 +50,8 @@ PIECE = "for (int k = g * {} + u; k < min(g * {} + {}, n); k += 16) out[k] = k;"
 # 63 groups of 16 work-items write a new buffer of 1,000 integers, and `n` is 1,000.
 LAUNCH_CASES = {
     "the edge of the data": ("if (i < n) out[i] = i;", ""),
-    "one element short": ("if (i < n - 1) out[i] = i;", "bits"),
+    "all but the last element": ("if (i < n - 1) out[i] = i;", ""),
+    "all but the first element": ("if (i > 0 && i < n) out[i] = i;", "bits"),
     "one element too many": ("if (i <= n) out[i] = i;", "bounds bits"),
     "an early return": ("if (i >= n) return; out[i] = i;", ""),
     "a return that data decides": ("if (i >= n || in[u]) return; out[i] = i;", "bits"),
@@ -76,6 +77,37 @@ LAUNCH_CASES = {
     "a tile beyond the edge": ("if (i < n) t[u] = u; WAIT; if (i < n) out[i] = t[u ^ 8];", "unset"),
 }
 
+# The same launch, but the buffer has room for 1,024 integers, of which the first 100 are written.
+POOL_CASES = {
+    "the start of the buffer": ("if (i < n) out[i] = i;", ""),
+    "what follows the written part": ("if (i >= 100 && i < n) out[i] = i;", ""),
+    "a gap behind the written part": ("if (i >= 101 && i < n) out[i] = i;", "bits"),
+    "an element behind a gap": ("if (i < n) out[i + (i == n - 1)] = i;", "bits"),
+    "a store that data decides": ("if (i < n && in[u]) out[i] = i;", "bits"),
+    "such a store to the written part": ("if (i < 100 && in[u]) out[i] = i;", ""),
+    "a read of the written part": ("s = out[(uint)in[u] % 100];", ""),
+    "a read of one element more": ("s = out[(uint)in[u] % 101];", "bits"),
+    "a read that only a run can follow": ("for (int k = i; k < 50; k += k + 1) s ^= out[(k ^ 1) + 50];", ""),
+    "a read of a byte too many": ("s = ((global uchar*)out)[min(i, 400)];", "bits"),
+    "an update of the written part": ("if (i < 100) out[i] |= 1;", ""),
+    "an update beyond it": ("if (i < 101) out[i] |= 1;", "bits"),
+}
+BYTES = "global uchar* p = (global uchar*)out + {}; for (int k = 0; k < 2; ++k, p += {}) if (i < 500) *(global int*)p = 1;"
+LAUNCH_CASES.update({
+    "aligned steps in bytes": (BYTES.format("8 * i", 4), ""),
+    "a misaligned step in bytes": (BYTES.format("7 * i", 3), "bounds"),
+    "misaligned groups": ("if (g < 40) *(global int*)((global uchar*)out + 66 * g + 4 * u) = 1;", "bounds bits"),
+})
+# The launch of those, in groups that the driver chooses.
+FREE_CASES = {
+    "a kernel that has a barrier": ("WAIT; if (i < n) out[i] = u;", ""),
+    "a neighbour after a barrier": (f"if (i < n) out[i] = i; {GLOBAL_WAIT} if (i < n) s = out[i ^ 1];", "race bits"),
+    "the leader of a group": ("if (i < n && u < 16) out[i] = i;", "bits"),
+    "the first group": ("if (i < n && g == 0) out[i] = i;", "bits"),
+    "a group's size": ("if (i < n && get_local_size(0) <= 64) out[i] = i;", "bits"),
+    "the number of groups": ("if (i < n && get_num_groups(0) > 1) out[i] = i;", "bits"),
+}
+
 
 def checks_in(here, source, *arguments):
     output = here.execute([BUILD / "cldiag-instrument", source, *arguments]).stdout
@@ -98,7 +130,22 @@ def test_just_the_needed_checks_of_a_launch_are_left(machine, case):
     assert checks_in(here, "k.cl", *launch) == left
 
 
-@pytest.mark.parametrize("width, left", [(100, ""), (99, "race bits"), (101, "race bounds bits")])
+@pytest.mark.parametrize("case", POOL_CASES)
+def test_a_buffer_that_is_larger_than_its_data_needs_bits_only_past_its_defined_start(machine, case):
+    here, (body, left) = machine(), POOL_CASES[case]
+    (here.folder / "k.cl").write_text(f"{HEAD} const int i = get_global_id(0); {body} }}")
+    launch = ["--global", 1008, "--local", 16, "--arguments", "4096,64,1000", "--unwritten", 0, "--written-start", 400]
+    assert checks_in(here, "k.cl", *launch) == left
+
+
+@pytest.mark.parametrize("case", FREE_CASES)
+def test_no_proof_rests_on_groups_that_the_driver_chooses(machine, case):
+    here, (body, left) = machine(), FREE_CASES[case]
+    (here.folder / "k.cl").write_text(f"{HEAD} const int i = get_global_id(0); {body} }}")
+    assert checks_in(here, "k.cl", "--global", 1008, "--arguments", "4000,64,1000", "--unwritten", 0) == left
+
+
+@pytest.mark.parametrize("width, left", [(100, ""), (99, "race"), (101, "race bounds bits")])
 def test_an_image_needs_no_local_size_for_its_proofs(machine, width, left):
     here = machine()
     (here.folder / "k.cl").write_text("""kernel void k(global int* out, int pitch) {

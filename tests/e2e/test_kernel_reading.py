@@ -292,14 +292,15 @@ def test_the_findings_with_proofs_are_those_with_every_check_on_the_device(machi
     assert proved == unproved and len(proved) >= 6
 
 
-@pytest.mark.parametrize("writer", [proof_oracle.GroupWriter, proof_oracle.LaunchWriter])
+@pytest.mark.parametrize("writer", [proof_oracle.GroupWriter, proof_oracle.LaunchWriter, proof_oracle.PoolWriter])
 def test_the_findings_with_the_proofs_of_a_run_on_the_host_are_those_without(machine, writer):
     here = machine(*DRIVERS[:1] if "gpu" in DRIVERS else [])
     if "gpu" not in DRIVERS:
         (here.vendors / "0-oclgrind.icd").write_text(OCLGRIND)  # It needs no time to compile.
         here.env["OCLGRIND_NUM_THREADS"] = "1"  # Which read of a fault is named depends on the order of the groups.
     proved, unproved = proof_oracle.findings(BUILD, here.folder, here.env, 1, 16, writer)
-    assert proved == unproved and 4 <= len({kernel for kernel, _, _ in proved}) < 16
+    kernels = 48 if writer is proof_oracle.PoolWriter else 16
+    assert proved == unproved and 4 <= len({kernel for kernel, _, _ in proved}) < kernels
 
 
 CHANGING_SCALAR = """

@@ -6,7 +6,8 @@
 // A kernel runs as one group of 16, unless its name begins with groups_, which makes that four groups. With alias_, `b`
 // is `a`. With fresh_, the host has written only the first half of `z`. Kernels with chain_ share an unwritten `z`.
 // With row_ there are 12 groups of 8, and with grid_ 3 by 4 groups of 4 by 2. Each of those gets a new unwritten `z`,
-// unless its name ends in _reads.
+// unless its name ends in _reads. With pool_ after that, `z` has 80 ints, of which the host has written 8, and with
+// free_ the driver chooses the groups.
 #include <algorithm>
 #include <fstream>
 #include <map>
@@ -110,7 +111,11 @@ int main(int argc, char** argv) {
         clCreateBuffer(cl.context, simulated ? CL_MEM_COPY_HOST_PTR : CL_MEM_USE_HOST_PTR, sizeof host, host, nullptr);
     const bool is_row = name.starts_with("row_");
     const bool is_grid = name.starts_with("grid_");
-    if ((is_row || is_grid) && !name.ends_with("_reads")) chained = cl.buffer(sizeof host);
+    const bool is_pooled = name.find("_pool_") != std::string::npos;
+    if ((is_row || is_grid) && !name.ends_with("_reads")) {
+      chained = cl.buffer(is_pooled ? 320 : sizeof host);
+      if (is_pooled) clEnqueueWriteBuffer(cl.queue, chained, CL_TRUE, 0, 32, numbers, 0, nullptr, nullptr);
+    }
     cl_mem z = bad != 0 ? nullptr : name.starts_with("chain_") || is_row || is_grid ? chained : copied(sizeof host);
     if (name.starts_with("fresh_")) {
       z = cl.buffer(sizeof host);
@@ -120,7 +125,7 @@ int main(int argc, char** argv) {
     const std::size_t group[] = {is_grid ? 4U : is_row ? 8U : 16U, 2};
     const std::size_t items[] = {group[0] * (is_grid ? 3 : is_row ? 12 : name.starts_with("groups_") ? 4 : 1), 8};
     const cl_int launched =
-        clEnqueueNDRangeKernel(cl.queue, kernel, is_grid ? 2 : 1, nullptr, items, group, 0, nullptr, nullptr);
+        clEnqueueNDRangeKernel(cl.queue, kernel, is_grid ? 2 : 1, nullptr, items, name.find("_free_") != std::string::npos ? nullptr : group, 0, nullptr, nullptr);
     unsigned sum = 0;
     for (cl_mem buffer : {a, b}) {
       if (clEnqueueReadBuffer(cl.queue, buffer, CL_TRUE, 0, sizeof host, numbers, 0, nullptr, nullptr) != CL_SUCCESS ||

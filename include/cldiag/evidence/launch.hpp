@@ -61,7 +61,10 @@ struct Argument {
   /// A checked kernel may take a part of a struct as a further argument, which then has the struct's index here.
   int part_of = -1;
   std::uint64_t offset_in_whole = 0;
-  std::string shown;  ///< A value as a report prints it. Messages leave it out.
+  /// If a buffer has undefined bytes, this many from its start on are sure to be none of them.
+  std::optional<std::uint64_t> defined_start;
+  bool has_bits = false;  ///< The device already keeps which bytes of that buffer are defined.
+  std::string shown;      ///< A value as a report prints it. Messages leave it out.
 
   /// Without the declaration, a NULL buffer looks like a zero, or like local memory of a handle's size.
   bool may_be_null() const {
@@ -72,7 +75,8 @@ struct Argument {
 
   void serialize(auto& archive) {
     archive(index, name, kind, bytes, value, allocation, offset, flags, address, has_undefined_bytes, type,
-            image_shape[0], image_shape[1], image_shape[2], channels, part_of, offset_in_whole);
+            image_shape[0], image_shape[1], image_shape[2], channels, part_of, offset_in_whole, defined_start,
+            has_bits);
   }
 };
 

@@ -113,6 +113,8 @@ struct Work {
 
 /// All that the worker's proofs about a launch rest on.
 std::string proof_signature(const Launch& launch, const std::set<int>& deciding_arguments);
+/// What counts there of a deciding argument: a scalar's value, or how far a buffer is defined.
+std::string deciding_value(const Argument& argument);
 
 /// The checked kernel takes these after its own arguments, in the order of the list.
 struct HiddenArgument {
@@ -197,6 +199,16 @@ struct PrivateMemory {
   void serialize(auto& archive) { archive(original_bytes, checked_bytes, notices_groups); }
 };
 
+/// A partly defined buffer whose bits a launch does not need. It changes the state of no byte behind `defined_start`.
+struct SettledBuffer {
+  std::uint64_t defined_start = 0;  ///< Once the launch has run.
+  bool leaves_padding = false;
+
+  void serialize(auto& archive) { archive(defined_start, leaves_padding); }
+};
+/// By parameter.
+using SettledBuffers = std::map<std::uint32_t, SettledBuffer>;
+
 struct Instrumented {
   /// Empty if the launch needs no check on the device, so that the program's own kernel can run.
   std::vector<SourceUnit> units;
@@ -221,11 +233,12 @@ struct Instrumented {
   bool splits_products = false;  ///< A check of arithmetic may stand between a product and a sum that takes it.
   PrivateMemory private_memory;
   std::string written_at;  ///< As in a KernelOutline.
+  SettledBuffers settled;
 
   void serialize(auto& archive) {
     archive(units, kernels, shares_variables, sites, objects, shadowed, races, own_local_bytes, skipped_checks,
             scratch_bytes, deciding_arguments, work, slowdown, repeatable, uses_sub_groups, has_barriers,
-            checks_arithmetic, splits_products, private_memory, written_at);
+            checks_arithmetic, splits_products, private_memory, written_at, settled);
   }
 };
 

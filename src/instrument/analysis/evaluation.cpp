@@ -48,6 +48,8 @@ void Interpreter::record(const Access& access, const Value& address, const Range
       proof.aligned &&
       (alignment <= 1 || (known && address.object_alignment % alignment == 0 && offset.step % alignment == 0));
   proof.inside_members = proof.inside_members && inside_members;
+  proof.reach = std::max(proof.reach,
+                         known && offset.low >= 0 ? static_cast<std::uint64_t>(offset.high + bytes.high) : UINT64_MAX);
   proof.initialised = proof.initialised && address.initialised;
   const Range seen = known ? offset : Range{};
   proof.offset = proof.offset ? unite(*proof.offset, seen) : seen;

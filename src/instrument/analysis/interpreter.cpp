@@ -24,14 +24,11 @@ Range integer_argument(const Argument& argument, const Type& type) {
 }
 
 Value pointer_argument(const Argument& argument, const Type& type) {
-  constexpr std::uint64_t usual_alignment = 128;
   if (argument.kind == ArgumentKind::local && type.element->space == AddressSpace::local)
     return {Range::exactly(0), static_cast<std::int64_t>(argument.bytes),
             static_cast<std::int64_t>(type.element->layout().alignment)};
   if (argument.kind != ArgumentKind::buffer && argument.allocation == 0) return {};
-  const std::uint64_t address = argument.address | usual_alignment;
-  return {Range::exactly(0), static_cast<std::int64_t>(argument.bytes),
-          static_cast<std::int64_t>(address & (~address + 1))};
+  return {Range::exactly(0), static_cast<std::int64_t>(argument.bytes), alignment_of(argument)};
 }
 
 Axes extents_of(const Launch& launch) {
@@ -46,6 +43,12 @@ Axes extents_of(const Launch& launch) {
 }
 
 }  // namespace
+
+std::int64_t alignment_of(const Argument& argument) {
+  constexpr std::uint64_t usual_alignment = 128;
+  const std::uint64_t address = argument.address | usual_alignment;
+  return static_cast<std::int64_t>(address & (~address + 1));
+}
 
 Value unite(const Value& a, const Value& b) {
   return {unite(a.range, b.range), std::min(a.object_size, b.object_size),
@@ -259,7 +262,8 @@ Proofs prove(const Scope& scope, const Launch* launch, const WorkItems* part) {
 
 Proofs no_proofs(const Scope& scope) {
   Proofs none;
-  for (const Access* access : scope.accesses) none.accesses[access] = {false, false, false, false, Range{}};
+  for (const Access* access : scope.accesses)
+    none.accesses[access] = {false, false, false, false, Range{}, {}, false, UINT64_MAX};
   for (const Function* function : scope.functions) {
     if (!function->result->is(Type::Kind::nothing)) none.without_return.insert(function);
   }

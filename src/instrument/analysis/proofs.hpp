@@ -26,6 +26,7 @@ struct AccessProof {
   std::optional<Range> offset;  ///< From the start of its object. None if it never runs.
   Wrap wrap;                    ///< One that the address depends on.
   bool reads_written = false;   ///< What it reads of local memory, it has written itself, or others before a barrier.
+  std::uint64_t reach = 0;      ///< It stays within this many bytes from the start of its object.
 };
 
 struct Proofs {
@@ -35,8 +36,9 @@ struct Proofs {
   /// The functions with a result that may end without a return statement.
   std::set<const Function*> without_return;
   std::set<std::size_t> race_free;  ///< Objects.
-  /// The buffers of which the launch writes every byte, and reads none before that.
-  std::set<std::size_t> filled;
+  /// The buffers that the launch fills, each with the bytes from its start that are defined afterwards. It touches no
+  /// other byte, and reads none of those before it is defined.
+  std::map<std::size_t, std::uint64_t> filled;
   std::set<int> deciding_arguments;
   /// The most rounds of each loop that can run: infinity where a counter has no known limit, and none without one.
   std::map<const Node*, std::optional<double>> rounds;
@@ -59,6 +61,9 @@ struct WorkItems {
   Axes first{};
   Axes count{};
 };
+
+/// What the address of a buffer or of shared memory is sure to be a multiple of.
+std::int64_t alignment_of(const Argument& argument);
 
 /// Leaves every check to the device.
 Proofs no_proofs(const Scope& scope);

@@ -107,6 +107,23 @@ bool may_be_undefined(const Subject& subject, const Object& object) {
           (object.space == AddressSpace::private_ && !element->is(Type::Kind::opaque)));
 }
 
+bool is_all_filled(const Subject& subject, std::size_t number) {
+  const auto filled = subject.proofs.filled.find(number);
+  return filled != subject.proofs.filled.end() &&
+         filled->second == subject.argument_of(subject.scope.objects[number])->bytes;
+}
+
+/// The bytes from its start that are sure to be defined before the launch.
+std::uint64_t defined_start_of(const Subject& subject, std::size_t number) {
+  const Argument* argument = subject.argument_of(subject.scope.objects[number]);
+  return argument != nullptr ? argument->defined_start.value_or(0) : 0;
+}
+
+bool stays_in_defined_start(const Subject& subject, const Access& access, std::size_t number) {
+  const std::uint64_t defined = defined_start_of(subject, number);
+  return defined > 0 && subject.proofs.of(access).reach <= defined;
+}
+
 bool may_read_undefined(const Subject& subject, const Access& access) {
   return !only_stores(access) && !subject.proofs.of(access).initialised && !is_passed_to_be_filled(access) &&
          !(access.operation->is<Load>() && is_discarded(*access.operation));
@@ -142,7 +159,7 @@ std::set<std::size_t> followed_objects(const Subject& subject, const Uses& uses,
     const AccessProof& proof = subject.proofs.of(*access);
     for (const std::size_t number : proof.offset ? scope.may_touch(*access) : std::set<std::size_t>()) {
       const Object& object = scope.objects[number];
-      if (!may_be_undefined(subject, object) || subject.proofs.filled.contains(number)) continue;
+      if (!may_be_undefined(subject, object) || is_all_filled(subject, number)) continue;
       if (may_read_undefined(subject, *access) && is_offered_to_others(scope, uses, *access))
         skipped.insert({protocol::SkippedCheck::Kind::exchanged_values});
       if (!checks_read(subject, uses, *access) && object.space != AddressSpace::global) continue;
@@ -158,6 +175,26 @@ std::set<std::size_t> followed_objects(const Subject& subject, const Uses& uses,
     }
   }
   return followed;
+}
+
+/// Pools hand out buffers that are larger than their data. One needs no bits as long as launches keep to its start.
+void settle_buffers(const Subject& subject, std::set<std::size_t>& followed, protocol::SettledBuffers& settled) {
+  std::set<std::size_t> left;
+  std::set<std::size_t> padded;
+  for (const Access* access : subject.scope.accesses) {
+    for (const std::size_t number : subject.scope.may_touch(*access)) {
+      if (!subject.proofs.of(*access).offset) continue;
+      if (!stays_in_defined_start(subject, *access, number)) left.insert(number);
+      if (access->writes() && leaves_padding(*access)) padded.insert(number);
+    }
+  }
+  std::erase_if(followed, [&](std::size_t number) {
+    const bool is_filled = subject.proofs.filled.contains(number);
+    if (!is_filled && left.contains(number)) return false;
+    settled[static_cast<std::uint32_t>(subject.scope.objects[number].variable->slot)] = {
+        is_filled ? subject.proofs.filled.at(number) : defined_start_of(subject, number), padded.contains(number)};
+    return true;
+  });
 }
 
 /// Unset values are followed from one object in local memory to the next, and into it from private variables. So local
@@ -238,13 +275,15 @@ void check_initialisation(const Subject& subject, Insertions& insertions) {
   std::set<const Node*> deferred;
   std::vector<const Access*> local_loads;
   std::set<std::size_t> followed = followed_objects(subject, uses, insertions.skipped_checks);
+  settle_buffers(subject, followed, insertions.settled);
   drop_written_local_objects(subject, uses, followed);
   for (const Access* access : subject.scope.accesses) {
     if (access->form == Access::Form::pixel && !subject.scope.locates(*access)) continue;
     const AccessProof& proof = subject.proofs.of(*access);
     std::set<std::size_t> objects = subject.scope.may_touch(*access);
     std::erase_if(objects, [&](std::size_t object) { return !followed.contains(object); });
-    const bool reads = checks_read(subject, uses, *access);
+    const auto is_in_start = [&](std::size_t object) { return stays_in_defined_start(subject, *access, object); };
+    const bool reads = checks_read(subject, uses, *access) && !std::ranges::all_of(objects, is_in_start);
     if (objects.empty() || !proof.offset || (!reads && !access->writes())) continue;
     if (reads && access->space == AddressSpace::private_ && uses.of(*access) == Use::stored)
       deferred.insert(access->operation);

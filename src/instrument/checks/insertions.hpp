@@ -105,6 +105,7 @@ struct Insertions {
   /// Each runs where its function ends without a return statement, if the caller uses the result.
   std::map<const Function*, Hook> ends;
   std::map<std::size_t, protocol::ShadowUse> shadows;  ///< By object.
+  protocol::SettledBuffers settled;
   protocol::RaceFormat races;
   Predication predication;
   std::set<protocol::SkippedCheck> skipped_checks;

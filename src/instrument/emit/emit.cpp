@@ -213,7 +213,8 @@ protocol::Instrumented emit(const Model& model, const std::vector<SourceText>& u
                                 .shadowed = plan.shadowed,
                                 .races = insertions.races,
                                 .own_local_bytes = plan.own_local_bytes,
-                                .skipped_checks = insertions.skipped_checks};
+                                .skipped_checks = insertions.skipped_checks,
+                                .settled = insertions.settled};
   for (const Function* kernel : scope.kernels) {
     result.kernels.push_back({kernel->name, checked_name(*kernel, false),
                               static_cast<std::uint32_t>(kernel->parameter_count), plan.hidden_arguments(*kernel),

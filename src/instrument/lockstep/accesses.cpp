@@ -1,5 +1,6 @@
 // The part of the run that enters accesses into the cells of their objects.
 #include "instrument/analysis/intervals.hpp"
+#include "instrument/analysis/proofs.hpp"
 #include "instrument/lockstep/run.hpp"
 
 namespace cldiag::instrument::lockstep {
@@ -37,6 +38,13 @@ void Run::touch_buffer(const Access& access, std::size_t followed, const Value& 
   if (buffer.bytes < bytes || !arithmetic().lies_within(address, 0, static_cast<std::int64_t>(buffer.bytes - bytes)))
     return touch_anywhere(access, followed);
   spend((buffer.use ? 32 : 1) * count_);
+  const Object& object = scope_.objects[buffer.object];
+  const std::int64_t start =
+      object.is_argument ? alignment_of(setting_.launch->arguments.at(object.variable->slot)) : 1;
+  const auto alignment = static_cast<std::int64_t>(std::max<std::uint64_t>(access.alignment, 1));
+  if (start % alignment != 0 || !arithmetic().is_multiple(address, alignment)) doubts_.misaligned.insert(&access);
+  std::uint64_t& reach = doubts_.reach[&access];
+  reach = std::max(reach, static_cast<std::uint64_t>(arithmetic().greatest(address)) + bytes);
   const bool defines = access.kind == AccessKind::store && access.lanes.empty() && !access.type->has_padding();
   for (std::size_t item = 0; buffer.use && item < count_; ++item) {
     if (!state_.items[item]) continue;

@@ -156,6 +156,11 @@ std::size_t BufferUse::end_groups(const Slopes& groups) {
 
 bool BufferUse::may_race() { return may_race_ || has_conflict(ended_); }
 
-bool BufferUse::defines_all(std::uint64_t bytes) const { return merged(defined_) == Intervals{{0, bytes}}; }
+std::uint64_t BufferUse::extend(std::uint64_t defined_start) const {
+  for (const Interval& one : merged(defined_)) {
+    if (one.begin <= defined_start) defined_start = std::max(defined_start, one.end);
+  }
+  return defined_start;
+}
 
 }  // namespace cldiag::instrument::lockstep

@@ -34,7 +34,8 @@ class BufferUse {
 
   // These hold for all groups that have ended.
   bool may_race();
-  bool defines_all(std::uint64_t bytes) const;
+  /// How many bytes from the start are defined, if this many were before.
+  std::uint64_t extend(std::uint64_t defined_start) const;
 
  private:
   struct Write {

@@ -105,7 +105,7 @@ Value Run::work_item_value(const Node& operation, const Value& dimension) const 
   using Is = Builtin::Kind;
   const Launch* launch = setting_.launch;
   if (launch == nullptr || !dimension.common || dimension.has_slopes() || *dimension.common < 0 ||
-      *dimension.common > 2)
+      *dimension.common > 2 || (!setting_.knows_groups && depends_on_groups(operation)))
     return {};
   const auto d = static_cast<std::size_t>(*dimension.common);
   const auto along = [](const std::vector<std::uint64_t>& sizes, std::size_t axis) {
@@ -149,7 +149,8 @@ Value Run::builtin(const Node& operation) {
               ? moved(arguments[last], arguments[last - 1], size ? std::optional(*size * builtin.step) : size)
               : arguments[builtin.is(Is::second_result) ? last : 0]);
   }
-  if (builtin.is(Is::barrier) && setting_.space != AddressSpace::private_) pass_barrier(operation);
+  if (builtin.is(Is::barrier) && setting_.space != AddressSpace::private_ && setting_.knows_groups)
+    pass_barrier(operation);
   if (!operation.has(Type::Kind::integer) || arguments.empty()) return {};
   spend(count_);
   if (builtin.asks_about_range())

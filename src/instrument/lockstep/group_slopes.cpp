@@ -51,6 +51,21 @@ bool Arithmetic::fits(const Value& value, const Type* type) const {
   return type->is(Type::Kind::integer) && lies_within(value, type->is_signed ? -limit : 0, limit - 1);
 }
 
+std::int64_t Arithmetic::greatest(const Value& value) const {
+  std::int64_t in_first = value.common.value_or(0);
+  for (std::size_t item = 0; !value.common && item < count; ++item) {
+    if (items[item]) in_first = std::max(in_first, value[item]);
+  }
+  return in_first + reach_of(value.slopes).value_or(std::pair(0, largest)).second;
+}
+
+bool Arithmetic::is_multiple(const Value& value, std::int64_t of) const {
+  for (std::size_t item = 0; of > 1 && item < count; ++item) {
+    if (items[item] && value[item] % of != 0) return false;
+  }
+  return std::ranges::all_of(value.slopes, [&](std::int64_t slope) { return slope % of == 0; });
+}
+
 Value Arithmetic::compare_in_all_groups(Operator op, const Value& a, const Value& b) const {
   const Value difference = apply_to_slopes(Operator::subtract, a, b, nullptr);
   const auto reach = reach_of(difference.slopes);

@@ -6,7 +6,7 @@ namespace cldiag::instrument {
 
 /// The checks that the other proofs have left to the device.
 struct OpenChecks {
-  std::set<const Access*> bounds;
+  std::set<const Access*> bounds;  ///< And alignment.
   std::set<const Node*> operations;
   std::set<std::size_t> races;  ///< Objects.
   std::set<std::size_t> unset;

@@ -16,11 +16,13 @@ constexpr std::size_t steps_until_late = 3 * steps_for_group;
 
 void Doubts::merge(Doubts more) {
   outside.merge(more.outside);
+  misaligned.merge(more.misaligned);
   unwritten.merge(more.unwritten);
   racing.merge(more.racing);
   operations.merge(more.operations);
   for (const auto& [operation, scalars] : more.scalars_of_operations) scalars_of_operations[operation] |= scalars;
   arguments |= more.arguments;
+  for (const auto& [access, end] : more.reach) reach[access] = std::max(reach[access], end);
 }
 
 Run::Run(const Scope& scope, Setting setting, const Sizes& objects)
@@ -92,7 +94,8 @@ std::optional<Doubts> Run::find_doubts() try {
   for (Followed& one : followed_) {
     if (!is_buffer(scope_.objects[one.object])) continue;
     if (!one.use || one.use->may_race()) all.racing.insert(one.object);
-    if (one.use && one.use->defines_all(one.bytes)) all.filled.insert(one.object);
+    if (one.use)
+      all.defined_starts[one.object] = one.use->extend(defined_start(scope_.objects[one.object], *setting_.launch));
   }
   return all;
 } catch (const GivenUp&) {

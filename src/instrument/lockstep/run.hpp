@@ -21,6 +21,11 @@ inline bool is_buffer(const Object& object) {
   return object.space == AddressSpace::global || object.space == AddressSpace::constant;
 }
 
+/// The bytes from its start that are sure to be defined before the launch.
+inline std::uint64_t defined_start(const Object& object, const Launch& launch) {
+  return object.is_argument ? launch.arguments.at(object.variable->slot).defined_start.value_or(0) : 0;
+}
+
 struct Setting {
   /// For private memory, one work-item whose ids are not known stands for all. For global memory the whole launch runs,
   /// which can follow local memory too.
@@ -28,17 +33,23 @@ struct Setting {
   const Launch* launch = nullptr;
   bool knows_scalars = false;      ///< And the global size.
   std::set<std::size_t> detailed;  ///< Of other buffers only the bounds matter.
+  /// If not, the launch's groups are made up. Their sizes and ids are then unknown, and their barriers order nothing.
+  bool knows_groups = true;
 };
 
 /// What may be wrong with the accesses to the objects that were followed.
 struct Doubts {
   std::set<const Access*> outside;             ///< It may leave its object, or touch one that was not followed.
+  std::set<const Access*> misaligned;          ///< In a buffer.
   std::set<const Access*> unwritten;           ///< It may read bytes that nothing has written.
   std::set<std::size_t> racing;                ///< Objects.
   std::unordered_set<const Node*> operations;  ///< Its result may be undefined.
   std::unordered_map<const Node*, std::uint64_t> scalars_of_operations;
-  std::uint64_t arguments = 0;   ///< The scalars that the run rests on.
-  std::set<std::size_t> filled;  ///< Of these buffers it is sure that every byte gets written.
+  std::uint64_t arguments = 0;  ///< The scalars that the run rests on.
+  /// How far from a buffer's start each access goes that is not outside.
+  std::unordered_map<const Access*, std::uint64_t> reach;
+  /// For detailed buffers: the bytes from the start that are sure to be defined after the launch.
+  Sizes defined_starts;
 
   void merge(Doubts more);
 };

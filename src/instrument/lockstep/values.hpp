@@ -58,6 +58,10 @@ struct Arithmetic {
   std::optional<std::pair<std::int64_t, std::int64_t>> reach_of(const Slopes& slopes) const;
   bool lies_within(const Value& value, std::int64_t least, std::int64_t most) const;
   bool fits(const Value& value, const Type* type) const;
+  /// In any work-item of any group, of a value that is known and not negative.
+  std::int64_t greatest(const Value& value) const;
+  /// In all of them, of a value that is known.
+  bool is_multiple(const Value& value, std::int64_t of) const;
   Value compare_in_all_groups(Operator op, const Value& a, const Value& b) const;
   Value apply_to_slopes(Operator op, const Value& a, const Value& b, const Type* type) const;
   /// Whether the slopes that the divisor does not divide leave each work-item's quotient as it is.

@@ -49,7 +49,8 @@ std::vector<const Function*> kernels_with_variables(const Model& model) {
 OpenChecks open_checks(const Insertions& insertions, const Proofs& proofs) {
   OpenChecks open;
   for (const auto& [access, hooks] : insertions.accesses) {
-    if (!hooks.guards.empty() && !proofs.of(*access).in_bounds) open.bounds.insert(access);
+    const AccessProof& proof = proofs.of(*access);
+    if (!hooks.guards.empty() && !(proof.in_bounds && proof.aligned)) open.bounds.insert(access);
   }
   for (const auto& [operation, hook] : insertions.operations) open.operations.insert(operation);
   for (const auto& [object, use] : insertions.shadows) {
@@ -258,6 +259,9 @@ protocol::Reply Service::handle(const protocol::InstrumentRequest& request) {
     result = emit(*analysed.model, analysed.units, subject, insertions, target);
   }
   result.deciding_arguments = proofs.deciding_arguments;
+  for (const Argument& argument : request.launch.arguments) {
+    if (launch != nullptr && argument.defined_start) result.deciding_arguments.insert(argument.index);
+  }
   result.uses_sub_groups = uses_sub_groups;
   result.has_barriers = std::ranges::any_of(analysed.scope->functions,
                                             [](const Function* function) { return !function->collectives.empty(); });

@@ -84,7 +84,7 @@ class CheckedKernels final : public Observer {
     const Session::Lock lock(session_);
     if (follows_definedness())
       definedness_.note_launch(call, attempt.buffers(), attempt.skip_reason ? nullptr : attempt.interface,
-                               attempt.followed);
+                               attempt.followed, attempt.form.settled);
     if (follows_definedness() && definedness_.has_unseen_writes())
       attempt.skipped_checks.insert({protocol::SkippedCheck::Kind::unseen_writes});
     if (attempt.skip_reason) attempt.skipped_checks.clear();

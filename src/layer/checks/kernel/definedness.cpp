@@ -14,6 +14,18 @@ Interval in_bits(const Interval& run, const PartlyDefined& state) {
   return {run.begin / 8, (std::min(run.end, state.size) + 7) / 8};
 }
 
+std::uint64_t defined_start_of(const PartlyDefined& state) {
+  std::uint64_t end = state.filled_end;
+  for (const Interval& run : state.by_host.all()) {
+    if (run.begin > end) break;
+    end = std::max(end, run.end);
+  }
+  return end;
+}
+
+/// Whether `by_host` lacks some of what is known.
+bool needs_bits(const PartlyDefined& state) { return state.bits || state.filled_end % 8 != 0; }
+
 /// Counted from the start of the whole buffer, or as shadow memory counts an image.
 Interval all_of(const Buffer& buffer) {
   if (buffer.kind != Buffer::Kind::image) return {buffer.origin, buffer.origin + buffer.size};
@@ -101,6 +113,14 @@ void Definedness::define(const Buffer& buffer, const std::vector<Interval>& byte
   if (state->by_host.covers({0, state->size})) state->bits.reset();
 }
 
+void Definedness::settle(const Buffer& buffer, PartlyDefined& state, const protocol::SettledBuffer& settled) {
+  state.has_padding = state.has_padding || settled.leaves_padding;
+  if (settled.defined_start <= defined_start_of(state)) return;
+  // If there are bits after all, another thread has just made them.
+  define(buffer, {{0, state.bits ? settled.defined_start : settled.defined_start / 8 * 8}});
+  state.filled_end = settled.defined_start;
+}
+
 void Definedness::note_write(const Call& call, const MemoryUse& use, const MemoryUse* source) {
   const std::shared_ptr<PartlyDefined> state = state_of(use.buffer.get());
   if (!state) return;
@@ -112,7 +132,7 @@ void Definedness::note_write(const Call& call, const MemoryUse& use, const Memor
                                 !from->by_host.covers(bytes_used(*source).front());
   state->has_padding = !use.box && (state->has_padding || bytes.size() > 1 || (from && from->has_padding));
   remember(*state, {{call.function, "", whole, copies_undefined}, session_.tracker.launches(), platform::cheap_site()});
-  if (copies_undefined && (!from->bits || copies_bits(call, std::get<Transfer>(call.details)))) {
+  if (copies_undefined && (!needs_bits(*from) || copies_bits(call, std::get<Transfer>(call.details)))) {
     const Interval read = bytes_used(*source).front();
     bytes.clear();
     for (const Interval& run : from->by_host.all()) {
@@ -131,7 +151,7 @@ bool Definedness::copies_bits(const Call& call, const Transfer& transfer) const 
     const Interval run = bytes_used(use).front();
     return run.begin % 8 == 0 && run.size() % 8 == 0;
   };
-  return fits(transfer.uses[0]) && fits(transfer.uses[1]) && state_of(transfer.uses[0].buffer.get())->bits;
+  return fits(transfer.uses[0]) && fits(transfer.uses[1]) && needs_bits(*state_of(transfer.uses[0].buffer.get()));
 }
 
 // It goes before the program's copy, whose event then stands for both.
@@ -211,21 +231,29 @@ ArgumentStates Definedness::look_up(Launch& launch, const std::vector<std::share
   ArgumentStates states(launch.arguments.size());
   for (std::size_t i = 0; i < states.size() && i < buffers.size(); ++i) {
     states[i] = state_of(buffers[i].get());
-    launch.arguments[i].has_undefined_bytes = states[i] != nullptr;
+    Argument& argument = launch.arguments[i];
+    argument.has_undefined_bytes = states[i] != nullptr;
+    const bool has_start = states[i] && argument.kind == ArgumentKind::buffer && buffers[i]->origin == 0 &&
+                           buffers[i]->kind != Buffer::Kind::image;
+    argument.defined_start = has_start ? std::optional(defined_start_of(*states[i])) : std::nullopt;
+    argument.has_bits = has_start && states[i]->bits;
   }
   return states;
 }
 
 void Definedness::note_launch(const Call& call, const std::vector<std::shared_ptr<Buffer>>& buffers,
-                              const protocol::KernelInterface* interface, const std::set<std::uint32_t>& followed) {
+                              const protocol::KernelInterface* interface, const std::set<std::uint32_t>& followed,
+                              const protocol::SettledBuffers& settled) {
   const Kernel& kernel = *call.kernel;
   for (std::uint32_t i = 0; i < buffers.size(); ++i) {
     const Buffer* buffer = buffers[i].get();
     const std::shared_ptr<PartlyDefined> state = state_of(buffer);
     if (!state || (interface != nullptr ? !interface->written.contains(i) : (buffer->flags & CL_MEM_READ_ONLY) != 0))
       continue;
-    if (followed.contains(i)) remember(*state, {{call.function, kernel.name}, call.launch->number});
-    if (!followed.contains(i)) define(*buffer, {all_of(*buffer)});
+    const bool is_settled = interface != nullptr && settled.contains(i);
+    if (is_settled) settle(*buffer, *state, settled.at(i));
+    is_settled || followed.contains(i) ? remember(*state, {{call.function, kernel.name}, call.launch->number})
+                                       : define(*buffer, {all_of(*buffer)});
   }
   // Pointers in memory can lead a kernel into any block of shared memory.
   const auto is_shared = [](const Argument& argument) { return argument.kind == ArgumentKind::shared_pointer; };
@@ -239,11 +267,13 @@ void Definedness::note_launch(const Call& call, const std::vector<std::shared_pt
 }
 
 std::shared_ptr<_cl_mem> Definedness::make_bits(const PartlyDefined& state, const std::vector<Interval>& defined,
-                                                const Queue& queue) {
+                                                std::uint64_t filled_end, const Queue& queue) {
   // To send a GPU a megabyte takes ten times as long as to fill it there.
   constexpr std::size_t least_filled = 64 << 10;
   constexpr std::size_t most_fills = 16;
   const std::size_t bytes = bytes_of_bits(state.size);
+  const Interval last_byte{filled_end / 8, (filled_end + 7) / 8};
+  const auto last_bits = static_cast<cl_uchar>((1U << filled_end % 8) - 1);
   const bool is_filled = [&] {
     const Session::Lock lock(session_);
     return bytes >= least_filled && defined.size() <= most_fills && !queue.device->cpu && session_.may_await_commands();
@@ -251,10 +281,13 @@ std::shared_ptr<_cl_mem> Definedness::make_bits(const PartlyDefined& state, cons
   if (const std::shared_ptr<OwnQueue> own = is_filled ? session_.own_queue(*state.context, *queue.device) : nullptr) {
     std::shared_ptr<_cl_mem> bits = own_buffer(session_, state.context, bytes);
     const auto set = [&](const Interval& run) { return own->fill(bits.get(), in_bits(run, state), 0xFF); };
-    const bool enqueued = bits && own->fill(bits.get(), {0, bytes}, 0) && std::ranges::all_of(defined, set);
+    const bool enqueued = bits && own->fill(bits.get(), {0, bytes}, 0) &&
+                          (last_bits == 0 || own->fill(bits.get(), last_byte, last_bits)) &&
+                          std::ranges::all_of(defined, set);
     return own->finish() && enqueued ? bits : nullptr;
   }
   std::string content(bytes, '\0');
+  content.replace(last_byte.begin, last_byte.size(), last_byte.size(), static_cast<char>(last_bits));
   for (const Interval& run : defined) {
     const Interval part = in_bits(run, state);
     content.replace(part.begin, part.size(), part.size(), '\xFF');
@@ -265,10 +298,12 @@ std::shared_ptr<_cl_mem> Definedness::make_bits(const PartlyDefined& state, cons
 std::shared_ptr<_cl_mem> Definedness::prepare(PartlyDefined& state, Preamble& preamble) {
   std::vector<Interval> runs;
   std::shared_ptr<_cl_mem> bits;
+  std::uint64_t filled_end = 0;
   {
     const Session::Lock lock(session_);
     if (state.lost_bits || (!state.bits && bytes_of_bits(state.size) > spare_bytes(*state.context))) return nullptr;
     bits = state.bits;
+    filled_end = state.filled_end;
     const std::size_t done = preamble.queue.in_order ? state.applied[preamble.queue.id] : 0;
     runs = bits ? std::vector(state.later.begin() + static_cast<std::ptrdiff_t>(done), state.later.end())
                 : state.by_host.all();
@@ -280,11 +315,12 @@ std::shared_ptr<_cl_mem> Definedness::prepare(PartlyDefined& state, Preamble& pr
     state.applied[preamble.queue.id] = std::min(state.applied[preamble.queue.id] + runs.size(), state.later.size());
     return bits;
   }
-  bits = make_bits(state, runs, preamble.queue);
+  bits = make_bits(state, runs, filled_end, preamble.queue);
   const Session::Lock lock(session_);
   if (state.bits || !bits) return state.bits;
   // Another thread may have written meanwhile.
   if (runs != state.by_host.all()) state.later = state.by_host.all();
+  if (filled_end != state.filled_end) state.later.push_back({0, state.filled_end});
   return state.bits = bits;
 }
 

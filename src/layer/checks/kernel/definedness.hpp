@@ -19,7 +19,9 @@ struct PartlyDefined {
   std::uint64_t size = 0;
   std::shared_ptr<Context> context;
   bool is_shared = false;  ///< It is a block of shared virtual memory.
-  IntervalSet by_host;
+  IntervalSet by_host;     ///< And by the launches that were proved to fill the buffer's start.
+  /// Where the latest of those ended. `by_host` has only whole bytes of bits from it, since it is rounded outwards.
+  std::uint64_t filled_end = 0;
   std::vector<Write> history;
   bool has_padding = false;
   bool lost_bits = false;  ///< They made room for the program, so what kernels had written is no longer known.
@@ -47,11 +49,12 @@ class Definedness {
   /// Whether a command that the layer does not see may have written a buffer. From then on none is followed.
   bool has_unseen_writes() const { return unseen_writes_ || session_.tracker.has_unseen_commands(); }
 
-  /// Also sets has_undefined_bytes in the launch's arguments.
+  /// Also notes in the launch's arguments what is defined of them.
   ArgumentStates look_up(Launch& launch, const std::vector<std::shared_ptr<Buffer>>& buffers);
   /// `followed` are the parameters whose bits the kernel keeps. Without an interface, it ran unchecked.
   void note_launch(const Call& call, const std::vector<std::shared_ptr<Buffer>>& buffers,
-                   const protocol::KernelInterface* interface, const std::set<std::uint32_t>& followed);
+                   const protocol::KernelInterface* interface, const std::set<std::uint32_t>& followed,
+                   const protocol::SettledBuffers& settled);
 
   /// Called without the lock. Gives the buffer its bits, and brings them up to date before the queue's next command.
   /// Null if the driver refuses.
@@ -60,13 +63,14 @@ class Definedness {
  private:
   std::shared_ptr<PartlyDefined> state_of(const Buffer* buffer) const;
   void define(const Buffer& buffer, const std::vector<Interval>& bytes);
+  void settle(const Buffer& buffer, PartlyDefined& state, const protocol::SettledBuffer& settled);
   void note_write(const Call& call, const MemoryUse& use, const MemoryUse* source);
   bool copies_bits(const Call& call, const Transfer& transfer) const;
   void copy_bits(const Call& call, const Transfer& transfer);
   void set_bits_at_once(const Call& call, const MemoryUse& use);
   /// Called without the lock.
   std::shared_ptr<_cl_mem> make_bits(const PartlyDefined& state, const std::vector<Interval>& defined,
-                                     const Queue& queue);
+                                     std::uint64_t filled_end, const Queue& queue);
 
   Session& session_;
   bool unseen_writes_ = false;

@@ -1,5 +1,6 @@
 #include "layer/checks/kernel/variants.hpp"
 
+#include <ranges>
 #include <utility>
 
 #include "cldiag/base/clock.hpp"
@@ -39,21 +40,26 @@ Launch Variants::note_request(KernelState& state, Launch launch) {
   const bool is_first = state.latest_values.empty();
   state.latest_values.resize(launch.arguments.size());
   for (Argument& argument : launch.arguments) {
-    if (argument.kind != ArgumentKind::value) continue;
-    if (std::exchange(state.latest_values[argument.index], argument.value) != argument.value && !is_first &&
-        state.deciding_arguments.contains(argument.index))
-      state.changing_arguments.insert(argument.index);
-    if (state.open_arguments.contains(argument.index)) argument.value.clear();
+    const std::string value = protocol::deciding_value(argument);
+    if (std::exchange(state.latest_values[argument.index], value) != value && !is_first &&
+        state.deciding_arguments.contains(argument.index) && !state.open_arguments.contains(argument.index))
+      ++state.changes[argument.index];
+    if (!state.open_arguments.contains(argument.index)) continue;
+    argument.kind == ArgumentKind::value ? argument.value.clear() : argument.defined_start.reset();
   }
   return launch;
 }
 
 bool Variants::leave_changing_arguments_open(KernelState& state) {
-  if (state.changing_arguments.empty() || !state.open_arguments.empty()) return false;
-  state.open_arguments = state.changing_arguments;
+  if (state.changes.empty()) return false;
+  // A buffer's defined part often grows just once, and is still worth knowing.
+  const int most = std::ranges::max(state.changes | std::views::values);
+  for (const auto& [index, count] : std::exchange(state.changes, {})) {
+    if (2 * count >= most) state.open_arguments.insert(index);
+  }
   state.by_launch.clear();
   state.deciding_arguments.clear();
-  state.most_builds = state.by_source.size() + 1;
+  state.builds_left = 1;
   state.requests = 0;
   state.seconds = 0;
   return true;
@@ -111,7 +117,7 @@ void Variants::prepare(const std::shared_ptr<const ProgramSource>& source, const
 
 Variant Variants::build(Instrumented plan, const VariantRequest& wanted, double watchdog) {
   const ProgramSource& original = *wanted.launch.program;
-  CheckedForm form{nullptr, plan.work, watchdog};
+  CheckedForm form{nullptr, plan.work, watchdog, plan.settled};
   if (plan.units.empty()) {
     form.program = std::make_shared<CheckedProgram>(session_, std::move(plan), nullptr, original);
     return form;
@@ -194,11 +200,12 @@ Variant Variants::make(const VariantRequest& wanted, bool specialise) {
     state.deciding_arguments.merge(plan->deciding_arguments);
     if (const auto known = state.by_source.find(source); known != state.by_source.end()) {
       Variant same = known->second;
-      if (auto* form = std::get_if<CheckedForm>(&same)) form->work = plan->work;
+      if (auto* form = std::get_if<CheckedForm>(&same))
+        *form = {form->program, plan->work, form->watchdog, plan->settled};
       return specialise ? state.by_launch[protocol::proof_signature(launch, state.deciding_arguments)] = same
                         : state.general.emplace(same);
     }
-    if (specialise && state.by_source.size() >= state.most_builds && !plan->units.empty()) {
+    if (specialise && state.builds_left <= 0 && !plan->units.empty()) {
       plan = nullptr;
       specialise = leave_changing_arguments_open(state);
     }
@@ -208,6 +215,7 @@ Variant Variants::make(const VariantRequest& wanted, bool specialise) {
   const bool shared = plan->shares_variables;
   const std::vector<protocol::KernelInterface> kernels = plan->kernels;
   const bool checks_arithmetic = plan->checks_arithmetic;
+  const bool needs_build = !plan->units.empty();
   Variant made = build(std::move(*plan), wanted, watchdog);
   if (checks_arithmetic && std::holds_alternative<SkipReason>(made)) return without_arithmetic();
   const Session::Lock lock(session_);
@@ -219,7 +227,7 @@ Variant Variants::make(const VariantRequest& wanted, bool specialise) {
     std::optional<Variant>& general = program.kernels[{kernel.name, wanted.only_bounds}].general;
     if (!general && (shared || !specialise || std::holds_alternative<SkipReason>(made))) general = made;
   }
-  state.by_source.emplace(source, made);
+  if (state.by_source.emplace(source, made).second && needs_build) --state.builds_left;
   return state.general ? *state.general
                        : state.by_launch[protocol::proof_signature(launch, state.deciding_arguments)] = made;
 }

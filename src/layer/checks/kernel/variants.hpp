@@ -11,6 +11,7 @@ struct CheckedForm {
   std::shared_ptr<CheckedProgram> program;
   std::optional<protocol::Work> work;  ///< Launches that share a program can differ in it.
   double watchdog = 0;                 ///< The device's limit in seconds, or 0.
+  protocol::SettledBuffers settled;    ///< They can differ in these too.
 };
 
 /// The checked form to launch, or why there is none.
@@ -28,9 +29,9 @@ struct VariantRequest {
 };
 
 /// Finds or builds the checked form of a kernel for a launch. A launch's sizes and arguments prove many checks
-/// needless, so the first launches get forms of their own. Where scalars keep changing, later forms do without those. A
-/// kernel whose launches still keep changing gets one with every check. The functions that may build are called without
-/// the session's lock.
+/// needless, so the first launches get forms of their own. Where arguments keep changing, later forms do without those.
+/// A kernel whose launches still keep changing gets one with every check. The functions that may build are called
+/// without the session's lock.
 class Variants {
  public:
   explicit Variants(Session& session)
@@ -57,10 +58,10 @@ class Variants {
     std::map<std::size_t, Variant> by_source;
     std::set<int> deciding_arguments;
     std::vector<std::string> latest_values;  ///< Of the arguments in the latest request.
-    std::set<int> changing_arguments;
+    std::map<int, int> changes;              ///< How often each has changed while it was deciding.
     /// The worker is not given the values of these, so that one form serves them all.
     std::set<int> open_arguments;
-    std::size_t most_builds = 2;
+    int builds_left = 2;
     int requests = 0;
     double seconds = 0;
     bool ordered = false;           ///< A callback has asked for its general form.
