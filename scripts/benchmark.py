@@ -187,10 +187,10 @@ def sanitizer(items: int, _bare: dict[str, float]) -> Ratios:
     return {tool: {name: seconds / bare[name] for name, seconds in its.items() if seconds} for tool, its in times.items()}
 
 
-def kernel_checks(items: int, flags: Sequence[str], peer: Peer | None) -> Callable[[Path, int], None]:
+def kernel_checks(script: str, items: int, flags: Sequence[str], peer: Peer | None) -> Callable[[Path, int], None]:
     """One process times all kernels, so that a GPU's driver starts only once for each figure."""
     def measure(build: Path, rounds: int) -> None:
-        program = [sys.executable, BENCH / "kernel_times.py", items]
+        program = [sys.executable, BENCH / script, items]
         with tempfile.TemporaryDirectory() as folder:
             report = Path(folder, "report.json")
             sides = {"bare": program, "control": program, **{flag: [build / "cldiag", "watch", flag, "--report", report, "--", *program] for flag in flags}}
@@ -339,7 +339,7 @@ KERNEL_CHECKS = {"checks": ["--bounds", "--all"], "races": ["--races"], "uninit"
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("names", nargs="+", choices=[*BENCHMARKS, *KERNEL_CHECKS, "against"])
+    parser.add_argument("names", nargs="+", choices=[*BENCHMARKS, *KERNEL_CHECKS, "opencv", "against"])
     parser.add_argument("--other", type=Path, default=Path("build"), help="for against: the build to compare with")
     parser.add_argument("--build", type=Path, default=Path("build"), help="a build with -DCLDIAG_TESTS=ON")
     parser.add_argument("--driver", default="libpocl.so.2", help="the one OpenCL driver to use")
@@ -353,7 +353,8 @@ def main() -> None:
         os.environ.pop("OCL_ICD_FILENAMES", None)
         os.environ["PYOPENCL_NO_CACHE"] = "1"  # A binary from a bare run could not be checked.
         benchmarks = {**BENCHMARKS, "against": lambda build, rounds: against(build, arguments.other.resolve(), rounds)}
-        benchmarks.update({name: kernel_checks(arguments.items, flags, PEERS.get(arguments.beside)) for name, flags in KERNEL_CHECKS.items()})
+        benchmarks.update({name: kernel_checks("kernel_times.py", arguments.items, flags, PEERS.get(arguments.beside)) for name, flags in KERNEL_CHECKS.items()})
+        benchmarks["opencv"] = kernel_checks("opencv_times.py", 4 * arguments.items, KERNEL_CHECKS["checks"], None)
         for name in arguments.names:
             benchmarks[name](arguments.build.resolve(), arguments.rounds)
 

@@ -98,7 +98,11 @@ if(NOT WIN32)
     configure_file("${CLDIAG_BACKTRACE_HEADER}" backtrace/backtrace.h COPYONLY)
     target_include_directories(cldiag_core SYSTEM PRIVATE "${CMAKE_CURRENT_BINARY_DIR}/backtrace")
     target_compile_definitions(cldiag_core PRIVATE CLDIAG_BACKTRACE)
-    target_link_libraries(cldiag_core PRIVATE "${archive}")
+    # os/posix/symbols.cpp says why the library gets another list of loaded files.
+    set(own_archive "${CMAKE_CURRENT_BINARY_DIR}/backtrace/libbacktrace.a")
+    execute_process(COMMAND "${CMAKE_OBJCOPY}" --preserve-dates --redefine-sym dl_iterate_phdr=cldiag_list_only_program
+                    "${archive}" "${own_archive}" COMMAND_ERROR_IS_FATAL ANY)
+    target_link_libraries(cldiag_core PRIVATE "${own_archive}")
   else()
     message(WARNING "libbacktrace was not found: `cldiag watch` will name call sites only by their address.")
   endif()

@@ -9,7 +9,6 @@ import json
 import math
 import os
 import sys
-import time
 from pathlib import Path
 
 import numpy
@@ -18,6 +17,7 @@ import pyopencl.algorithm
 import pyopencl.array
 import pyopencl.reduction
 import pyopencl.scan
+from timing import seconds_of
 
 ITEMS = int(sys.argv[1])
 SIDE = math.isqrt(ITEMS)
@@ -124,23 +124,13 @@ WORKLOADS = {
 }
 
 
-def seconds_of(work, least_rounds, least_seconds):
-    start, rounds = time.perf_counter(), 0
-    while rounds < least_rounds or time.perf_counter() - start < least_seconds:
-        for _ in range(batch := max(1, rounds // 2)):
-            work()
-        QUEUE.finish()
-        rounds += batch
-    return (time.perf_counter() - start) / rounds
-
-
 def main():
     times = {}
     for name in sys.argv[2:] or WORKLOADS:
         work = WORKLOADS[name]()
         # These rounds have the builds, also those that come only once a scalar has changed often.
-        seconds_of(work, 1 if IS_SIMULATED else 100 if name == "changing scalar" else 3, 0)
-        times[name] = seconds_of(work, 1 if IS_SIMULATED else 3, 0.2)
+        seconds_of(work, QUEUE.finish, 1 if IS_SIMULATED else 100 if name == "changing scalar" else 3, 0)
+        times[name] = seconds_of(work, QUEUE.finish, 1 if IS_SIMULATED else 3, 0.2)
     print(json.dumps(times))
 
 

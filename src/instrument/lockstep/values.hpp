@@ -11,7 +11,7 @@
 
 namespace cldiag::instrument::lockstep {
 
-constexpr std::size_t most_items = 1024;
+constexpr std::size_t most_items = 4096;
 using Items = std::bitset<most_items>;
 /// One number for each dimension.
 using Slopes = std::array<std::int64_t, 3>;

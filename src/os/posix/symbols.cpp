@@ -5,7 +5,6 @@
 #include <link.h>
 
 #include <cstdlib>
-#include <cstring>
 #include <map>
 #include <memory>
 
@@ -31,44 +30,35 @@ std::string readable(const char* symbol) {
   return clipped(name.substr(0, name.find('(')), 100);
 }
 
-struct Module {
-  backtrace_state* state = nullptr;
-  std::uintptr_t base = 0;
-};
-
-/// libbacktrace takes the file for this process's own executable, and so puts one that can move at that one's address.
-Module open_module(const std::string& path) {
-  const std::string start = read_file(path, sizeof(ElfW(Ehdr))).value_or("");
-  ElfW(Ehdr) header{};
-  if (start.size() != sizeof header || !start.starts_with(ELFMAG)) return {};
-  std::memcpy(&header, start.data(), sizeof header);
-  Module module{backtrace_create_state(path.c_str(), 0, ignore_error, nullptr)};
-  const auto take_first = [](dl_phdr_info* own, std::size_t /*size*/, void* base) {
-    *static_cast<std::uintptr_t*>(base) = own->dlpi_addr;
-    return 1;
-  };
-  if (header.e_type == ET_DYN) dl_iterate_phdr(take_first, &module.base);
-  return module;
-}
-
-Module module_at(const std::string& module) {
+/// Null if the file cannot be read.
+backtrace_state* state_of(const std::string& module) {
   // libbacktrace cannot free what it has read, so it reads no more files than this.
   constexpr std::size_t most_modules = 64;
-  static std::map<std::string, Module> modules;
-  if (modules.size() >= most_modules && !modules.contains(module)) return {};
-  const auto [entry, added] = modules.try_emplace(module);
-  if (added) entry->second = open_module(entry->first);
+  static std::map<std::string, backtrace_state*> states;
+  if (states.size() >= most_modules && !states.contains(module)) return nullptr;
+  const auto [entry, added] = states.try_emplace(module);
+  // Where it cannot open the file, it would read cldiag's own.
+  if (added && read_file(module, SELFMAG) == ELFMAG)
+    entry->second = backtrace_create_state(entry->first.c_str(), 0, ignore_error, nullptr);
   return entry->second;
 }
 
 }  // namespace
 
+/// libbacktrace takes a file for this process's own executable, and would also read the debug information of each of
+/// its libraries, anew for every file. It calls this in the place of dl_iterate_phdr, and so sees just the file, at 0.
+extern "C" int cldiag_list_only_program(int (*take)(dl_phdr_info*, std::size_t, void*), void* data) {
+  dl_phdr_info program{};
+  program.dlpi_name = "";
+  return take(&program, sizeof program, data);
+}
+
 std::vector<Symbol> symbols_at(const std::string& module, std::uint64_t offset) {
-  const Module known = module_at(module);
+  backtrace_state* const state = state_of(module);
   std::vector<Symbol> symbols;
-  if (known.state == nullptr) return symbols;
+  if (state == nullptr) return symbols;
   backtrace_pcinfo(
-      known.state, known.base + offset,
+      state, offset,
       [](void* out, std::uintptr_t, const char* file, int line, const char* function) {
         if (file != nullptr) static_cast<std::vector<Symbol>*>(out)->push_back({readable(function), file, line});
         return 0;
@@ -76,7 +66,7 @@ std::vector<Symbol> symbols_at(const std::string& module, std::uint64_t offset) 
       ignore_error, &symbols);
   if (!symbols.empty()) return symbols;
   backtrace_syminfo(
-      known.state, known.base + offset,
+      state, offset,
       [](void* out, std::uintptr_t, const char* symbol, std::uintptr_t, std::uintptr_t) {
         static_cast<std::vector<Symbol>*>(out)->push_back({readable(symbol)});
       },
@@ -84,11 +74,11 @@ std::vector<Symbol> symbols_at(const std::string& module, std::uint64_t offset) 
   return symbols;
 }
 std::optional<DataSymbol> variable_at(const std::string& module, std::uint64_t offset) {
-  const Module known = module_at(module);
+  backtrace_state* const state = state_of(module);
   std::optional<DataSymbol> found;
-  if (known.state == nullptr) return found;
+  if (state == nullptr) return found;
   backtrace_syminfo(
-      known.state, known.base + offset,
+      state, offset,
       [](void* out, std::uintptr_t address, const char* symbol, std::uintptr_t start, std::uintptr_t size) {
         if (symbol != nullptr && size > 0)
           *static_cast<std::optional<DataSymbol>*>(out) = DataSymbol{readable(symbol), start + size - address};
