@@ -53,6 +53,9 @@ class Writer:
             lambda: f"{dice.choice(['min', 'max'])}((int){v()}, (int){v()})", lambda: f"clamp((int){v()}, -1, 63)",
             lambda: f"{self.condition(names)} ? {v()} : {v()}", lambda: f"HALF({v()})", lambda: f"less({v()}, {v()})",
             lambda: f"sign_of({v()})", lambda: f"mad24((int){v()}, 2, (int){v()})",
+            lambda: f"convert_{dice.choice(['char', 'uchar', 'short'])}{dice.choice(['', '_sat'])}((int){v()} * 9)",
+            lambda: f"(int){dice.choice(['abs', 'popcount', 'clz'])}(({dice.choice(['int', 'char', 'ulong'])}){v()})",
+            lambda: f"({dice.choice(['int', 'char'])})({dice.choice(['get_global_id(0)', '(uint)i'])} - {v()})",
             lambda: self.condition(names)])() + ")"
 
     def condition(self, names):

@@ -1,4 +1,6 @@
 // The part of the interpreter that knows OpenCL C's built-in functions.
+#include <algorithm>
+
 #include "instrument/analysis/interpreter.hpp"
 
 namespace cldiag::instrument {
@@ -18,6 +20,20 @@ Range id_along(std::size_t axis, const WorkItems& items) {
 bool fits_24_bits(const Range& range, const Type* type) {
   const std::int64_t limit = std::int64_t{1} << (type->is_signed ? 23 : 24);
   return range.low >= -limit && range.high < limit;
+}
+
+Range of_one_integer(Builtin::OnInteger function, const Range& operand, const Type* type) {
+  using enum Builtin::OnInteger;
+  const Range all = Range::of(type);
+  if (function == counts_bits) return Range::between(0, static_cast<std::int64_t>(8 * type->own_layout.size));
+  if (function == unknown || !operand.is_bounded()) return all;
+  if (function == converts) return convert(operand, type);
+  if (function == saturates)
+    return Range::between(std::clamp(operand.low, all.low, all.high), std::clamp(operand.high, all.low, all.high),
+                          operand.arguments);
+  return convert(Range::between(std::max<std::int64_t>({operand.low, -operand.high, 0}),
+                                std::max(operand.high, -operand.low), operand.arguments),
+                 type);
 }
 
 }  // namespace
@@ -116,7 +132,8 @@ Value Interpreter::builtin(const Node& operation) {
     const Range product = apply(Operator::multiply, range(0), range(1), type);
     return {convert(kind == Is::multiply24 ? product : apply(Operator::add, product, range(2), type), type)};
   }
-  return {Range::of(type)};
+  const bool takes_integer = operation[0].has(Type::Kind::integer);
+  return {takes_integer ? of_one_integer(operation.builtin().on_integer, range(0), type) : Range::of(type)};
 }
 
 }  // namespace cldiag::instrument

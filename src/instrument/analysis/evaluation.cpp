@@ -31,6 +31,12 @@ Value with_wrap_of(const Value& a, const Value& b, Value result) {
 /// Whether the launch, and not the type alone, limits the value.
 bool is_narrow(const Range& range) { return range.is_bounded() && range.high - range.low < std::int64_t{1} << 31; }
 
+bool is_cut_to_signed(const Node& value, const Node& user) {
+  return value.has(Type::Kind::integer) && !value.type->is_signed && user.is<Conversion>() &&
+         user.has(Type::Kind::integer) && user.type->is_signed &&
+         user.type->own_layout.size <= value.type->own_layout.size;
+}
+
 bool names_plain_variable(const Node& lvalue) { return lvalue.is<Reference>() && lvalue.variable()->is_plain(); }
 
 }  // namespace
@@ -195,6 +201,10 @@ Value Interpreter::binary(const Node& operation) {
   record_operation(operation, a.range, b.range, operation.type);
   Value result = arithmetic(operation.op(), a, b, operation[0].type, operation[1].type, operation.type);
   const Operator op = operation.op();
+  // In `int x = get_global_id(0) - 1`, the conversion undoes the wrap.
+  if (const Node& user = *operation.parent; op == Operator::subtract && is_cut_to_signed(operation, user)) {
+    if (const Range exact = apply(op, a.range, b.range, operation.type); exact.fits(user.type)) result.range = exact;
+  }
   const bool grows = op == Operator::multiply || op == Operator::add || op == Operator::shift_left;
   // A hash wraps on purpose, and is then cut down to a range.
   if (!grows && op != Operator::subtract && op != Operator::divide) return result;

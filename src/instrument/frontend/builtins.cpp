@@ -127,6 +127,11 @@ Builtin builtin_named(const std::string& name) {
                      : name.ends_with("_rtp") ? Builtin::Rounding::up
                      : name.ends_with("_rtn") ? Builtin::Rounding::down
                                               : Builtin::Rounding::toward_zero;
+  builtin.on_integer = builtin.converts_unsaturated                 ? Builtin::OnInteger::converts
+                       : name.starts_with("convert_")               ? Builtin::OnInteger::saturates
+                       : name == "abs"                              ? Builtin::OnInteger::absolute
+                       : is_among(name, {"popcount", "clz", "ctz"}) ? Builtin::OnInteger::counts_bits
+                                                                    : Builtin::OnInteger::unknown;
   builtin.crosses_lanes = name == "cross";
   builtin.tests_finiteness = is_among(name, {"isnan", "isinf", "isfinite", "isordered", "isunordered"});
   builtin.can_leave_finite =

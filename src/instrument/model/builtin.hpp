@@ -48,6 +48,9 @@ struct Builtin {
   /// kernels/checks/integers.cl knows these by their values.
   enum class Rounding : std::uint8_t { toward_zero = 0, to_nearest = 1, up = 2, down = 3 };
 
+  /// What some functions of the kind `other` make of an integer.
+  enum class OnInteger : std::uint8_t { unknown, converts, saturates, absolute, counts_bits };
+
   Kind kind = Kind::other;
   std::string name;
   // A vector load or store touches `width` elements at pointer + offset * step.
@@ -66,6 +69,7 @@ struct Builtin {
   bool crosses_lanes = false;   ///< A lane of its result depends on other lanes of its arguments.
   bool converts_unsaturated = false;
   Rounding rounding = Rounding::toward_zero;  ///< Of a conversion to an integer.
+  OnInteger on_integer = OnInteger::unknown;
   bool tests_finiteness = false;
   bool can_leave_finite = false;  ///< Finite arguments can give a NaN or an infinity.
   bool ends_in_product = false;   ///< A compiler may fuse its last step with a sum that follows.

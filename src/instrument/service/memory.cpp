@@ -36,9 +36,10 @@ std::string hash_of_file(const std::string& path) {
 }
 
 std::string kernel_key(const protocol::InstrumentRequest& request) {
-  // A form that had to do without some scalars is slower than need be for a launch that gives them.
+  // A form that had to do without some arguments is slower than need be for a launch that gives them.
   std::string given;
-  for (const Argument& argument : request.launch.arguments) given += argument.value.empty() ? '-' : '+';
+  for (const Argument& argument : request.launch.arguments)
+    given += protocol::deciding_value(argument).empty() ? '-' : '+';
   return text("kernel {} {} {} {} {} {} {} {} {} {} {} {}", given, uses_proofs(), join(request.program.units, " "),
               request.launch.kernel, request.specialise, request.selected, request.address_bits, request.local_bytes,
               text("{:d}{:d}{:d}{:d}{:d}", request.checks.bounds, request.checks.races, request.checks.uninitialised,
