@@ -4,13 +4,13 @@
 
 __CLD_INLINE uint __cld_events_in(__CLD_CONTEXT c, uint from) {
   uint events = 0;
-  for (uint i = 0; i < __CLD_EVENTS; ++i) events |= (from >> i & 1) != 0 ? c->events[i] : 0;
+  __CLD_FOR(c, i, __CLD_EVENTS) events |= (from >> i & 1) != 0 ? c->events[i] : 0;
   return events;
 }
 
 // Where `to` names several, any of them may be meant.
 __CLD_INLINE void __cld_keep_events(__CLD_CONTEXT c, uint events, uint to) {
-  for (uint i = 0; i < __CLD_EVENTS; ++i) {
+  __CLD_FOR(c, i, __CLD_EVENTS) {
     if ((to >> i & 1) != 0) c->events[i] = to == 1u << i ? events : events | c->events[i];
   }
 }

@@ -7,7 +7,7 @@
 // Looks at `count` bits, and sets them if `define` is all ones. A plain load may be stale, but unless they are
 // volatile, bits are never cleared. So only one that seems to be missing needs the atomic operation.
 #define __CLD_SCAN(name, space, set)                                                                \
-  __CLD_INLINE uint __cld_scan_##name(space uint* words, ulong first, ulong count, uint define) {   \
+  __CLD_INLINE uint __cld_scan_##name(space uint* words, ulong first, ulong count, uint define, uint zero) { \
     uint seen = 0;                                                                                  \
     do {                                                                                            \
       const uint low = first & 31, taken = count < 32 - low ? (uint)count : 32 - low;               \
@@ -21,7 +21,7 @@
       if (had != 0) seen |= __CLD_SOME_DEFINED;                                                     \
       first += taken;                                                                               \
       count -= taken;                                                                               \
-    } while (__builtin_expect(count != 0, 0));                                                      \
+    } while (__builtin_expect(count > zero, 0));                                                   \
     return seen;                                                                                    \
   }
 
@@ -41,10 +41,18 @@ __CLD_SCAN(private, __private, __cld_or)
 __CLD_INLINE uint __cld_scan(__CLD_CONTEXT c, __CLD_ORIGIN o, uint space, ulong at, ulong bytes, uint define) {
   if ((o->flags & CLD_HAS_BITS) == 0 || !__cld_holds(o, at, bytes)) return 0;
   const ulong first = o->first_bit + (at - o->base);
+  const uint zero = __CLD_OWN_ZERO(c);
   if (space == __CLD_ANY_SPACE) space = o->space;
-  if (space == __CLD_PRIVATE) return __cld_scan_private(o->private_bits, first, bytes, define);
-  if (space == __CLD_LOCAL) return __cld_scan_pool((__CLD_POOL uint*)c->group.pool, first, bytes, define);
-  return __cld_scan_global(o->global_bits, first, bytes, define);
+  if (space == __CLD_PRIVATE) return __cld_scan_private(o->private_bits, first, bytes, define, zero);
+  if (space == __CLD_LOCAL) return __cld_scan_pool((__CLD_POOL uint*)c->group.pool, first, bytes, define, zero);
+  return __cld_scan_global(o->global_bits, first, bytes, define, zero);
+}
+
+// A compiler that sees a use of unset bytes may drop all code on that path, and the check with it. So a small variable
+// gets zeros, and a large one, which is in memory anyway, a store at a place that no compiler knows.
+__CLD_INLINE void __cld_hide_unset(__CLD_CONTEXT c, __private uchar* variable, uint bytes) {
+  __CLD_FOR(c, i, bytes <= CLD_MOST_ZEROED_BYTES ? bytes : 0) variable[i] = 0;
+  if (bytes > CLD_MOST_ZEROED_BYTES) variable[(c->launch >> CLD_ZERO_AT & 1) * c->x] = 0;
 }
 
 __CLD_CHECK void __cld_define(__CLD_REPORTER, __CLD_ORIGIN o, uint space, ulong at, ulong bytes) {

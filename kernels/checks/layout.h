@@ -104,6 +104,8 @@ typedef ulong cld_u64;
 #define CLD_GROUP_SCOPE 0x8000  // With one of those: it is atomic only within its work-group.
 // The bits of a race record that its flags and its colour take.
 #define CLD_RACE_FIXED_BITS 15
+// Under --uninit, an unset private array or struct of up to this size starts with zeros.
+#define CLD_MOST_ZEROED_BYTES 256
 
 // The hidden argument that describes the launch: its number, and these flags above it.
 typedef cld_u64 cld_launch;

@@ -28,9 +28,9 @@ __CLD_INLINE ulong __cld_first_record(ulong owner, uint colour, ulong site) {
   return (colour >= CLD_ANY_VALUE ? __CLD_STORED : 0) | colour << __CLD_COLOUR_AT | site << CLD_RACE_FIXED_BITS | owner << __CLD_OWNER_AT;
 }
 
-__CLD_INLINE uint __cld_colour_of(const __private uchar* value, ulong bytes) {
+__CLD_INLINE uint __cld_colour_of(const __private uchar* value, ulong bytes, uint zero) {
   uint hash = 0;
-  for (ulong i = 0; i < bytes; ++i) hash = (hash + value[i] + 1) * 0x9E3779B1u;
+  for (ulong i = zero; i < bytes; ++i) hash = (hash + value[i] + 1) * 0x9E3779B1u;
   return max(hash >> 21, CLD_ANY_VALUE + 1u);
 }
 
@@ -126,7 +126,7 @@ __CLD_APART ulong2 __cld_visit_cells(__global ulong* scratch, __CLD_POOL ulong* 
     from = to;
     const ulong cell = from >> shift;
     to = min((cell + 1) << shift, end);
-    if (value != 0) colour = __cld_colour_of(value + (from - start), to - from);
+    if (value != 0) colour = __cld_colour_of(value + (from - start), to - from, 0);
     found = 0;
     const uint outside = !in_group_only ? colour : colour == CLD_ATOMIC ? CLD_ANY_VALUE : CLD_READ;
     if (!is_local) found = __cld_visit_global(scratch + records + (cell << __CLD_TWO_RECORDS), group | item, 0, outside, site, across);
@@ -150,7 +150,8 @@ __CLD_CHECK bool __cld_touch(__CLD_REPORTER, uint site, __CLD_ORIGIN o, ulong at
 #if defined(cl_khr_int64_base_atomics) && !__CLD_TWO_RECORDS
   // Most stores to a buffer are the first access to their one cell.
   if (!is_local && value != 0 && bytes == 1UL << shift && (start & (bytes - 1)) == 0 && start + bytes <= o->covered) {
-    const ulong first = __cld_first_record(group | item, __cld_colour_of(value, bytes), min((ulong)site, __CLD_SITE_MASK));
+    const uint of_value = __cld_colour_of(value, bytes, __CLD_OWN_ZERO(c));
+    const ulong first = __cld_first_record(group | item, of_value, min((ulong)site, __CLD_SITE_MASK));
     if (atom_cmpxchg((volatile __global ulong*)g->scratch + o->records + (start >> shift), 0UL, first) == 0) return false;
   }
 #endif

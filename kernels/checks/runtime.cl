@@ -133,6 +133,16 @@ typedef struct {
 #endif
 } __cld_context;
 #define __CLD_CONTEXT __private __cld_context*
+
+// In a kernel with a barrier, PoCL puts more of them into each loop that all work-items run alike. Under a condition,
+// that gives wrong values, and kernels or builds that never end. So a loop of the checks that may be inlined counts
+// from this 0, which seems to differ between work-items.
+#ifdef POCL_DEVICE_ADDRESS_BITS
+#define __CLD_OWN_ZERO(c) ((uint)((c)->launch >> CLD_ZERO_AT) & (c)->x & 1)
+#else
+#define __CLD_OWN_ZERO(c) 0
+#endif
+#define __CLD_FOR(c, i, count) for (uint i = (count) > 1 ? __CLD_OWN_ZERO(c) : 0; i < (count); ++i)
 // The parameters of a check that reports: the context, and the path of calls that led to it.
 #define __CLD_REPORTER __CLD_CONTEXT c, ulong calls
 
@@ -194,9 +204,9 @@ __CLD_INLINE void __cld_start(__CLD_CONTEXT c, __global cld_record* record, cld_
 #endif
 #ifdef __CLD_EVENTS
   c->unawaited = c->latest_event = 0;
-  for (uint i = 0; i < __CLD_EVENTS; ++i) c->events[i] = 0;
+  __CLD_FOR(c, i, __CLD_EVENTS) c->events[i] = 0;
 #if __CLD_AGREEMENTS > 0
-  for (uint i = 0; i < __CLD_AGREEMENTS; ++i) c->arguments[i] = 0;
+  __CLD_FOR(c, i, __CLD_AGREEMENTS) c->arguments[i] = 0;
 #endif
 #endif
 #ifdef __CLD_INTEGERS
@@ -207,7 +217,7 @@ __CLD_INLINE void __cld_start(__CLD_CONTEXT c, __global cld_record* record, cld_
 #endif
   __cld_unknown(&c->returned);
 #if __CLD_ESCAPED > 0
-  for (uint i = 0; i < __CLD_ESCAPED; ++i) __cld_null(c->escaped + i);
+  __CLD_FOR(c, i, __CLD_ESCAPED) __cld_null(c->escaped + i);
 #endif
 }
 
@@ -329,7 +339,7 @@ __CLD_CHECK __CLD_ORIGIN __cld_resolve(__CLD_CONTEXT c, __CLD_ORIGIN found, __CL
   const bool foreign = __CLD_FOREIGN || (global_memory && (c->launch & CLD_OTHER_MEMORY) != 0);
   ulong nearest = foreign ? 1 : 256;
 #if __CLD_ESCAPED > 0
-  for (uint i = 0; i < __CLD_ESCAPED; ++i) {
+  __CLD_FOR(c, i, __CLD_ESCAPED) {
     __CLD_ORIGIN o = c->escaped + i;
     const ulong distance = at < o->base ? o->base - at : at - o->base < o->size ? 0 : at - o->base - o->size + 1;
     const bool fits = space == __CLD_ANY_SPACE ? o->space != __CLD_CONSTANT : o->space == space;
@@ -367,20 +377,20 @@ __CLD_CARRY(private, __private)
 __CLD_CHECK __global void* __cld_pass_global(bool good, __global void* p, __CLD_CONTEXT c, uint bytes, uint use) {
   if (good) return p;
   __global uchar* cell = (__global uchar*)c->record + CLD_SCRATCH_START + (use == 1 ? 0 : __CLD_SCRATCH);
-  for (uint i = 0; use == 3 && i < bytes; ++i) cell[i] = 0;
+  __CLD_FOR(c, i, use == 3 ? bytes : 0) cell[i] = 0;
   return cell;
 }
 
 __CLD_CHECK __local void* __cld_pass_local(bool good, __local void* p, __CLD_CONTEXT c, uint bytes, uint use) {
   if (good) return p;
   __local uchar* cell = c->local_cells + (use == 1 ? 0 : __CLD_LOCAL_CELL);
-  for (uint i = 0; use != 2 && i < bytes; ++i) cell[i] = 0;
+  __CLD_FOR(c, i, use != 2 ? bytes : 0) cell[i] = 0;
   return cell;
 }
 
 __CLD_CHECK __private void* __cld_pass_private(bool good, __private void* p, __CLD_CONTEXT c, uint bytes, uint use) {
   if (good) return p;
-  for (uint i = 0; use != 2 && i < bytes; ++i) c->private_cell[i] = 0;
+  __CLD_FOR(c, i, use != 2 ? bytes : 0) c->private_cell[i] = 0;
   return c->private_cell;
 }
 

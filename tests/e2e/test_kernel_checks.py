@@ -2,9 +2,10 @@
 
 import re
 
+import driver_oracle
 import pytest
 import random_kernels
-from conftest import DRIVERS, FIRST_DRIVER_ALWAYS, REAL, SOURCE, example
+from conftest import BUILD, DRIVERS, FIRST_DRIVER_ALWAYS, REAL, SOURCE, example
 
 DATA = SOURCE / "tests/data"
 CASES = {
@@ -96,6 +97,38 @@ def test_oclgrind_agrees_with_the_marks(machine, file):
     assert oclgrind_kernels(machine(), file, 0) == OCLGRIND_ACCUSES & names
     if file in CASES:
         assert oclgrind_kernels(machine(), file, 1) == set(marked_lines(file)) - OCLGRIND_MISSES
+
+
+BESIDE_A_BARRIER = """#include "kernel-cases.h"
+#define AFTER(name, ...) K(name) { uint s = I; l[L] = I; barrier(LOCAL); __VA_ARGS__; if (s == 1u << 31) b[0] = 0; }
+AFTER(array, int w[4]; w[0] = w[1] = I; FIX(w[3] = 1;) s += b[2]; s += w[3])
+AFTER(large_array, int w[400]; w[0] = I; FIX(w[300] = 1;) s += b[2]; s += w[300])
+AFTER(member, Item item; item.key = I; FIX(item.parts[1] = 1;) s += b[2]; s += item.parts[1])
+AFTER(wide_store, *(global int2*)a = (int2)(OR(I, 7), 0); s += a[9]; if (b[L] == 0) *l = 0)
+"""
+
+
+@pytest.mark.parametrize("driver", FIRST_DRIVER_ALWAYS)
+def test_a_compiler_cannot_make_a_fault_vanish(machine, driver):
+    """PoCL 3.1 takes a path with an unset element for unreachable, and miscompiles loops that all run alike."""
+    here = machine(driver)
+    (here.folder / "k.cl").write_text(BESIDE_A_BARRIER)
+    faulty, twins = (["timeout", "-s", "KILL", 120, *command(here.folder / "k.cl", bad)] for bad in (1, 0))
+    result, _ = here.watch(*faulty, flags=["--all"], status=1)
+    assert result["exit_status"] == 0
+    assert {(one["kernel"], one["cause"]) for one in result["findings"]} == {
+        ("wide_store", "kernel-data-race"),
+        *((name, "kernel-uninitialised-read") for name in ("array", "large_array", "member"))}
+    assert here.watch(*twins, flags=["--all"])[1] == here.execute(twins).stdout
+
+
+def test_pocl_finds_what_the_same_checks_find_on_an_interpreter(machine):
+    here, judge = machine("pocl"), machine()
+    (judge.vendors / "0-oclgrind.icd").write_text(driver_oracle.OCLGRIND)
+    source = driver_oracle.program(seed=1, kernels=8)
+    expected = driver_oracle.outcome(BUILD, judge.folder, judge.env, source, "-w -cl-opt-disable")
+    assert driver_oracle.outcome(BUILD, here.folder, here.env, source, "-w") == expected
+    assert len(expected.findings) >= 3 and expected.sums
 
 
 @pytest.mark.parametrize("fault", random_kernels.FAULTS)

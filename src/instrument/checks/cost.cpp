@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include "kernels/checks/layout.h"
+
 namespace cldiag::instrument {
 namespace {
 
@@ -28,6 +30,10 @@ class WorkCounter {
   WorkCounter(const Subject& subject, const Insertions& insertions) : subject_(subject), insertions_(insertions) {
     for (const Access* access : subject.scope.accesses)
       by_operation_[access->operation] = of(access->operation) + of(*access);
+    for (const auto& [number, use] : insertions.shadows) {
+      const Object& object = subject.scope.objects[number];
+      if (object.space == AddressSpace::private_) with_bits_.insert(object.variable);
+    }
     for (const Function* function : subject.scope.functions)
       by_function_[function] = function->has_jumps ? unbounded : below(function->body);
   }
@@ -50,12 +56,20 @@ class WorkCounter {
            (static_cast<double>(hooks.count()) - shadows) * per_guard + shadows * words * per_shadow_update;
   }
 
+  /// Of clearing its bits, and the variable if that is small.
+  Work of(const Variable& declared) const {
+    const std::uint64_t bytes = with_bits_.contains(&declared) ? declared.type->layout().size : 0;
+    const std::uint64_t rounds = (bytes + 31) / 32 + (bytes <= CLD_MOST_ZEROED_BYTES ? bytes : 0);
+    return static_cast<double>(rounds) * (per_node + Work{0, 1});
+  }
+
   /// Both branches of a condition count, since a group may take both.
   Work below(const Node& node) const {
     Work work = of(&node) + (node.is<BuiltinCall>() ? per_builtin : per_node);
     if (insertions_.traces.contains(&node)) work = work + per_trace;
     if (insertions_.operations.contains(&node)) work = work + per_builtin;
     if (node.is<Call>()) work = work + of(*node.as<Call>().callee);
+    if (node.is<Declaration>()) work = work + of(*node.as<Declaration>().variable);
     if (is_collective(node) && !insertions_.predication.functions.empty()) work = work + per_shadow_update;
     if (!node.is<Loop>()) {
       for (const Node& child : node.children) work = work + below(child);
@@ -71,6 +85,7 @@ class WorkCounter {
   const Insertions& insertions_;
   std::unordered_map<const Node*, Work> by_operation_;
   std::map<const Function*, Work> by_function_;
+  std::set<const Variable*> with_bits_;
 };
 
 }  // namespace

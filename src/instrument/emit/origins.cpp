@@ -186,12 +186,16 @@ Text OriginWriter::with_variables_noted(const Node& node) {
   }
   if (!node.is<Declarations>() || !node.parent->is<Block>()) return std::nullopt;
   std::string code;
+  std::string after;
   for (const Node& declaration : node.children) {
-    if (!code_.plan.has_private_bits(*declaration.as<Declaration>().variable)) continue;
-    code += text("for (uint __cld_i = 0; __cld_i < sizeof {0} / 4; ++__cld_i) {0}[__cld_i] = {1}; ",
-                 private_bits(*declaration.as<Declaration>().variable), declaration.children.empty() ? "0" : "~0u");
+    const Variable& variable = *declaration.as<Declaration>().variable;
+    if (!code_.plan.has_private_bits(variable)) continue;
+    if (declaration.children.empty() && (variable.type->is(Type::Kind::array) || variable.type->is(Type::Kind::record)))
+      after += text(" __cld_hide_unset(__cld, (__private uchar*)&{0}, sizeof {0});", variable.name);
+    code += text("__CLD_FOR(__cld, __cld_i, sizeof {0} / 4) {0}[__cld_i] = {1}; ", private_bits(variable),
+                 declaration.children.empty() ? "0" : "~0u");
   }
-  const std::string after = local_listings(node);
+  after += local_listings(node);
   return code.empty() && after.empty() ? std::nullopt : Text(code + code_.plain_text(node) + after);
 }
 
