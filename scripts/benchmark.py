@@ -226,8 +226,11 @@ def programs(build: Path, rounds: int) -> None:
     tests = Path(__file__).resolve().parents[1] / "tests"
 
     def seconds(command: Sequence[object], caches: str | None) -> float:
-        # In an empty working folder, the search for a finding's source file takes no time.
-        with tempfile.TemporaryDirectory() as fresh, tempfile.TemporaryDirectory() as empty:
+        with tempfile.TemporaryDirectory() as fresh:
+            # In an empty working folder, the search for a finding's source file takes no time. A source that includes
+            # files is read anew in another folder, so full caches keep theirs.
+            empty = Path(caches or fresh, "empty")
+            empty.mkdir(exist_ok=True)
             folders = {name: caches or fresh for name in ("XDG_CACHE_HOME", "XDG_STATE_HOME", "CUDA_CACHE_PATH")}
             start = time.monotonic()
             subprocess.run([str(word) for word in command], env={**os.environ, **folders}, cwd=empty, check=False, capture_output=True)

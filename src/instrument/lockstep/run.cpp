@@ -62,7 +62,8 @@ void Run::run_block() {
   for (std::size_t i = 0; i < arguments.size(); ++i) {
     const Variable& parameter = kernel.variables[i];
     if (parameter.type->is(Type::Kind::pointer)) arguments[i] = {.common = 0, .object = &parameter};
-    const std::string* given = setting_.knows_scalars ? &setting_.launch->arguments.at(i).value : nullptr;
+    const bool is_known = setting_.knows_scalars && setting_.launch->arguments.at(i).kind == ArgumentKind::value;
+    const std::string* given = is_known ? &setting_.launch->arguments.at(i).value : nullptr;
     if (given == nullptr || !parameter.type->is(Type::Kind::integer) || given->size() != parameter.type->layout().size)
       continue;
     std::int64_t bits = 0;
