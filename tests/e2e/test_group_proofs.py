@@ -102,7 +102,8 @@ POOL_CASES = {
     "an update of the written part": ("if (i < 100) out[i] |= 1;", ""),
     "an update beyond it": ("if (i < 101) out[i] |= 1;", "bits"),
 }
-BYTES = "global uchar* p = (global uchar*)out + {}; for (int k = 0; k < 2; ++k, p += {}) if (i < 500) *(global int*)p = 1;"
+BYTES = "global uchar* p = (global uchar*)out + {}; " \
+        "for (int k = 0; k < 2; ++k, p += {}) if (i < 500) *(global int*)p = 1;"
 LAUNCH_CASES.update({
     "aligned steps in bytes": (BYTES.format("8 * i", 4), ""),
     "a misaligned step in bytes": (BYTES.format("7 * i", 3), "bounds"),

@@ -44,7 +44,8 @@ def test_the_finding_names_the_launch_that_was_spared_its_bits(machine):
 def checked_forms(here, *steps):
     here.env.update(POCL_CACHE_DIR=str(here.folder / "cache"), POCL_LEAVE_KERNEL_COMPILER_TEMP_FILES="1")
     here.watch(PROGRAM, *steps, flags=["--all"])
-    return {file.read_text().partition("void __cld_kernel_")[2] for file in (here.folder / "cache").rglob("*.cl")} - {""}
+    sources = (here.folder / "cache").rglob("*.cl")
+    return {file.read_text().partition("void __cld_kernel_")[2] for file in sources} - {""}
 
 
 def test_launches_within_the_start_run_as_the_program_built_them(machine):
