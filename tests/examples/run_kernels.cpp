@@ -125,7 +125,8 @@ int main(int argc, char** argv) {
     const std::size_t group[] = {is_grid ? 4U : is_row ? 8U : 16U, 2};
     const std::size_t items[] = {group[0] * (is_grid ? 3 : is_row ? 12 : name.starts_with("groups_") ? 4 : 1), 8};
     const cl_int launched =
-        clEnqueueNDRangeKernel(cl.queue, kernel, is_grid ? 2 : 1, nullptr, items, name.find("_free_") != std::string::npos ? nullptr : group, 0, nullptr, nullptr);
+        clEnqueueNDRangeKernel(cl.queue, kernel, is_grid ? 2 : 1, nullptr, items,
+                               name.find("_free_") != std::string::npos ? nullptr : group, 0, nullptr, nullptr);
     unsigned sum = 0;
     for (cl_mem buffer : {a, b}) {
       if (clEnqueueReadBuffer(cl.queue, buffer, CL_TRUE, 0, sizeof host, numbers, 0, nullptr, nullptr) != CL_SUCCESS ||
