@@ -1,6 +1,5 @@
 #include "layer/checks/kernel/variants.hpp"
 
-#include <ranges>
 #include <utility>
 
 #include "cldiag/base/clock.hpp"
@@ -53,7 +52,8 @@ Launch Variants::note_request(KernelState& state, Launch launch) {
 bool Variants::leave_changing_arguments_open(KernelState& state) {
   if (state.changes.empty()) return false;
   // A buffer's defined part often grows just once, and is still worth knowing.
-  const int most = std::ranges::max(state.changes | std::views::values);
+  int most = 0;
+  for (const auto& [index, count] : state.changes) most = std::max(most, count);
   for (const auto& [index, count] : std::exchange(state.changes, {})) {
     if (2 * count >= most) state.open_arguments.insert(index);
   }
