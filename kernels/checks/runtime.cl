@@ -135,7 +135,7 @@ typedef struct {
 #define __CLD_CONTEXT __private __cld_context*
 
 // In a kernel with a barrier, PoCL puts more of them into each loop that all work-items run alike. Under a condition,
-// that gives wrong values, and kernels or builds that never end. So a loop of the checks that may be inlined counts
+// PoCL 3.1 then gives a work-item the private values of another. So a loop of the checks that may be inlined counts
 // from this 0, which seems to differ between work-items.
 #ifdef POCL_DEVICE_ADDRESS_BITS
 #define __CLD_OWN_ZERO(c) ((uint)((c)->launch >> CLD_ZERO_AT) & (c)->x & 1)

@@ -14,7 +14,9 @@ bool is_checked_as_module(const ProgramSource& program) {
 
 std::string deciding_value(const Argument& argument) {
   if (argument.kind == ArgumentKind::value) return argument.value;
-  return argument.defined_start ? text("{} {}", *argument.defined_start, argument.has_bits) : "";
+  if (!argument.defined_start) return "";
+  const std::uint64_t number = *argument.defined_start << 1 | (argument.has_bits ? 1 : 0);
+  return {reinterpret_cast<const char*>(&number), sizeof number};
 }
 
 std::string proof_signature(const Launch& launch, const std::set<int>& deciding_arguments) {

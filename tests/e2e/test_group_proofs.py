@@ -126,6 +126,11 @@ def checks_in(here, source, *arguments):
     return " ".join(name for name, hook in HOOKS.items() if re.search(hook, output))
 
 
+def checks_in_launch(here, body, *launch):
+    (here.folder / "k.cl").write_text(f"{HEAD} const int i = get_global_id(0); {body} }}")
+    return checks_in(here, "k.cl", *launch)
+
+
 @pytest.mark.parametrize("case", CASES)
 def test_just_the_needed_checks_are_left(machine, case):
     here, (body, left) = machine(), CASES[case]
@@ -135,25 +140,22 @@ def test_just_the_needed_checks_are_left(machine, case):
 
 @pytest.mark.parametrize("case", LAUNCH_CASES)
 def test_just_the_needed_checks_of_a_launch_are_left(machine, case):
-    here, (body, left) = machine(), LAUNCH_CASES[case]
-    (here.folder / "k.cl").write_text(f"{HEAD} const int i = get_global_id(0); {body} }}")
+    body, left = LAUNCH_CASES[case]
     launch = ["--global", 1008, "--local", 16, "--arguments", "4000,64,1000", "--unwritten", 0]
-    assert checks_in(here, "k.cl", *launch) == left
+    assert checks_in_launch(machine(), body, *launch) == left
 
 
 @pytest.mark.parametrize("case", POOL_CASES)
 def test_a_buffer_that_is_larger_than_its_data_needs_bits_only_past_its_defined_start(machine, case):
-    here, (body, left) = machine(), POOL_CASES[case]
-    (here.folder / "k.cl").write_text(f"{HEAD} const int i = get_global_id(0); {body} }}")
+    body, left = POOL_CASES[case]
     launch = ["--global", 1008, "--local", 16, "--arguments", "4096,64,1000", "--unwritten", 0, "--written-start", 400]
-    assert checks_in(here, "k.cl", *launch) == left
+    assert checks_in_launch(machine(), body, *launch) == left
 
 
 @pytest.mark.parametrize("case", FREE_CASES)
 def test_no_proof_rests_on_groups_that_the_driver_chooses(machine, case):
-    here, (body, left) = machine(), FREE_CASES[case]
-    (here.folder / "k.cl").write_text(f"{HEAD} const int i = get_global_id(0); {body} }}")
-    assert checks_in(here, "k.cl", "--global", 1008, "--arguments", "4000,64,1000", "--unwritten", 0) == left
+    body, left = FREE_CASES[case]
+    assert checks_in_launch(machine(), body, "--global", 1008, "--arguments", "4000,64,1000", "--unwritten", 0) == left
 
 
 @pytest.mark.parametrize("width, left", [(100, ""), (99, "race"), (101, "race bounds bits")])

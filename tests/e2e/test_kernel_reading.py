@@ -6,7 +6,7 @@ from pathlib import Path
 import proof_oracle
 import pytest
 from conftest import BUILD, DRIVERS, example
-from test_known_defects import OCLGRIND
+from driver_oracle import OCLGRIND
 
 OVERRUN, RACE, UNSET = "kernel-out-of-bounds", "kernel-data-race", "kernel-uninitialised-read"
 HEAD = "kernel void k(global int* out, {} int* in) {{ const int i = get_global_id(0), l = get_local_id(0);"

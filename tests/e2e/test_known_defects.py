@@ -5,9 +5,8 @@ import shutil
 
 import pytest
 from conftest import BUILD, DEFECTS, REAL, SOURCE, cause, example, load_report, slow
+from driver_oracle import OCLGRIND
 from test_capture import standalone
-
-OCLGRIND = "/usr/lib/oclgrind/liboclgrind-rt-icd.so"
 
 
 def with_oclgrind(machine):

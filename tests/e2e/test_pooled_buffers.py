@@ -1,7 +1,8 @@
 """Launches that keep to the defined start of a buffer need no bits, and later findings are exact all the same."""
 
 import pytest
-from conftest import BUILD, DRIVERS, example
+from conftest import DRIVERS, example
+from test_device_limits import like_nvidia
 
 PROGRAM = example("pooled_buffers")
 # The steps, and the byte at which an uninitialised read is found.
@@ -30,9 +31,7 @@ def unset_reads(here, steps):
 @pytest.mark.parametrize("as_gpu", [False, True], ids=["cpu", "gpu-like"])
 def test_the_first_unwritten_byte_is_found(machine, steps, as_gpu):
     """On a GPU, the bits of a large buffer are made by fills."""
-    here = machine(DRIVERS[0])
-    if as_gpu:
-        here.env.update(SIM_AS_GPU="nvidia", OPENCL_LAYERS=str(BUILD / "tests/simulated/libcallback_rules.so"))
+    here = like_nvidia(machine) if as_gpu else machine(DRIVERS[0])
     assert unset_reads(here, steps) == [("kernel-uninitialised-read", CASES[steps])] * (CASES[steps] is not None)
 
 

@@ -65,6 +65,12 @@ struct WorkItems {
 /// What the address of a buffer or of shared memory is sure to be a multiple of.
 std::int64_t alignment_of(const Argument& argument);
 
+/// The bytes from its start that are sure to be defined before the launch.
+inline std::uint64_t defined_start_of(const Object& object, const Launch* launch) {
+  if (launch == nullptr || !object.is_argument) return 0;
+  return launch->arguments.at(object.variable->slot).defined_start.value_or(0);
+}
+
 /// Leaves every check to the device.
 Proofs no_proofs(const Scope& scope);
 

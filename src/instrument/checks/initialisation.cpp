@@ -113,14 +113,8 @@ bool is_all_filled(const Subject& subject, std::size_t number) {
          filled->second == subject.argument_of(subject.scope.objects[number])->bytes;
 }
 
-/// The bytes from its start that are sure to be defined before the launch.
-std::uint64_t defined_start_of(const Subject& subject, std::size_t number) {
-  const Argument* argument = subject.argument_of(subject.scope.objects[number]);
-  return argument != nullptr ? argument->defined_start.value_or(0) : 0;
-}
-
 bool stays_in_defined_start(const Subject& subject, const Access& access, std::size_t number) {
-  const std::uint64_t defined = defined_start_of(subject, number);
+  const std::uint64_t defined = defined_start_of(subject.scope.objects[number], subject.launch);
   return defined > 0 && subject.proofs.of(access).reach <= defined;
 }
 
@@ -191,8 +185,10 @@ void settle_buffers(const Subject& subject, std::set<std::size_t>& followed, pro
   std::erase_if(followed, [&](std::size_t number) {
     const bool is_filled = subject.proofs.filled.contains(number);
     if (!is_filled && left.contains(number)) return false;
-    settled[static_cast<std::uint32_t>(subject.scope.objects[number].variable->slot)] = {
-        is_filled ? subject.proofs.filled.at(number) : defined_start_of(subject, number), padded.contains(number)};
+    const Object& object = subject.scope.objects[number];
+    settled[static_cast<std::uint32_t>(object.variable->slot)] = {
+        is_filled ? subject.proofs.filled.at(number) : defined_start_of(object, subject.launch),
+        padded.contains(number)};
     return true;
   });
 }

@@ -57,9 +57,7 @@ class LaunchProver {
  private:
   bool has_known_address(const Access* access) const { return !on_data_.of_value(*access->target); }
 
-  std::uint64_t defined_start(std::size_t number) const {
-    return lockstep::defined_start(scope_.objects[number], launch_);
-  }
+  std::uint64_t defined_start(std::size_t number) const { return defined_start_of(scope_.objects[number], &launch_); }
 
   /// Whether the kernel can reach the buffer only through this argument.
   bool is_unshared(std::size_t number) const {

@@ -5,6 +5,8 @@
 #include <cstring>
 #include <utility>
 
+#include "instrument/analysis/proofs.hpp"
+
 namespace cldiag::instrument::lockstep {
 namespace {
 
@@ -96,7 +98,7 @@ std::optional<Doubts> Run::find_doubts() try {
     if (!is_buffer(scope_.objects[one.object])) continue;
     if (!one.use || one.use->may_race()) all.racing.insert(one.object);
     if (one.use)
-      all.defined_starts[one.object] = one.use->extend(defined_start(scope_.objects[one.object], *setting_.launch));
+      all.defined_starts[one.object] = one.use->extend(defined_start_of(scope_.objects[one.object], setting_.launch));
   }
   return all;
 } catch (const GivenUp&) {

@@ -21,11 +21,6 @@ inline bool is_buffer(const Object& object) {
   return object.space == AddressSpace::global || object.space == AddressSpace::constant;
 }
 
-/// The bytes from its start that are sure to be defined before the launch.
-inline std::uint64_t defined_start(const Object& object, const Launch& launch) {
-  return object.is_argument ? launch.arguments.at(object.variable->slot).defined_start.value_or(0) : 0;
-}
-
 struct Setting {
   /// For private memory, one work-item whose ids are not known stands for all. For global memory the whole launch runs,
   /// which can follow local memory too.
