@@ -19,6 +19,10 @@ class AbandonedObjects final : public Observer {
  public:
   explicit AbandonedObjects(Session& session) : session_(session) {}
 
+  bool observes_end(Function function) const override {
+    return kind_of(function) == CallKind::create || kind_of(function) == CallKind::build;
+  }
+
   void before_call(Call& call) override {
     if (call.kind == CallKind::release || call.kind == CallKind::retain || call.kind == CallKind::query) return;
     for (const HandleUse& use : call.handles()) {

@@ -14,6 +14,8 @@ class DefectTriggers final : public Observer {
            function == Function::clCreateBuffer || function == Function::clFlush || function == Function::clFinish;
   }
 
+  bool observes_end(Function function) const override { return kind_of(function) == CallKind::create; }
+
   void before_call(Call& call) override {
     if (call.queue && !call.enqueues()) note_flush(call, *call.queue);
     if (call.misused || (parts_.empty() && unused_.empty())) return;

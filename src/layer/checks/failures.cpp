@@ -12,6 +12,7 @@ class Failures final : public Observer {
   explicit Failures(Session& session) : session_(session) {}
 
   bool observes(Function /*function*/) const override { return true; }
+  bool observes_start(Function /*function*/) const override { return false; }
 
   void after_call(Call& call) override {
     // By now the driver has installed its own handlers.

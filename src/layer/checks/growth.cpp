@@ -41,6 +41,8 @@ class Growth final : public Observer {
  public:
   explicit Growth(Session& session) : session_(session) {}
 
+  bool observes_start(Function /*function*/) const override { return false; }
+
   void after_call(Call& call) override {
     for (const std::shared_ptr<Object>& object : call.created) {
       if (object->type == ObjectType::event) add_event(*object);

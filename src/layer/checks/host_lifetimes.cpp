@@ -20,6 +20,8 @@ class HostLifetimes final : public Observer {
   HostLifetimes(const HostLifetimes&) = delete;
   HostLifetimes& operator=(const HostLifetimes&) = delete;
 
+  bool observes_end(Function function) const override { return kind_of(function) != CallKind::launch; }
+
   void before_call(Call& call) override {
     if (!on_stacks_.empty()) check_frames(call);
     if (!lent_.empty() && call.enqueues() && !call.misused) check_lent_memory(call);

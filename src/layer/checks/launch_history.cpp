@@ -13,6 +13,8 @@ class LaunchHistory final : public Observer {
 
   AtLaunch at_launch() const override { return AtLaunch::listens; }
 
+  bool observes_start(Function /*function*/) const override { return false; }
+
   void before_launch(Call& call) override {
     // The launches in flight at the first failure stay as they are.
     if (session_.tracker.device_lost()) return;

@@ -41,6 +41,8 @@ class LaunchLimits final : public Observer {
  public:
   explicit LaunchLimits(Session& session) : session_(session) {}
 
+  bool observes(Function function) const override { return kind_of(function) == CallKind::launch; }
+
   /// A driver may crash on such a launch, so it is reported before it is issued.
   void before_call(Call& call) override {
     if (!call.launch || !call.queue->device || call.misused) return;

@@ -11,6 +11,7 @@ class Mappings final : public Observer {
       : session_(session), conflicts_(session.reporter, protocol::CommandsConflict::Kind::mapped) {}
 
   bool observes(Function function) const override { return is_command(kind_of(function)); }
+  bool observes_start(Function /*function*/) const override { return false; }
 
   void after_call(Call& call) override {
     const Tracker& tracker = session_.tracker;

@@ -10,6 +10,8 @@ class Ordering final : public Observer {
   explicit Ordering(Session& session)
       : session_(session), conflicts_(session.reporter, protocol::CommandsConflict::Kind::unordered) {}
 
+  bool observes_start(Function function) const override { return function == Function::clSetUserEventStatus; }
+
   void before_call(Call& call) override {
     if (call.get<SetEventStatus>() == nullptr) return;
     // The host may have waited for one of the two before it lets the other start.

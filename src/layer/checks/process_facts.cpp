@@ -14,6 +14,8 @@ class ProcessFacts final : public Observer {
     return kind_of(function) != CallKind::query && !protocol::sets_argument(function);
   }
 
+  bool observes_end(Function /*function*/) const override { return false; }
+
   void before_call(Call& call) override {
     if (!std::exchange(introduced_, true)) introduce();
     // A program that is no test run pays for the look only where it creates something.

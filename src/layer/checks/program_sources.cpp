@@ -16,6 +16,8 @@ class ProgramSources final : public Observer {
     return compiles(function) || kind_of(function) == CallKind::launch;
   }
 
+  bool observes_end(Function function) const override { return kind_of(function) == CallKind::build; }
+
   void before_call(Call& call) override {
     if (call.kind == CallKind::build) {
       builder_ = platform::thread_id();

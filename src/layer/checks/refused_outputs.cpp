@@ -35,6 +35,8 @@ class RefusedOutputs final : public Observer {
     return is_command(kind_of(function)) || kind_of(function) == CallKind::wait;
   }
 
+  bool observes_start(Function function) const override { return kind_of(function) != CallKind::launch; }
+
   void before_call(Call& call) override {
     const Unmap* unmap = kernels_.empty() ? nullptr : call.get<Unmap>();
     if (unmap == nullptr || !unmap->mapping) return;

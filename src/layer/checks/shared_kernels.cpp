@@ -31,6 +31,8 @@ class SharedKernels final : public Observer {
            kind_of(function) == CallKind::create;
   }
 
+  bool observes_end(Function function) const override { return kind_of(function) != CallKind::launch; }
+
   void before_call(Call& call) override {
     const SetArgument* given = call.get<SetArgument>();
     Kernel* const kernel = given != nullptr || call.launch ? call.kernel : nullptr;

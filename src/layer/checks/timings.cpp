@@ -29,6 +29,8 @@ class Timings final : public Observer {
  public:
   explicit Timings(Session& session) : session_(session), limit_(session.options.launch_limit) {}
 
+  bool observes_start(Function function) const override { return kind_of(function) == CallKind::launch; }
+
   void before_call(Call& call) override {
     if (!call.launch || !call.queue->is_profiled || !session_.device_usable()) return;
     call.is_timed = is_wanted(kernel_of(call), call);

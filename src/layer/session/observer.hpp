@@ -17,6 +17,9 @@ class Observer {
     return function == Function::clGetEventInfo ||
            (kind_of(function) != CallKind::query && !protocol::sets_argument(function));
   }
+  /// These narrow that down. Each observer that a launch passes costs time, even if it does nothing.
+  virtual bool observes_start(Function /*function*/) const { return true; }
+  virtual bool observes_end(Function /*function*/) const { return true; }
 
   enum class AtLaunch : std::uint8_t { nothing, listens, performs };
   /// Asked once. A launch comes to before_launch or to perform only where this says so.

@@ -59,8 +59,11 @@ void Session::notify(const std::vector<Observer*>& observers, const Notify& noti
 }
 
 void Session::add(std::unique_ptr<Observer> observer) {
-  for (std::size_t function = 1; function < observers_of_.size(); ++function) {
-    if (observer->observes(static_cast<Function>(function))) observers_of_.at(function).push_back(observer.get());
+  for (std::size_t number = 1; number < observers_of_.size(); ++number) {
+    const auto function = static_cast<Function>(number);
+    if (!observer->observes(function)) continue;
+    if (observer->observes_start(function)) observers_of_.at(number).at_start.push_back(observer.get());
+    if (observer->observes_end(function)) observers_of_.at(number).at_end.push_back(observer.get());
   }
   if (observer->at_launch() == Observer::AtLaunch::listens) launch_listeners_.push_back(observer.get());
   if (observer->at_launch() == Observer::AtLaunch::performs) launch_performers_.push_back(observer.get());
@@ -111,7 +114,7 @@ void Session::begin(Call& call) {
     note_progress(call);
     tracker.begin(call);
     if (call.launch) slot_->counters.launches = call.launch->number;
-    notify(observers_of(call), [&](Observer& observer) { observer.before_call(call); });
+    notify(observers_of(call).at_start, [&](Observer& observer) { observer.before_call(call); });
     for (const std::shared_ptr<Object>& object : tracker.release(call)) release(call, *object);
     // This spares most launches a third turn with the lock.
     call.is_announced = call.launch && launch_performers_.empty() && deferred_.empty() && call.withheld == CL_SUCCESS;
@@ -128,7 +131,7 @@ bool Session::perform(Call& call) {
   bool performed = false;
   if (call.launch || call.kind == CallKind::create || call.get<Migrate>() != nullptr ||
       call.function == Function::clGetCommandQueueInfo)
-    notify(call.launch ? launch_performers_ : observers_of(call),
+    notify(call.launch ? launch_performers_ : observers_of(call).at_start,
            [&](Observer& observer) { performed = performed || observer.perform(call); });
   if (call.launch && !performed) announce_launch(call);
   return performed;
@@ -189,7 +192,7 @@ void Session::end(Call& call) {
     slot_->counters.submissions = tracker.commands();
   });
   if (slot_ == nullptr) return;
-  notify(observers_of(call), [&](Observer& observer) { observer.after_call(call); });
+  notify(observers_of(call).at_end, [&](Observer& observer) { observer.after_call(call); });
   // It is released only once the observers' deferred work has retained it.
   if (call.spare_event != nullptr) contain([&] { defer([this, event = call.spare_event] { own(*this, event); }); });
   if (call.launch) slot_->counters.uninspected = inspections.waiting();

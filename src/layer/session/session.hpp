@@ -106,7 +106,11 @@ class Session {
   void notify(const Notify& notify_one);
   template <class Notify>
   void notify(const std::vector<Observer*>& observers, const Notify& notify_one);
-  const std::vector<Observer*>& observers_of(const Call& call) const {
+  struct Audience {
+    std::vector<Observer*> at_start;
+    std::vector<Observer*> at_end;
+  };
+  const Audience& observers_of(const Call& call) const {
     return observers_of_[static_cast<std::size_t>(call.function)];
   }
   void claim_slot();
@@ -129,7 +133,7 @@ class Session {
   bool forked_with_context_ = false;
   std::map<std::pair<std::uint64_t, std::uint32_t>, std::shared_ptr<OwnQueue>> own_queues_;
   std::vector<std::unique_ptr<Observer>> observers_;
-  std::array<std::vector<Observer*>, names(Function{}).size()> observers_of_;
+  std::array<Audience, names(Function{}).size()> observers_of_;
   std::vector<Observer*> launch_listeners_;
   std::vector<Observer*> launch_performers_;
 };
