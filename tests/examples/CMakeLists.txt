@@ -1,7 +1,7 @@
 # Small programs with one fault each, or none. They are built as users build theirs, with debug information.
 file(GLOB examples CONFIGURE_DEPENDS *.cpp)
 if(WIN32)
-  list(FILTER examples EXCLUDE REGEX "/(at_once|in_callbacks|device_limits|other_drivers|run_one_kernel|run_on_images|whole_runs|long_and_leaky).cpp")  # Wine's OpenCL.dll lacks too much.
+  list(FILTER examples EXCLUDE REGEX "/(at_once|in_callbacks|device_limits|other_drivers|run_one_kernel|run_on_images|whole_runs|long_and_leaky|temporaries).cpp")  # Wine's OpenCL.dll lacks too much.
 endif()
 foreach(example IN LISTS examples)
   get_filename_component(name "${example}" NAME_WE)

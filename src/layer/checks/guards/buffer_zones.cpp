@@ -68,11 +68,16 @@ bool BufferZones::create_buffer(Call& call, CreateBuffer& wanted) {
   if (!grant) return padding == Padding::none && without_guard(Gap::guards_ineffective);
   cl_mem handle = nullptr;
   if (grant->enlarged) padding = Padding::enlarged;
+  std::shared_ptr<PaddedMemory> memory;
   // The host could not reach the zone of an enlarged buffer with such flags.
-  std::shared_ptr<PaddedMemory> memory =
-      grant->enlarged && (wanted.flags & host_access_flags) != 0
-          ? nullptr
-          : PaddedMemory::make(session_, *context, *padding, wanted, grant->zones, handle);
+  const bool is_out_of_reach = grant->enlarged && (wanted.flags & host_access_flags) != 0;
+  if (std::optional<SpareBuffers::Spare> spare =
+          grant->enlarged ? std::nullopt : spares_.take(*context, wanted, grant->zones)) {
+    memory = std::move(spare->memory);
+    handle = spare->buffer.release();
+  } else if (!is_out_of_reach) {
+    memory = PaddedMemory::make(session_, *context, *padding, wanted, grant->zones, handle);
+  }
 
   const Session::Lock lock(session_);
   if (!memory) {

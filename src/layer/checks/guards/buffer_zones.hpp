@@ -2,6 +2,7 @@
 
 #include "layer/checks/guards/guard_table.hpp"
 #include "layer/checks/guards/held_parents.hpp"
+#include "layer/checks/guards/spare_buffers.hpp"
 
 namespace cldiag::layer {
 
@@ -9,8 +10,8 @@ namespace cldiag::layer {
 /// lock. Each returns false for a call that is left to the driver.
 class BufferZones {
  public:
-  BufferZones(Session& session, GuardTable& guards, HeldParents& parents)
-      : session_(session), guards_(guards), parents_(parents) {}
+  BufferZones(Session& session, GuardTable& guards, HeldParents& parents, SpareBuffers& spares)
+      : session_(session), guards_(guards), parents_(parents), spares_(spares) {}
 
   bool create_buffer(Call& call, CreateBuffer& wanted);
   bool create_sub_buffer(Call& call, const CreateSubBuffer& wanted);
@@ -22,6 +23,7 @@ class BufferZones {
   Session& session_;
   GuardTable& guards_;
   HeldParents& parents_;
+  SpareBuffers& spares_;
   std::map<std::uint32_t, Padding> paddings_;  ///< By device.
 };
 

@@ -18,8 +18,12 @@ class Guard final : public Inspectable {
   void note_launch(const Call& call, const Argument& argument);
   /// Whether the launch can do without a look at the zones, given that all launches so far were checked.
   bool skips_checked_launch(const Launch& launch);
+  /// Whether its memory could serve a new buffer as it is, given that all launches so far were checked.
+  bool is_as_new() const {
+    return !is_waiting() && !was_mapped && !was_divided && !on_host && !has_destructor && !was_suspect_;
+  }
   /// Something that is no launch has had the chance to write outside the buffer.
-  void note_other_writer() { suspects_.other_writers = true; }
+  void note_other_writer() { suspects_.other_writers = was_suspect_ = true; }
   /// The call is about to map the buffer or to migrate it to the host, after which the layer must leave it alone.
   void save_zones_before(const Call& call);
   bool is_out_of_reach(bool last_chance) const override;
@@ -35,6 +39,7 @@ class Guard final : public Inspectable {
   int handles = 0;                              ///< The program's live objects that lie in this memory.
   int mappings = 0;
   bool was_mapped = false;
+  bool was_divided = false;  ///< It has had a sub-buffer or an image.
   Command last_unmapping;
   bool has_destructor = false;  ///< The program is waiting to hear that it is gone.
   bool was_used = false;        ///< By a command of the program.
@@ -47,6 +52,7 @@ class Guard final : public Inspectable {
   bool has_saved_zones() const { return saved_before_ && saved_before_->is_complete(); }
 
   Session& session_;
+  bool was_suspect_ = false;
   protocol::GuardDamaged suspects_;
   std::shared_ptr<const IssuedLaunch> last_launch_;
   Command last_command_;                 ///< Of that launch.

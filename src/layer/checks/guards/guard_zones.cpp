@@ -29,9 +29,13 @@ class GuardZones final : public Observer {
     return part != nullptr && buffers_.create_sub_buffer(call, *part);
   }
 
-  bool give_way(Context& context) override { return migrations_.evict_unused(context); }
+  bool give_way(Context& context) override {
+    const bool had_spares = spares_.give_way(context);
+    return migrations_.evict_unused(context) || had_spares;
+  }
 
   void before_call(Call& call) override {
+    spares_.before_call(call);
     if (call.withheld == CL_SUCCESS) call.withheld = refusal_past_end(call, session_.tracker);
     if (call.withheld != CL_SUCCESS) return;
     migrations_.before_call(call);
@@ -50,11 +54,13 @@ class GuardZones final : public Observer {
   void after_call(Call& call) override {
     if (call.kind == CallKind::release || call.confirms_completion()) parents_.drop_unneeded();
     for (const std::shared_ptr<Object>& object : call.created) {
+      spares_.note_created(*object);
       if (object->type == ObjectType::buffer) note_created(static_cast<Buffer&>(*object));
     }
     if (const AllocateShared* block = call.get<AllocateShared>(); block != nullptr && block->extra_bytes > 0)
       blocks_.guard_block(call, *block);
     mapped_.after_call(call);
+    if (session_.tracker.has_unseen_commands()) spares_.close();
     if (call.code != CL_SUCCESS) return;
     if (call.launch) note_launch(call, *call.kernel);
     if (const Query* query = call.get<Query>(); query != nullptr && query->value != nullptr) {
@@ -75,11 +81,14 @@ class GuardZones final : public Observer {
   void before_release(Call& /*call*/, Object& object) override {
     if (object.type == ObjectType::event) return migrations_.forget(object);
     parents_.note_release(object.handle);
+    spares_.note_release(object);
     if (object.type != ObjectType::buffer) return;
     auto& buffer = static_cast<Buffer&>(object);
     const std::shared_ptr<Guard> guard = guards_.remove(buffer);
     if (!guard) return;
     if (buffer.kind == Buffer::Kind::shared_block) return retire(guard);
+    if (trusts_checks(session_.tracker.launches()) && guard->is_as_new() && !buffer.has_destructor)
+      return spares_.offer(buffer, guard->memory);
     // To keep an enlarged buffer for a later look would hold back the program's callback.
     guard->has_destructor = guard->has_destructor || (guard->memory->is_enlarged() && buffer.has_destructor);
     if (guard->has_destructor) return guard->handles == 0 ? retire(guard) : void();
@@ -105,7 +114,10 @@ class GuardZones final : public Observer {
   }
 
   void note_created(Buffer& buffer) {
-    if (guard_of(buffer.parent) != nullptr) guards_.add(buffer.handle, buffer.parent->guard);
+    if (Guard* const guard = guard_of(buffer.parent)) {
+      guard->was_divided = true;
+      guards_.add(buffer.handle, buffer.parent->guard);
+    }
     guards_.attach(buffer);
     if (buffer.kind == Buffer::Kind::sub_buffer && !session_.options.checks.bounds)
       session_.reporter.report_gap(Gap::sub_buffers);
@@ -113,12 +125,17 @@ class GuardZones final : public Observer {
       session_.reporter.report_gap(Gap::other_memory_objects);
   }
 
-  void note_launch(const Call& call, const Kernel& kernel) {
-    // A look at zones on a device takes as long as a short launch, and a checked launch cannot have damaged them. The
-    // first ones are looked at all the same, since a driver's own code might.
+  /// A look at zones on a device takes as long as a short launch, and a checked launch cannot have damaged them. The
+  /// first ones are looked at all the same, since a driver's own code might.
+  bool trusts_checks(std::uint64_t launch) const {
     constexpr std::uint64_t first_launches = 64;
+    return all_checked_ && launch > first_launches && !session_.options.synchronous;
+  }
+
+  void note_launch(const Call& call, const Kernel& kernel) {
     all_checked_ = all_checked_ && call.accesses_checked && !session_.tracker.has_unseen_commands();
-    const bool is_harmless = all_checked_ && call.launch->number > first_launches && !session_.options.synchronous;
+    if (!all_checked_) spares_.close();
+    const bool is_harmless = trusts_checks(call.launch->number);
     for (std::size_t i = 0; i < kernel.buffers.size() && i < call.launch->arguments.size(); ++i) {
       const Argument& argument = call.launch->arguments[i];
       Guard* guard = guard_of(kernel.buffers[i]);
@@ -141,7 +158,8 @@ class GuardZones final : public Observer {
   bool blocks_have_aliases_ = false;  ///< A kernel can reach shared memory that is none of its arguments.
   bool all_checked_ = true;
   GuardTable guards_;
-  BufferZones buffers_{session_, guards_, parents_};
+  SpareBuffers spares_{session_};
+  BufferZones buffers_{session_, guards_, parents_, spares_};
   BlockZones blocks_{session_, guards_};
   MappedZones mapped_{session_};
   Migrations migrations_{session_, guards_};
