@@ -14,18 +14,6 @@ namespace {
 
 using protocol::HiddenArgument;
 
-/// With more hooks than this, drivers take far longer to build them inline than the kernel itself.
-constexpr std::size_t most_inline_hooks = 100;
-/// A small launch, as tests have them, could not win back the time that a build with more than this takes.
-constexpr std::size_t most_inline_hooks_if_small = 16;
-
-bool is_small(const Launch& launch) {
-  constexpr std::uint64_t most_work_items = 8192;
-  constexpr std::uint64_t most_bytes = std::uint64_t{256} << 10;
-  return launch.work_items() <= most_work_items &&
-         std::ranges::all_of(launch.arguments, [](const Argument& argument) { return argument.bytes <= most_bytes; });
-}
-
 std::set<std::uint32_t> written_parameters(const Scope& scope, const Function& kernel) {
   std::set<std::size_t> objects = scope.calls_unknown_function() ? scope.escaped : std::set<std::size_t>();
   for (const Access* access : scope.accesses) {
@@ -178,7 +166,7 @@ class UnitWriter {
   std::set<const Function*> declared_;
 };
 
-std::string prelude(const Plan& plan, const Launch* launch, const protocol::Instrumented& result) {
+std::string prelude(const Plan& plan, const protocol::Instrumented& result) {
   std::string code = text(
       "#define __CLD_ESCAPED {}\n#define __CLD_FOREIGN {:d}\n#define __CLD_SCRATCH {}\n#define __CLD_LOCAL_CELL "
       "{}\n#define __CLD_CONSTANT_CELL {}\n",
@@ -187,8 +175,7 @@ std::string prelude(const Plan& plan, const Launch* launch, const protocol::Inst
   if (plan.scope.has_foreign_pointers) code += "#define __CLD_BLOCKS\n";
   if (plan.scope.uses_generic_space) code += "#define __CLD_GENERIC\n";
   for (const std::string& name : plan.insertions.switches) code += text("#define {}\n", name);
-  if (plan.hook_count() > (launch != nullptr && is_small(*launch) ? most_inline_hooks_if_small : most_inline_hooks))
-    code += "#define __CLD_OUT_OF_LINE\n";
+  if (plan.calls_checks()) code += "#define __CLD_OUT_OF_LINE\n";
   if (plan.has_groups()) {
     code += text(
         "#define __CLD_GROUPS\n#define __CLD_SHADOWED {}\n#define __CLD_POOL {}\n#define __CLD_SITE_BITS {}\n#define "
@@ -241,7 +228,7 @@ protocol::Instrumented emit(const Model& model, const std::vector<SourceText>& u
   result.private_memory = {private_bytes(scope, {}, false), private_bytes(scope, added, true) + context_bytes(plan),
                            scope.notices_groups()};
   result.races.site_bits = std::min(static_cast<std::uint32_t>(std::bit_width(plan.sites.size())), most_site_bits);
-  for (SourceUnit& unit : result.units) unit.source.insert(0, prelude(plan, subject.launch, result));
+  for (SourceUnit& unit : result.units) unit.source.insert(0, prelude(plan, result));
   result.sites = std::move(plan.sites);
   for (const Object& object : scope.objects) result.objects.push_back(describe(object));
   return result;

@@ -21,6 +21,15 @@ std::size_t opening_length(std::string_view block) {
   }
 }
 
+/// The loop with a pragma against unrolling in the place of its own pragmas. One with an attribute stays as it is.
+std::string rolled(std::string loop) {
+  std::string_view rest = loop;
+  while ((rest = rest.substr(std::min(rest.find_first_not_of(" \t\n"), rest.size()))).starts_with('#'))
+    rest.remove_prefix(std::min(rest.find('\n'), rest.size()));
+  const bool is_plain = rest.starts_with("for") || rest.starts_with("while") || rest.starts_with("do");
+  return is_plain ? text("\n#pragma unroll 1\n{}", rest) : loop;
+}
+
 bool is_in_expression(const Node& statement) {
   return statement.parent != nullptr && (!statement.parent->is_statement() || is_in_expression(*statement.parent));
 }
@@ -63,6 +72,7 @@ class FunctionWriter {
       const Text predicated = predication_.rewrite(own);
       return predicated ? predicated : rewrite_active(own);
     });
+    if (changed && node.is<Loop>() && !is_in_expression(node) && plan_.keeps_rolled(node)) return rolled(*changed);
     const auto hooks = plan_.insertions.values.find(&node);
     if (hooks == plan_.insertions.values.end()) return changed;
     Lines parts;

@@ -18,6 +18,23 @@ bool needs_whole_group(const Node& code) {
   });
 }
 
+bool is_small(const Launch& launch) {
+  constexpr std::uint64_t most_work_items = 8192;
+  constexpr std::uint64_t most_bytes = std::uint64_t{256} << 10;
+  return launch.work_items() <= most_work_items &&
+         std::ranges::all_of(launch.arguments, [](const Argument& argument) { return argument.bytes <= most_bytes; });
+}
+
+bool computes_reals(const Node& code, std::set<const Function*>& seen) {
+  return code.any([&](const Node& node) {
+    if (node.is<Call>())
+      return seen.insert(node.as<Call>().callee).second && computes_reals(node.as<Call>().callee->body, seen);
+    const Type* const type = node.is<Assignment>() ? node.as<Assignment>().computes_in : node.type;
+    return (node.op() != Operator::none || node.is<BuiltinCall>()) && type != nullptr &&
+           (type->is(Type::Kind::vector) ? type->element : type)->is(Type::Kind::floating);
+  });
+}
+
 }  // namespace
 
 std::string checked_name(const Function& function, bool as_helper) {
@@ -110,6 +127,7 @@ Plan::Plan(const std::vector<SourceText>& its_units, const Subject& subject, con
       target(its_target),
       names_may_alias(
           std::ranges::any_of(its_units, [](const SourceText& unit) { return contains(unit.text, "may_alias"); })),
+      builds_quickly(subject.launch != nullptr && is_small(*subject.launch)),
       lines_(its_units.begin(), its_units.end()),
       runs_(runs_of_accesses(subject.scope)) {
   for (const Access* access : scope.accesses) {
@@ -160,6 +178,12 @@ std::optional<std::size_t> Plan::escape_slot(std::size_t object) const {
 bool Plan::is_search(const Node& loop) const {
   const auto rounds = proofs.rounds.find(&loop);
   return rounds != proofs.rounds.end() && !rounds->second && !needs_whole_group(loop);
+}
+
+bool Plan::keeps_rolled(const Node& loop) const {
+  // Unrolling can change how products and sums are fused, and how PoCL splits a kernel at its barriers.
+  std::set<const Function*> seen;
+  return builds_quickly && !needs_whole_group(loop) && !computes_reals(loop, seen);
 }
 
 bool Plan::has_local_shadows() const {

@@ -26,6 +26,8 @@ class Plan {
   const Insertions& insertions;
   const Target target;
   const bool names_may_alias;
+  /// The launch is small, as those of tests are, and could not win back the time of a long build.
+  const bool builds_quickly;
 
   /// Null if no check wants anything of it.
   const AccessHooks* hooks_of(const Access& access) const;
@@ -42,7 +44,10 @@ class Plan {
   std::size_t escape_slots() const { return escape_slots_.size(); }
   bool has_foreign_pointers() const { return scope.has_foreign_pointers || !all_escapes_listed_; }
   Layout cell(AddressSpace space) const;
-  std::size_t hook_count() const { return hook_count_; }
+  /// Whether the checks are functions. With many of them inline, drivers take far longer to build than to run.
+  bool calls_checks() const { return hook_count_ > (builds_quickly ? 16 : 100); }
+  /// Whether the compiler should not unroll this loop with its checks.
+  bool keeps_rolled(const Node& loop) const;
 
   /// Whether only its data ends the loop, and a work-item may leave it alone.
   bool is_search(const Node& loop) const;

@@ -4,6 +4,7 @@
 
 #include "cldiag/base/clock.hpp"
 #include "cldiag/evidence/device.hpp"
+#include "layer/tracker/queries.hpp"
 
 namespace cldiag::layer {
 namespace {
@@ -17,9 +18,22 @@ constexpr double most_seconds_of_requests = 1;
 
 std::size_t digest(const Instrumented& plan) {
   std::size_t hash = plan.skipped_checks.size();
-  for (const SourceUnit& unit : plan.units) hash = hash * 31 + std::hash<std::string>()(unit.source);
+  for (const SourceUnit& unit : plan.units) hash = hash * 31 + std::hash<std::string>()(unit.source + unit.options);
   for (const protocol::Site& site : plan.sites) hash = hash * 31 + (site.wrapping.empty() ? 0 : 1);
   return hash;
+}
+
+/// NVIDIA's compiler takes up to 255 registers for each work-item, and the launch of a large group then fails.
+void fit_registers(const Driver& driver, const DeviceInfo& device, const Launch& launch, Instrumented& plan) {
+  // Registers are given out in eights, and to four warps at a time.
+  const std::uint64_t items = (launch.group_size() + 127) / 128 * 128;
+  if (items == 0 || !device.has_extension("cl_nv_compiler_options")) return;
+  const std::uint64_t most =
+      ask<cl_uint>(driver.clGetDeviceInfo, device.handle, CL_DEVICE_REGISTERS_PER_BLOCK_NV) / items / 8 * 8;
+  for (SourceUnit& unit : plan.units) {
+    if (most >= 16 && most < 255 && !contains(unit.options, "maxrregcount"))
+      unit.options += text(" -cl-nv-maxrregcount={}", most);
+  }
 }
 
 }  // namespace
@@ -181,6 +195,7 @@ Variant Variants::make(const VariantRequest& wanted, bool specialise) {
     if (keeps_results) return without_arithmetic();
   }
   if (plan != nullptr && drops_arithmetic) plan->skipped_checks.insert({protocol::SkippedCheck::Kind::arithmetic});
+  if (plan != nullptr) fit_registers(session_.driver, device, launch, *plan);
   const std::size_t source = plan != nullptr ? digest(*plan) : 0;
   const auto splits_variables = [&] {
     return state_of(launch.program, device).ran_unchecked || session_.tracker.has_unseen_commands();
