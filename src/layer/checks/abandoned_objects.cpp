@@ -72,7 +72,7 @@ class AbandonedObjects final : public Observer {
   }
 
   void note_use(Object& object, const Call& call) {
-    object.was_launched = object.was_launched || call.launch.has_value();
+    object.was_launched = object.was_launched || call.launch != nullptr;
     if (object.is_abandoned && object.type != ObjectType::program) revive(object);
   }
 

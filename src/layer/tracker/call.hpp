@@ -40,7 +40,7 @@ struct Call {
   std::shared_ptr<Queue> queue;
   Kernel* kernel = nullptr;  ///< Its HandleUse keeps it alive.
   Events awaited;
-  std::optional<Launch> launch;
+  std::shared_ptr<Launch> launch;
   bool arguments_known = false;  ///< It is a launch, and nothing can have changed its arguments unseen.
   std::uint64_t kernel_version = 0;
   Command command;                   ///< What it enqueues; or for clFinish, all that it waits for.

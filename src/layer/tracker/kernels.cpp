@@ -102,26 +102,27 @@ const std::shared_ptr<const IssuedLaunch>& Tracker::issued(const Call& call) {
 
 void Tracker::recycle_launch(Call& call) {
   if (!call.launch || call.kernel->references == 0) return;
-  call.kernel->spare = std::move(*call.launch);
+  call.kernel->spare = std::move(call.launch);
   call.kernel->spare_version = call.kernel_version;
-  call.launch.reset();
 }
 
 void Tracker::begin_launch(Call& call, const NDRange& range) {
   Kernel* const kernel = call.kernel;
   if (!kernel || !call.queue || range.dimensions < 1 || range.dimensions > 3 || range.global == nullptr) return;
   look_up_pointers(*kernel);
-  Launch& launch = call.launch.emplace(std::move(kernel->spare));
+  const bool is_new = !kernel->spare;
+  call.launch = is_new ? std::make_shared<Launch>(Launch{.kernel = kernel->name}) : std::move(kernel->spare);
+  Launch& launch = *call.launch;
   const auto is_pointer = [](const Argument& argument) { return argument.kind == ArgumentKind::shared_pointer; };
-  if (std::exchange(kernel->spare_version, 0) != kernel->version ||
+  if (is_new || kernel->spare_version != kernel->version ||
       std::any_of(launch.arguments.begin(), launch.arguments.end(), is_pointer))
     launch.arguments = kernel->arguments;
   call.kernel_version = kernel->version;
   call.arguments_known = unknown_extension_.empty();
   launch.number = ++launches_;
-  launch.kernel = kernel->name;
   const auto copy = [&](const std::size_t* given, std::vector<std::uint64_t>& sizes) {
-    sizes.assign(given, given != nullptr ? given + range.dimensions : given);
+    sizes.resize(given != nullptr ? range.dimensions : 0);
+    for (std::size_t d = 0; d < sizes.size(); ++d) sizes[d] = given[d];
   };
   copy(range.offset, launch.global_offset);
   copy(range.global, launch.global_size);
@@ -134,7 +135,7 @@ void Tracker::begin_launch(Call& call, const NDRange& range) {
   }
   launch.program = kernel->source;
   launch.program_number = kernel->source ? kernel->source->number : 0;
-  latest_kernel_ = kernel->name;
+  if (std::exchange(latest_kernel_id_, kernel->id) != kernel->id) latest_kernel_ = kernel->name;
 }
 
 }  // namespace cldiag::layer

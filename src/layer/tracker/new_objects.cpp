@@ -149,6 +149,7 @@ std::shared_ptr<Object> NewObjects::kernel(const Call& call, cl_kernel handle) c
   if (Kernel* const original = call.kernel) {
     const auto clone = std::make_shared<Kernel>(*original);
     clone->references = 1;
+    clone->spare.reset();
     return clone;
   }
   const auto made = std::make_shared<Kernel>();

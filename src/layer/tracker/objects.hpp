@@ -201,7 +201,7 @@ struct Kernel : ObjectOf<ObjectType::kernel, cl_kernel> {
   std::map<int, SetPointer> pointer_setters;  ///< For the arguments that an extension function has set.
   std::shared_ptr<const IssuedLaunch> last_issued;
   bool is_announced = false;        ///< checks/program_sources.cpp keeps it here, since it asks at every launch.
-  Launch spare;                     ///< The record of an earlier launch, whose memory the next one takes over.
+  std::shared_ptr<Launch> spare;    ///< The record of an earlier launch, whose memory the next one takes over.
   std::uint64_t spare_version = 0;  ///< Of its arguments.
 };
 

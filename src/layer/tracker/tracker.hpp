@@ -122,6 +122,7 @@ class Tracker {
   std::uint64_t sources_ = 0;
   std::uint64_t block_changes_ = 0;
   std::string latest_kernel_;
+  std::uint64_t latest_kernel_id_ = 0;
   int unset_user_events_ = 0;
   bool user_event_failed_ = false;
   bool unseen_commands_ = false;

@@ -4,9 +4,9 @@
 
 namespace cldiag::layer {
 
-void Guard::note_launch(const Call& call, const Argument& argument) {
+void Guard::note_launch(const Call& call, const std::shared_ptr<const IssuedLaunch>& issued, const Argument& argument) {
   const Launch& launch = *call.launch;
-  last_launch_ = Tracker::issued(call);
+  last_launch_ = issued;
   last_command_ = call.command;
   saved_before_.reset();
   suspects_.on_cpu = call.queue->device && call.queue->device->cpu;

@@ -15,7 +15,7 @@ class Guard final : public Inspectable {
         accounted_launch_(session.tracker.launches()) {}
 
   /// These need the session's lock.
-  void note_launch(const Call& call, const Argument& argument);
+  void note_launch(const Call& call, const std::shared_ptr<const IssuedLaunch>& issued, const Argument& argument);
   /// Whether the launch can do without a look at the zones, given that all launches so far were checked.
   bool skips_checked_launch(const Launch& launch);
   /// Whether its memory could serve a new buffer as it is, given that all launches so far were checked.

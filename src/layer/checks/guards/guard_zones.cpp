@@ -35,7 +35,7 @@ class GuardZones final : public Observer {
   }
 
   void before_call(Call& call) override {
-    spares_.before_call(call);
+    if (all_checked_) spares_.before_call(call);
     if (call.withheld == CL_SUCCESS) call.withheld = refusal_past_end(call, session_.tracker);
     if (call.withheld != CL_SUCCESS) return;
     migrations_.before_call(call);
@@ -133,14 +133,16 @@ class GuardZones final : public Observer {
   }
 
   void note_launch(const Call& call, const Kernel& kernel) {
-    all_checked_ = all_checked_ && call.accesses_checked && !session_.tracker.has_unseen_commands();
-    if (!all_checked_) spares_.close();
+    if ((!call.accesses_checked || session_.tracker.has_unseen_commands()) && std::exchange(all_checked_, false))
+      spares_.close();
     const bool is_harmless = trusts_checks(call.launch->number);
+    const std::shared_ptr<const IssuedLaunch>* issued = nullptr;
     for (std::size_t i = 0; i < kernel.buffers.size() && i < call.launch->arguments.size(); ++i) {
       const Argument& argument = call.launch->arguments[i];
       Guard* guard = guard_of(kernel.buffers[i]);
       if (guard == nullptr || (is_harmless && guard->skips_checked_launch(*call.launch))) continue;
-      guard->note_launch(call, argument);
+      if (issued == nullptr) issued = &Tracker::issued(call);
+      guard->note_launch(call, *issued, argument);
       if (kernel.buffers[i]->host_access ||
           (blocks_have_aliases_ && kernel.buffers[i]->kind == Buffer::Kind::shared_block))
         guard->note_other_writer();
