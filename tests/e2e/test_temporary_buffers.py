@@ -9,12 +9,14 @@ SUMS = f"{sum(range(401))} {sum(range(401)) + 63 * 402}\n"
 
 
 @pytest.mark.skipif("pocl" not in DRIVERS, reason="it reads PoCL's trace")
-@pytest.mark.parametrize("flags, reused", [(["--bounds"], True), (["--bounds", "--kernel", "fill"], False), ([], False)])
+@pytest.mark.parametrize("flags, reused", [
+    (["--bounds"], True), (["--bounds", "--kernel", "fill"], False), ([], False)])
 def test_zones_are_filled_anew_unless_all_launches_are_checked(machine, flags, reused):
     here = like_nvidia(machine)
     result, output = here.watch("env", "POCL_TRACING=text", "POCL_TRACING_OPT=trace", PROGRAM, flags=flags)
     assert output == SUMS and not result["findings"]
-    fills = sum("write_buffer" in line and "complete" in line for line in (here.folder / "trace").read_text().splitlines())
+    trace = (here.folder / "trace").read_text().splitlines()
+    fills = sum("write_buffer" in line and "complete" in line for line in trace)
     assert 0 < fills < 200 if reused else fills > 400
 
 
