@@ -233,7 +233,9 @@ def programs(build: Path, rounds: int) -> None:
             empty.mkdir(exist_ok=True)
             folders = {name: caches or fresh for name in ("XDG_CACHE_HOME", "XDG_STATE_HOME", "CUDA_CACHE_PATH")}
             start = time.monotonic()
-            subprocess.run([str(word) for word in command], env={**os.environ, **folders}, cwd=empty, check=False, capture_output=True)
+            done = subprocess.run([str(word) for word in command], env={**os.environ, **folders}, cwd=empty, check=False, capture_output=True, text=True)
+            # The status is also 1 after a finding, so the last line shows whether the program has run to its end.
+            assert re.search("all right|RESULT gemm", done.stdout), done.stderr
             return time.monotonic() - start
 
     for name, script in (("OpenCV", "projects/opencv.py"), ("pyopencl", "examples/pyopencl_algorithms.py")):
@@ -354,6 +356,7 @@ def main() -> None:
         Path(vendors, "only.icd").write_text(arguments.driver + "\n")
         os.environ["OCL_ICD_VENDORS"] = vendors + "/"
         os.environ.pop("OCL_ICD_FILENAMES", None)
+        os.environ["OPENCV_OPENCL_DEVICE"] = ":ALL:"
         os.environ["PYOPENCL_NO_CACHE"] = "1"  # A binary from a bare run could not be checked.
         benchmarks = {**BENCHMARKS, "against": lambda build, rounds: against(build, arguments.other.resolve(), rounds)}
         benchmarks.update({name: kernel_checks("kernel_times.py", arguments.items, flags, PEERS.get(arguments.beside)) for name, flags in KERNEL_CHECKS.items()})

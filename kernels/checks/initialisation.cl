@@ -65,7 +65,7 @@ __CLD_INLINE bool __cld_may_be_padding(__CLD_ORIGIN o, uint seen, uint use) {
   return has_padding && ((seen & __CLD_SOME_DEFINED) != 0 || (use & ~CLD_READ_DEFERRED) == CLD_READ_COPY);
 }
 
-__CLD_INLINE void __cld_report_use(__CLD_REPORTER) { __CLD_REPORT(c, 0, CLD_UNSET_USED, CLD_UNKNOWN_OBJECT, 0, 0, 0, 0, 0); }
+__CLD_CHECK void __cld_report_use(__CLD_REPORTER) { __CLD_REPORT(c, 0, CLD_UNSET_USED, CLD_UNKNOWN_OBJECT, 0, 0, 0, 0, 0); }
 
 // An object's suspect bits lie this far behind its other bits.
 __CLD_INLINE ulong __cld_suspect_plane(__CLD_ORIGIN o) { return (o->size + 63) / 64 * 64; }

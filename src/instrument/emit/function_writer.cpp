@@ -22,7 +22,7 @@ std::size_t opening_length(std::string_view block) {
 }
 
 /// The loop with a pragma against unrolling in the place of its own pragmas. One with an attribute stays as it is.
-std::string rolled(std::string loop) {
+std::string rolled(const std::string& loop) {
   std::string_view rest = loop;
   while ((rest = rest.substr(std::min(rest.find_first_not_of(" \t\n"), rest.size()))).starts_with('#'))
     rest.remove_prefix(std::min(rest.find('\n'), rest.size()));

@@ -122,7 +122,7 @@ void Tracker::begin_launch(Call& call, const NDRange& range) {
   launch.number = ++launches_;
   const auto copy = [&](const std::size_t* given, std::vector<std::uint64_t>& sizes) {
     sizes.resize(given != nullptr ? range.dimensions : 0);
-    for (std::size_t d = 0; d < sizes.size(); ++d) sizes[d] = given[d];
+    for (std::size_t d = 0; given != nullptr && d < range.dimensions; ++d) sizes[d] = given[d];
   };
   copy(range.offset, launch.global_offset);
   copy(range.global, launch.global_size);

@@ -80,18 +80,18 @@ void SpareBuffers::mark(const Call& launch) {
 
 void SpareBuffers::note_created(const Object& object) {
   if (object.type != ObjectType::queue || !object.context) return;
-  const auto [entry, is_first] = serves_.try_emplace(object.context->id);
-  entry->second = is_first && static_cast<const Queue&>(object).in_order;
-  drop(object.context->id);
+  const bool is_first = serves_.try_emplace(object.context->id, true).second;
+  if (!is_first || !static_cast<const Queue&>(object).in_order) stop_serving(object.context->id);
 }
 
 void SpareBuffers::note_release(const Object& object) {
-  const Object* const context = object.type == ObjectType::queue ? object.context.get() : &object;
-  const auto found =
-      context != nullptr && context->type == ObjectType::context ? serves_.find(context->id) : serves_.end();
-  if (found == serves_.end()) return;
-  found->second = false;
-  drop(context->id);
+  if (object.type == ObjectType::queue && object.context) stop_serving(object.context->id);
+  if (object.type == ObjectType::context) stop_serving(object.id);
+}
+
+void SpareBuffers::stop_serving(std::uint64_t context) {
+  serves_[context] = false;
+  drop(context);
 }
 
 void SpareBuffers::close() {

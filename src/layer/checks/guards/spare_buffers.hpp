@@ -40,6 +40,7 @@ class SpareBuffers {
  private:
   void mark(const Call& launch);
   bool serves(std::uint64_t context) const;
+  void stop_serving(std::uint64_t context);
   bool drop(std::uint64_t context);
 
   Session& session_;
