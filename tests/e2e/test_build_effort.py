@@ -1,8 +1,9 @@
 """The checked form suits its launch: a small one gets a quick build, and a large group few registers."""
 
 import pytest
-from conftest import BUILD, DRIVERS, REAL, example
+from conftest import BUILD, DRIVERS, REAL, cause, example
 
+needs_nvidia = pytest.mark.skipif(not REAL["gpu"], reason="it is NVIDIA's compiler that takes too many registers")
 LOOP = "for (int k = 0; k < 4; ++k)"
 
 
@@ -47,11 +48,11 @@ def test_a_rolled_loop_keeps_its_result_wherever_it_stands(machine, driver):
     assert output == here.execute(command).stdout and [one["checked"] for one in result["kernels"]] == [True]
 
 
-@pytest.mark.skipif(not REAL["gpu"], reason="it is NVIDIA's compiler that takes too many registers")
-def test_a_group_of_1024_is_checked_on_the_gpu(machine):
+def in_group_of_1024(machine, values):
+    """Runs a kernel that keeps so many values in registers, and overruns its output."""
     here = machine("gpu")
     here.env["PYOPENCL_NO_CACHE"] = "1"
-    names = [f"v{n}" for n in range(40)]
+    names = [f"v{n}" for n in range(values)]
     source = kernel("".join(f"int {name} = in[in[i] + {n}];" for n, name in enumerate(names))
                     + "for (int k = 0; k <= in[0]; ++k) {"
                     + "".join(f"{a} ^= in[{b} & 7];" for a, b in zip(names, reversed(names)))
@@ -59,7 +60,19 @@ def test_a_group_of_1024_is_checked_on_the_gpu(machine):
     (here.folder / "app.py").write_text(f"""import pyopencl as cl
 context = cl.create_some_context(False)
 out, data = (cl.Buffer(context, cl.mem_flags.COPY_HOST_PTR, hostbuf=bytes(4096)) for _ in range(2))
-cl.Program(context, {source!r}).build().k(cl.CommandQueue(context), (1024,), (1024,), out, data).wait()
+kernel, queue = cl.Program(context, {source!r}).build().k, cl.CommandQueue(context)
+for _ in range(2): kernel(queue, (1024,), (1024,), out, data).wait()
 """)
-    result, _ = here.watch("/usr/bin/python3", "app.py", flags=["--all"], status=1)
+    return here.watch("/usr/bin/python3", "app.py", flags=["--all"], status=1)[0]
+
+
+@needs_nvidia
+def test_a_form_with_too_many_registers_is_built_again(machine):
+    result = in_group_of_1024(machine, 40)
     assert [(one["cause"], one["line"]) for one in result["findings"]] == [("kernel-out-of-bounds", 3)]
+    assert [one["checked"] for one in result["kernels"]] == [True]
+
+
+@needs_nvidia
+def test_an_original_with_too_many_registers_is_still_refused(machine):
+    assert cause(in_group_of_1024(machine, 120)) == "work-group-too-large"

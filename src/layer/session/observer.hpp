@@ -17,7 +17,8 @@ class Observer {
     return function == Function::clGetEventInfo ||
            (kind_of(function) != CallKind::query && !protocol::sets_argument(function));
   }
-  /// These narrow that down. Each observer that a launch passes costs time, even if it does nothing.
+  /// These narrow that down: the first for before_call and perform, and the second for after_call. Each observer that a
+  /// launch passes costs time, even if it does nothing.
   virtual bool observes_start(Function /*function*/) const { return true; }
   virtual bool observes_end(Function /*function*/) const { return true; }
 

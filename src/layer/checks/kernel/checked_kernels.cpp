@@ -199,8 +199,8 @@ class CheckedKernels final : public Observer {
     const std::size_t sub_groups = device.has_extension("cl_intel_required_subgroup_size")
                                        ? sub_group_size(session_.driver, kernel.get(), device, launch)
                                        : 0;
-    const Variant found = variants_.find(
-        {launch, kernel.context, call.queue->device, selected, only_bounds, static_cast<std::uint32_t>(sub_groups)});
+    const Variant found = variants_.find({launch, kernel.context, call.queue->device, selected, only_bounds,
+                                          static_cast<std::uint32_t>(sub_groups), limits_.most_registers(launch)});
     return !selected && std::holds_alternative<SkipReason>(found) ? SkipReason{Kind::not_selected} : found;
   }
 
@@ -278,9 +278,10 @@ class CheckedKernels final : public Observer {
     group = given;
     if (issued) return true;
     call.accesses_checked = false;
-    attempt.skip_reason = attempt.skip_reason.value_or(SkipReason{Kind::exceeds_device});
     attempt.followed.clear();
     attempt.share = 1;
+    if (!attempt.skip_reason && !shares_variables && limits_.limit_registers(attempt)) return try_checked(attempt);
+    attempt.skip_reason = attempt.skip_reason.value_or(SkipReason{Kind::exceeds_device});
     return shares_variables && issue(attempt);
   }
 

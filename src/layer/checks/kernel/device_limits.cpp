@@ -32,6 +32,31 @@ std::optional<double> DeviceLimits::time_settled(Attempt& attempt) {
   return doubtful ? time_original(attempt) : seconds;
 }
 
+std::uint32_t DeviceLimits::most_registers(const Launch& launch) {
+  const Session::Lock lock(session_);
+  if (registers_.empty()) return 0;
+  const auto found = registers_.find({launch.program_number, launch.kernel, launch.group_size()});
+  return found != registers_.end() ? found->second : 0;
+}
+
+bool DeviceLimits::limit_registers(Attempt& attempt) {
+  const Launch& launch = attempt.launch();
+  const DeviceInfo& device = *attempt.call.queue->device;
+  // Registers are given out in eights, and to four warps at a time.
+  const std::uint64_t items = (launch.group_size() + 127) / 128 * 128;
+  if (items == 0 || !device.has_extension("cl_nv_compiler_options")) return false;
+  const auto most = static_cast<std::uint32_t>(
+      ask<cl_uint>(session_.driver.clGetDeviceInfo, device.handle, CL_DEVICE_REGISTERS_PER_BLOCK_NV) / items / 8 * 8);
+  const std::tuple key(launch.program_number, launch.kernel, launch.group_size());
+  if (const Session::Lock lock(session_); most == 0 || most >= 255 || !registers_.try_emplace(key, 0).second)
+    return false;
+  // If the original has too many registers as well, the program must get that error. No query tells.
+  if (!time_original(attempt)) return false;
+  const Session::Lock lock(session_);
+  registers_[key] = most;
+  return true;
+}
+
 bool DeviceLimits::is_safe_by_its_source(Attempt& attempt) {
   const std::optional<double> share =
       attempt.form.program->program ? pacing_.safe_share(attempt.call, attempt.form) : 1;

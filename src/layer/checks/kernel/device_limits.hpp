@@ -18,6 +18,11 @@ class DeviceLimits {
   std::optional<double> time_settled(Attempt& attempt);
   /// llvmpipe ends a work-item's loops after 65,535 rounds in all, and the checks' own loops count toward that.
   bool keeps_all_rounds(Attempt& attempt);
+  /// For a checked launch that was refused. NVIDIA's compiler takes up to 255 registers for each work-item, which is
+  /// too many for a large group. Returns whether such launches get a form with fewer from now on.
+  bool limit_registers(Attempt& attempt);
+  /// 0 unless that has set a limit.
+  std::uint32_t most_registers(const Launch& launch);
 
  private:
   std::optional<TrialRun> start_trial(Attempt& attempt);
@@ -26,6 +31,8 @@ class DeviceLimits {
   Session& session_;
   Pacing& pacing_;
   Definedness& definedness_;
+  /// By program, kernel and size of group.
+  std::map<std::tuple<std::uint64_t, std::string, std::uint64_t>, std::uint32_t> registers_;
 };
 
 }  // namespace cldiag::layer

@@ -4,7 +4,6 @@
 
 #include "cldiag/base/clock.hpp"
 #include "cldiag/evidence/device.hpp"
-#include "layer/tracker/queries.hpp"
 
 namespace cldiag::layer {
 namespace {
@@ -18,22 +17,9 @@ constexpr double most_seconds_of_requests = 1;
 
 std::size_t digest(const Instrumented& plan) {
   std::size_t hash = plan.skipped_checks.size();
-  for (const SourceUnit& unit : plan.units) hash = hash * 31 + std::hash<std::string>()(unit.source + unit.options);
+  for (const SourceUnit& unit : plan.units) hash = hash * 31 + std::hash<std::string>()(unit.source);
   for (const protocol::Site& site : plan.sites) hash = hash * 31 + (site.wrapping.empty() ? 0 : 1);
   return hash;
-}
-
-/// NVIDIA's compiler takes up to 255 registers for each work-item, and the launch of a large group then fails.
-void fit_registers(const Driver& driver, const DeviceInfo& device, const Launch& launch, Instrumented& plan) {
-  // Registers are given out in eights, and to four warps at a time.
-  const std::uint64_t items = (launch.group_size() + 127) / 128 * 128;
-  if (items == 0 || !device.has_extension("cl_nv_compiler_options")) return;
-  const std::uint64_t most =
-      ask<cl_uint>(driver.clGetDeviceInfo, device.handle, CL_DEVICE_REGISTERS_PER_BLOCK_NV) / items / 8 * 8;
-  for (SourceUnit& unit : plan.units) {
-    if (most >= 16 && most < 255 && !contains(unit.options, "maxrregcount"))
-      unit.options += text(" -cl-nv-maxrregcount={}", most);
-  }
 }
 
 }  // namespace
@@ -46,7 +32,8 @@ Variants::ProgramState& Variants::state_of(const std::shared_ptr<const ProgramSo
 }
 
 Variants::KernelState& Variants::state_of(const VariantRequest& wanted) {
-  return state_of(wanted.launch.program, *wanted.device).kernels[{wanted.launch.kernel, wanted.only_bounds}];
+  return state_of(wanted.launch.program, *wanted.device)
+      .kernels[{wanted.launch.kernel, wanted.only_bounds, wanted.most_registers}];
 }
 
 Launch Variants::note_request(KernelState& state, Launch launch) {
@@ -138,6 +125,7 @@ Variant Variants::build(Instrumented plan, const VariantRequest& wanted, double 
   }
   for (SourceUnit& unit : plan.units) {
     if (is_llvmpipe(wanted.device->name)) unit.source.insert(0, "#define __CLD_LIMITED_LOOPS\n");
+    if (wanted.most_registers > 0) unit.options += text(" -cl-nv-maxrregcount={}", wanted.most_registers);
     // From the checks' arithmetic, Oclgrind's optimiser makes instructions on which its interpreter crashes.
     if (wanted.device->name == "Oclgrind Simulator")
       unit.options += original.linked ? " -cl-opt-disable" : " -cl-opt-disable -Dinline=";
@@ -195,7 +183,6 @@ Variant Variants::make(const VariantRequest& wanted, bool specialise) {
     if (keeps_results) return without_arithmetic();
   }
   if (plan != nullptr && drops_arithmetic) plan->skipped_checks.insert({protocol::SkippedCheck::Kind::arithmetic});
-  if (plan != nullptr) fit_registers(session_.driver, device, launch, *plan);
   const std::size_t source = plan != nullptr ? digest(*plan) : 0;
   const auto splits_variables = [&] {
     return state_of(launch.program, device).ran_unchecked || session_.tracker.has_unseen_commands();
@@ -239,7 +226,7 @@ Variant Variants::make(const VariantRequest& wanted, bool specialise) {
   KernelState& state = state_of(wanted);
   // Kernels that share variables all get this one program, unless another thread was quicker.
   for (const protocol::KernelInterface& kernel : kernels) {
-    std::optional<Variant>& general = program.kernels[{kernel.name, wanted.only_bounds}].general;
+    std::optional<Variant>& general = program.kernels[{kernel.name, wanted.only_bounds, wanted.most_registers}].general;
     if (!general && (shared || !specialise || std::holds_alternative<SkipReason>(made))) general = made;
   }
   if (state.by_source.emplace(source, made).second && needs_build) --state.builds_left;
@@ -263,8 +250,11 @@ void Variants::order(const VariantRequest& wanted) {
   if (session_.driver.clRetainContext(wanted.context->get()) != CL_SUCCESS) return;
   orders_.add([this, held = std::shared_ptr<_cl_context>(own(session_, wanted.context->get())), launch = wanted.launch,
                context = wanted.context, device = wanted.device, selected = wanted.selected,
-               only_bounds = wanted.only_bounds, sub_group_size = wanted.sub_group_size] {
-    session_.contain([&] { make({launch, context, device, selected, only_bounds, sub_group_size}, false); });
+               only_bounds = wanted.only_bounds, sub_group_size = wanted.sub_group_size,
+               most_registers = wanted.most_registers] {
+    session_.contain([&] {
+      make({launch, context, device, selected, only_bounds, sub_group_size, most_registers}, false);
+    });
   });
 }
 

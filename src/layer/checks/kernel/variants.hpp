@@ -26,6 +26,7 @@ struct VariantRequest {
   bool selected;  ///< If not, it is rewritten only if it shares variables with other kernels.
   bool only_bounds = false;
   std::uint32_t sub_group_size = 0;  ///< The original's, if the device's compiler can be told to keep it.
+  std::uint32_t most_registers = 0;  ///< For NVIDIA's compiler; 0 leaves it the choice.
 };
 
 /// Finds or builds the checked form of a kernel for a launch. A launch's sizes and arguments prove many checks
@@ -71,7 +72,8 @@ class Variants {
   struct ProgramState {
     std::weak_ptr<const ProgramSource> source;
     std::optional<Preparation> preparation;
-    std::map<std::pair<std::string, bool>, KernelState> kernels;  ///< By name, and by whether only bounds are checked.
+    /// By name, by whether only bounds are checked, and by the most registers.
+    std::map<std::tuple<std::string, bool, std::uint32_t>, KernelState> kernels;
     /// A kernel of it has run from the program itself, which has its own copy of the variables at program scope.
     bool ran_unchecked = false;
     bool built_in_callback = false;  ///< Its included files could not be read at that time.
