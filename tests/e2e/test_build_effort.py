@@ -3,7 +3,6 @@
 import pytest
 from conftest import BUILD, DRIVERS, REAL, cause, example
 
-needs_nvidia = pytest.mark.skipif(not REAL["gpu"], reason="it is NVIDIA's compiler that takes too many registers")
 LOOP = "for (int k = 0; k < 4; ++k)"
 
 
@@ -48,11 +47,16 @@ def test_a_rolled_loop_keeps_its_result_wherever_it_stands(machine, driver):
     assert output == here.execute(command).stdout and [one["checked"] for one in result["kernels"]] == [True]
 
 
-def in_group_of_1024(machine, values):
-    """Runs a kernel that keeps so many values in registers, and overruns its output."""
-    here = machine("gpu")
+def in_group_of_1024(machine, values, heavy):
+    """Runs a kernel that keeps so many values in registers, and overruns its output. On PoCL a layer refuses the
+    kernels whose names begin with `heavy`."""
+    here = machine(DRIVERS[0])
+    if not REAL["gpu"]:
+        # A binary that an earlier run has kept would not show the layer its options.
+        here.env.update(SIM_HEAVY=heavy, OPENCL_LAYERS=str(BUILD / "tests/simulated/libregister_limit.so"),
+                        XDG_CACHE_HOME=str(here.folder / "cache"))
     here.env["PYOPENCL_NO_CACHE"] = "1"
-    names = [f"v{n}" for n in range(values)]
+    names = [f"v{n}" for n in range(values if REAL["gpu"] else 2)]
     source = kernel("".join(f"int {name} = in[in[i] + {n}];" for n, name in enumerate(names))
                     + "for (int k = 0; k <= in[0]; ++k) {"
                     + "".join(f"{a} ^= in[{b} & 7];" for a, b in zip(names, reversed(names)))
@@ -66,13 +70,11 @@ for _ in range(2): kernel(queue, (1024,), (1024,), out, data).wait()
     return here.watch("/usr/bin/python3", "app.py", flags=["--all"], status=1)[0]
 
 
-@needs_nvidia
 def test_a_form_with_too_many_registers_is_built_again(machine):
-    result = in_group_of_1024(machine, 40)
+    result = in_group_of_1024(machine, 40, "__cld_")
     assert [(one["cause"], one["line"]) for one in result["findings"]] == [("kernel-out-of-bounds", 3)]
     assert [one["checked"] for one in result["kernels"]] == [True]
 
 
-@needs_nvidia
 def test_an_original_with_too_many_registers_is_still_refused(machine):
-    assert cause(in_group_of_1024(machine, 120)) == "work-group-too-large"
+    assert cause(in_group_of_1024(machine, 120, "")) == "work-group-too-large"

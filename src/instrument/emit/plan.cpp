@@ -21,7 +21,9 @@ bool needs_whole_group(const Node& code) {
 bool is_small(const Launch& launch) {
   constexpr std::uint64_t most_work_items = 8192;
   constexpr std::uint64_t most_bytes = std::uint64_t{256} << 10;
-  return launch.work_items() <= most_work_items &&
+  // Calls can take more registers, which a larger group may not have.
+  constexpr std::uint64_t largest_group = 256;
+  return launch.work_items() <= most_work_items && launch.group_size() <= largest_group &&
          std::ranges::all_of(launch.arguments, [](const Argument& argument) { return argument.bytes <= most_bytes; });
 }
 

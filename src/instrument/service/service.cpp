@@ -269,9 +269,9 @@ protocol::Reply Service::handle(const protocol::InstrumentRequest& request) {
     result.deciding_arguments.insert(proofs.counting_arguments.begin(), proofs.counting_arguments.end());
     result.work = most_work(subject, insertions);
     result.slowdown = most_slowdown(insertions);
-    result.repeatable = !analysed.shares_variables && !analysed.scope->has_foreign_pointers &&
-                        !has_node(*analysed.scope, has_outside_effect);
   }
+  result.repeatable = !result.units.empty() && !analysed.shares_variables && !analysed.scope->has_foreign_pointers &&
+                      !has_node(*analysed.scope, has_outside_effect);
   if (analysed.outline) {
     spirv::restore_names(result);
     result.written_at = analysed.outline->written_at;
