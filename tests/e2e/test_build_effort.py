@@ -2,6 +2,7 @@
 
 import pytest
 from conftest import BUILD, DRIVERS, REAL, cause, example
+from test_device_limits import like_nvidia
 
 LOOP = "for (int k = 0; k < 4; ++k)"
 
@@ -23,7 +24,7 @@ def rewritten(here, body, items, size):
 def test_only_a_small_launch_gets_the_quick_build(machine, items, size, quick):
     output = rewritten(machine(), f"#pragma unroll 4\n{LOOP} {{ {'out[in[i + k]] += 1;' * 20} }}", items, size)
     assert ("#pragma unroll 1" in output) == quick
-    assert ("#pragma unroll 4" in output) != quick
+    assert ("#else\n\n#pragma unroll 4" in output) == quick and "#pragma unroll 4" in output
 
 
 @pytest.mark.parametrize("body", [f"{LOOP} out[in[i]] += twice(k);", f"{LOOP} out[in[i]] *= 1.5f;",
@@ -34,9 +35,8 @@ def test_some_loops_are_left_to_the_compiler(machine, body):
     assert "#pragma unroll 1" not in rewritten(machine(), body, 256, 1024)
 
 
-@pytest.mark.parametrize("driver", DRIVERS[:1])
-def test_a_rolled_loop_keeps_its_result_wherever_it_stands(machine, driver):
-    here = machine(driver)
+def test_a_rolled_loop_keeps_its_result_wherever_it_stands(machine):
+    here = like_nvidia(machine)
     (here.folder / "k.cl").write_text(kernel(f"""int n = 0;
         if (i % 2) {LOOP} out[in[i]] += k; else while (n++ < 2) out[in[i]] -= n;
         switch (i % 3) {{ case 1:\n#pragma unroll\n{LOOP} {LOOP} out[in[i]] ^= k + n++; }}

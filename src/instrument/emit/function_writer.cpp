@@ -21,13 +21,16 @@ std::size_t opening_length(std::string_view block) {
   }
 }
 
-/// The loop with a pragma against unrolling in the place of its own pragmas. One with an attribute stays as it is.
+/// The loop with a pragma against unrolling in the place of its own pragmas, for drivers that get __CLD_ROLLED_LOOPS.
+/// One with an attribute stays as it is.
 std::string rolled(const std::string& loop) {
   std::string_view rest = loop;
   while ((rest = rest.substr(std::min(rest.find_first_not_of(" \t\n"), rest.size()))).starts_with('#'))
     rest.remove_prefix(std::min(rest.find('\n'), rest.size()));
   const bool is_plain = rest.starts_with("for") || rest.starts_with("while") || rest.starts_with("do");
-  return is_plain ? text("\n#pragma unroll 1\n{}", rest) : loop;
+  if (!is_plain) return loop;
+  return text("\n#ifdef __CLD_ROLLED_LOOPS\n#pragma unroll 1\n#else\n{}\n#endif\n{}",
+              loop.substr(0, loop.size() - rest.size()), rest);
 }
 
 bool is_in_expression(const Node& statement) {

@@ -183,7 +183,7 @@ bool Plan::is_search(const Node& loop) const {
 }
 
 bool Plan::keeps_rolled(const Node& loop) const {
-  // Unrolling can change how products and sums are fused, and how PoCL splits a kernel at its barriers.
+  // Unrolling can change how products and sums are fused, and how a compiler treats barriers.
   std::set<const Function*> seen;
   return builds_quickly && !needs_whole_group(loop) && !computes_reals(loop, seen);
 }

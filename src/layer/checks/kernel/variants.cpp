@@ -125,6 +125,8 @@ Variant Variants::build(Instrumented plan, const VariantRequest& wanted, double 
   }
   for (SourceUnit& unit : plan.units) {
     if (is_llvmpipe(wanted.device->name)) unit.source.insert(0, "#define __CLD_LIMITED_LOOPS\n");
+    // Only NVIDIA's compiler gains by that, and Rusticl's crashes on some loops with a pragma.
+    if (vendor_with(wanted.device->vendor) == Vendor::nvidia) unit.source.insert(0, "#define __CLD_ROLLED_LOOPS\n");
     if (wanted.most_registers > 0) unit.options += text(" -cl-nv-maxrregcount={}", wanted.most_registers);
     // From the checks' arithmetic, Oclgrind's optimiser makes instructions on which its interpreter crashes.
     if (wanted.device->name == "Oclgrind Simulator")
