@@ -36,19 +36,19 @@ std::shared_ptr<_cl_mem> own_buffer(Session& session, const std::shared_ptr<Cont
           }};
 }
 
+cl_int status_of(const Driver& driver, cl_event event) {
+  cl_int status = CL_QUEUED;
+  const cl_int code = driver.clGetEventInfo(event, CL_EVENT_COMMAND_EXECUTION_STATUS, sizeof status, &status, nullptr);
+  return code == CL_SUCCESS ? status : code;
+}
+
 bool drain(Session& session, const Queue& queue, std::span<const cl_event> events,
            std::shared_ptr<_cl_event>& unfinished) {
   using namespace std::chrono_literals;
   constexpr double patience = 4;
   const Driver& driver = session.driver;
-  const auto status_of = [&](cl_event event) {
-    cl_int status = CL_QUEUED;
-    const cl_int code =
-        driver.clGetEventInfo(event, CL_EVENT_COMMAND_EXECUTION_STATUS, sizeof status, &status, nullptr);
-    return code == CL_SUCCESS ? status : code;
-  };
   if (const Session::Lock lock(session); !session.may_await_commands()) return false;
-  if (unfinished && status_of(unfinished.get()) > CL_COMPLETE) return false;
+  if (unfinished && status_of(driver, unfinished.get()) > CL_COMPLETE) return false;
   unfinished.reset();
   if (driver.clEnqueueMarkerWithWaitList == nullptr) return false;
   // A marker with no list waits for all earlier commands, also on an out-of-order queue.
@@ -62,7 +62,7 @@ bool drain(Session& session, const Queue& queue, std::span<const cl_event> event
   const double began = now_seconds();
   double waited = 0;
   while (waited < patience) {
-    if (const cl_int status = status_of(last); status <= CL_COMPLETE) return status == CL_COMPLETE;
+    if (const cl_int status = status_of(driver, last); status <= CL_COMPLETE) return status == CL_COMPLETE;
     waited < 0.001 ? std::this_thread::yield() : std::this_thread::sleep_for(200us);
     waited = now_seconds() - began;
   }

@@ -46,6 +46,9 @@ class OwnWork {
   bool before_;
 };
 
+/// The event's execution status, or the error of that query, which `ask` would give as CL_COMPLETE.
+cl_int status_of(const Driver& driver, cl_event event);
+
 bool enqueue_fill(const Driver& driver, cl_command_queue queue, cl_mem buffer, Interval bytes, std::uint8_t value,
                   cl_event* event);
 

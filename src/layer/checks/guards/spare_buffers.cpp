@@ -21,10 +21,7 @@ std::optional<SpareBuffers::Spare> SpareBuffers::take(const Context& context, co
     const Session::Lock lock(session_);
     if (const auto found = std::ranges::find_if(spares_, fits); found != spares_.end()) marker = found->marker;
   }
-  cl_int status = CL_QUEUED;
-  if (marker)
-    session_.driver.clGetEventInfo(marker.get(), CL_EVENT_COMMAND_EXECUTION_STATUS, sizeof status, &status, nullptr);
-  if (status != CL_COMPLETE) return std::nullopt;
+  if (!marker || status_of(session_.driver, marker.get()) != CL_COMPLETE) return std::nullopt;
   const Session::Lock lock(session_);
   const auto found = std::ranges::find_if(spares_, fits);
   if (found == spares_.end() || found->marker != marker) return std::nullopt;
